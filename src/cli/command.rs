@@ -1,0 +1,81 @@
+use std::io::Write;
+
+use anyhow::Result;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
+
+use super::{compare, list, merge, record, run, solve, stress};
+use crate::report::Console;
+use crate::results::Exit;
+
+const EXAMPLES: &str = "\
+Examples:
+  gavel                          judge cases/ with the built-in solvers
+  gavel a.cpp                    build a.cpp and judge it
+  gavel a.py tests -t 1 -e 1e-6  with a time limit and a tolerance
+  gavel problem.zip              hold a package's submissions to their verdicts
+  gavel --solutions class --csv marks.csv --exit-zero
+  gavel stress a.cpp --generator gen.py --reference brute.py
+
+Exit code: 0 all passed, 1 a solution failed, 2 something could not be judged, 130 interrupted.";
+
+/// A contest judge: runs solutions on .in/.out cases, in a sandbox, and gives the verdicts
+#[derive(Parser)]
+#[command(name = "gavel", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 110)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    pub run: run::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge cases (the default)
+    #[command(after_help = EXAMPLES)]
+    Run(run::Arguments),
+    /// Show what would be judged and how, and where each setting comes from
+    List(run::Arguments),
+    /// Run a built-in solver as a filter
+    Solve(solve::Arguments),
+    /// Compare two files as answer and output
+    Compare(compare::Arguments),
+    /// Write missing answer files from a solution
+    Record(record::Arguments),
+    /// Search for a small input on which a solution fails
+    #[command(after_help = stress::EXAMPLES)]
+    Stress(stress::Arguments),
+    /// Join the JSON reports of shards, or turn one into other reports
+    Merge(merge::Arguments),
+    /// Print a shell's completion script
+    Completions { shell: Shell },
+}
+
+pub fn main() -> Exit {
+    let matches = Cli::command().get_matches();
+    dispatch(&matches).unwrap_or_else(|error| {
+        Console::stderr().error(&format!("{error:#}"));
+        Exit::Unjudged
+    })
+}
+
+fn dispatch(matches: &ArgMatches) -> Result<Exit> {
+    let cli = Cli::from_arg_matches(matches)?;
+    let own = matches.subcommand().map_or(matches, |(_, own)| own);
+    match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(arguments) => run::main(arguments, own),
+        Command::List(arguments) => list::main(arguments),
+        Command::Solve(arguments) => solve::main(arguments),
+        Command::Compare(arguments) => compare::main(arguments),
+        Command::Record(arguments) => record::main(arguments, own),
+        Command::Stress(arguments) => stress::main(arguments, own),
+        Command::Merge(arguments) => merge::main(arguments),
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "gavel", &mut script);
+            _ = std::io::stdout().write_all(&script);
+            Ok(Exit::Passed)
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Spells out the command that judges one case again.
+
+use std::path::Path;
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, Command};
+
+use super::targets::Targets;
+use crate::judge::Task;
+use crate::settings::{CheckOptions, LimitOptions, SandboxOptions, SolutionOptions};
+use crate::suite::{ProgramId, Source, Suite};
+use crate::text::shown_path;
+
+pub(super) struct Rerun {
+    /// The flags that name solutions, and the sources that were given as paths.
+    solutions: Vec<String>,
+    /// The other flags that bear on a verdict.
+    flags: Vec<String>,
+    places: Vec<String>,
+}
+
+impl Rerun {
+    pub fn new(matches: &ArgMatches, targets: &Targets) -> Rerun {
+        let groups = [
+            SolutionOptions::augment_args,
+            LimitOptions::augment_args,
+            CheckOptions::augment_args,
+            SandboxOptions::augment_args,
+        ];
+        let known = groups.iter().fold(Command::new("gavel"), |command, add| add(command));
+        let mut rerun = Rerun {
+            solutions: targets.sources.iter().map(|path| as_word(path)).collect(),
+            flags: Vec::new(),
+            places: targets.places.iter().map(|path| as_word(path)).collect(),
+        };
+        for flag in known
+            .get_arguments()
+            .filter(|flag| matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine))
+        {
+            let id = flag.get_id().as_str();
+            let name = flag.get_short().map_or_else(
+                || format!("--{}", flag.get_long().unwrap_or(id)),
+                |letter| format!("-{letter}"),
+            );
+            let words = if matches!(id, "solution" | "solutions" | "command") {
+                &mut rerun.solutions
+            } else {
+                &mut rerun.flags
+            };
+            for values in matches.get_raw_occurrences(id).into_iter().flatten().filter(|_| id != "jobs") {
+                words.push(name.clone());
+                let values = values
+                    .filter(|_| flag.get_action().takes_values())
+                    .map(|value| value.to_string_lossy().into_owned());
+                // Reports are shared, and a variable's value may be a secret.
+                words.extend(values.map(|value| {
+                    if id == "env" { value.split('=').next().unwrap_or_default().to_owned() } else { value }
+                }));
+            }
+        }
+        rerun
+    }
+
+    /// The arguments of the whole run, without those for its reports.
+    pub fn arguments(&self) -> Vec<String> {
+        [&self.solutions[..], &self.places, &self.flags].concat()
+    }
+
+    pub fn of_task(&self, suite: &Suite, task: &Task) -> String {
+        let case = &suite.cases[task.case];
+        // Settings and packages are looked for above a case only inside the project.
+        let is_inside = suite.project.archive_of(&case.input).is_none()
+            && case.input.canonicalize().is_ok_and(|real| real.starts_with(suite.project.top()));
+        let place = match is_inside || self.places.is_empty() {
+            true => vec![as_word(&case.input)],
+            false => [&self.places[..], &["--filter".to_owned(), globset::escape(&case.name)]].concat(),
+        };
+        self.command(suite, task.solution.filter(|_| case.rules.solutions.len() > 1), &place)
+    }
+
+    /// With `only`, that solution stands in for all that were named.
+    pub fn command(&self, suite: &Suite, only: Option<ProgramId>, rest: &[String]) -> String {
+        let solutions = match only.map(|id| suite.program(id)) {
+            Some(spec) => match &spec.source {
+                Source::Path(path) if suite.project.archive_of(path).is_none() => {
+                    vec!["-s".to_owned(), as_word(path)]
+                }
+                Source::Command(command) if command.folder.as_os_str().is_empty() => {
+                    vec!["-c".to_owned(), spec.name.to_string()]
+                }
+                _ => self.solutions.clone(),
+            },
+            None => self.solutions.clone(),
+        };
+        shell_words::join([&["gavel".to_owned()], &solutions[..], rest, &self.flags].concat())
+    }
+}
+
+/// A path that cannot be taken for a flag or a subcommand.
+pub(super) fn as_word(path: &Path) -> String {
+    let text = shown_path(path);
+    if text.starts_with('-') { format!("./{text}") } else { text }
+}

@@ -1,0 +1,19 @@
+//! Runs solutions on cases. [`Worker::judge`] judges one case, for every command; [`Judge`]
+//! prepares the programs and spreads a [`Plan`] over the workers, as one stream of [`Event`]s.
+
+mod blame;
+mod builtin;
+mod calibrate;
+mod execute;
+mod interact;
+mod plan;
+mod schedule;
+mod score;
+mod session;
+mod tools;
+mod trial;
+
+pub use plan::{Choice, Plan, Selection, ShardChoice, Task};
+pub use schedule::{Hooks, Outcome};
+pub use session::{Event, Evidence, Judge, Listener, Machine};
+pub use trial::{Trial, Worker};

@@ -1,0 +1,191 @@
+//! Which solution runs on which case, and in what order.
+
+use std::num::NonZeroUsize;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::{Result, ensure};
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use crate::problems::Problem;
+use crate::results::Shard;
+use crate::suite::{Case, Matcher, ProgramId, Suite};
+use crate::text::Blob;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Task {
+    /// An index into the suite's cases.
+    pub case: usize,
+    /// `None` is a built-in solver.
+    pub solution: Option<ProgramId>,
+    /// The place in the whole run.
+    pub order: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ShardChoice {
+    index: usize,
+    count: usize,
+}
+
+impl FromStr for ShardChoice {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = |text: &str| text.trim().parse().ok().map(NonZeroUsize::get);
+        let parts = text
+            .split_once('/')
+            .and_then(|(index, count)| Some(ShardChoice { index: number(index)?, count: number(count)? }));
+        parts.filter(|shard| shard.index <= shard.count).ok_or("expected I/N with I from 1 to N, such as 2/4")
+    }
+}
+
+/// Chooses tasks by their solution's name and their case.
+pub type Choice<'a> = &'a dyn Fn(&str, &Case) -> bool;
+
+#[derive(Default)]
+pub struct Selection<'a> {
+    pub only: Option<Choice<'a>>,
+    pub shard: Option<ShardChoice>,
+}
+
+pub struct Plan {
+    pub tasks: Vec<Task>,
+    pub is_filtered: bool,
+    pub shard: Option<Shard>,
+}
+
+impl Task {
+    /// A built-in solver that is chosen by the input's format has no name until then.
+    pub fn solution_name<'a>(&self, suite: &'a Suite) -> &'a str {
+        match self.solution {
+            Some(id) => &suite.program(id).name,
+            None => problem_of(&suite.cases[self.case]).map_or("built-in", Problem::name),
+        }
+    }
+}
+
+pub(super) fn problem_of(case: &Case) -> Option<Problem> {
+    case.rules.problem.or_else(|| Problem::named_by(Path::new(&*case.name)))
+}
+
+impl Plan {
+    /// Cases that share their solutions form a block, which is run one solution after another.
+    pub fn new(suite: &Suite, selection: Selection) -> Result<Plan> {
+        let globs = suite.settings.get(|o| Some(&o.choice.filter).filter(|globs| !globs.is_empty()));
+        let filter = Matcher::new(globs.into_iter().flatten())?;
+        let is_chosen = |case: &Case| {
+            case.is_named && (filter.is_empty() || filter.matches(&case.name, Some(&case.input)))
+        };
+        let chosen: Vec<usize> =
+            (0..suite.cases.len()).filter(|&index| is_chosen(&suite.cases[index])).collect();
+        ensure!(
+            !chosen.is_empty(),
+            "no case matches --filter {}; cases are named like {}",
+            globs.map(shell_words::join).unwrap_or_default(),
+            suite.cases[0].name
+        );
+        let solutions = |index: usize| &suite.cases[index].rules.solutions;
+        let mut tasks = Vec::new();
+        for block in chosen.chunk_by(|&a, &b| solutions(a) == solutions(b)) {
+            let named = solutions(block[0]);
+            for solution in named.iter().copied().map(Some).chain(named.is_empty().then_some(None)) {
+                tasks.extend(block.iter().map(|&case| Task { case, solution, order: 0 }));
+            }
+        }
+        let before = tasks.len();
+        if let Some(only) = selection.only {
+            tasks.retain(|task| only(task.solution_name(suite), &suite.cases[task.case]));
+        }
+        let mut plan = Plan {
+            is_filtered: chosen.len() < suite.cases.len() || tasks.len() < before,
+            tasks,
+            shard: None,
+        };
+        plan.number();
+        if let Some(ShardChoice { index, count }) = selection.shard {
+            plan.shard = Some(Shard { index, count, run: plan.digest(suite), total: plan.tasks.len() });
+            // Dealing in turn spreads a run of large cases over all shards.
+            plan.tasks.retain(|task| task.order % count == index - 1);
+        }
+        Ok(plan)
+    }
+
+    /// Moves some tasks to the front. Groups depend on their order, so a package keeps it.
+    pub fn put_first(&mut self, suite: &Suite, is_urgent: impl Fn(&str, &Case) -> bool) {
+        if suite.groups.is_empty() && self.shard.is_none() {
+            self.tasks.sort_by_key(|task| !is_urgent(task.solution_name(suite), &suite.cases[task.case]));
+            self.number();
+        }
+    }
+
+    fn number(&mut self) {
+        self.tasks.iter_mut().enumerate().for_each(|(order, task)| task.order = order);
+    }
+
+    /// Whether some case is judged with more than one solution.
+    pub fn compares_solutions(&self, suite: &Suite) -> bool {
+        self.tasks.iter().any(|task| suite.cases[task.case].rules.solutions.len() > 1)
+    }
+
+    /// Every program that the tasks need.
+    pub fn programs(&self, suite: &Suite) -> Vec<ProgramId> {
+        let mut ids = HashSet::default();
+        for task in self.tasks.iter().filter(|task| suite.cases[task.case].fault.is_none()) {
+            let case = &suite.cases[task.case];
+            ids.extend(case.rules.helpers().chain(task.solution));
+            if case.rules.time_limit.is_none() {
+                ids.extend(suite.package_of(case).into_iter().flat_map(|package| &package.accepted));
+            }
+        }
+        let mut ids: Vec<_> = ids.into_iter().collect();
+        ids.sort();
+        ids
+    }
+
+    /// Tells the shards of one run from those of another. Of a file it takes the size and the
+    /// start, so that a shard need not read all the large cases of the others.
+    fn digest(&self, suite: &Suite) -> String {
+        const START: usize = 64 << 10;
+        let sample = |path: &Path| {
+            let start = Blob::open(path)
+                .and_then(|blob| Ok((blob.size(), blob.slice(0, START)?)))
+                .unwrap_or_default();
+            // Each machine may build its own executable.
+            let (size, start) = if start.1.starts_with(b"\x7fELF") { Default::default() } else { start };
+            *blake3::Hasher::new().update(&size.to_le_bytes()).update(&start).finalize().as_bytes()
+        };
+        let cases: Vec<_> = suite
+            .cases
+            .par_iter()
+            .map(|case| [sample(&case.input), case.answer.as_deref().map(sample).unwrap_or_default()])
+            .collect();
+        let mut digest = blake3::Hasher::new();
+        let mut add = |bytes: &[u8]| _ = digest.update(bytes).update(b"\0");
+        add(cases.as_flattened().as_flattened());
+        for path in self.programs(suite).into_iter().flat_map(|id| suite.program(id).paths()) {
+            add(&sample(&path));
+            add(path.file_name().unwrap_or_default().as_bytes());
+        }
+        add(&[u8::from(suite.settings.switch("fail-fast", |o| o.choice.fail_fast).is_some())]);
+        let mut described = HashSet::default();
+        for task in &self.tasks {
+            let case = &suite.cases[task.case];
+            add(case.name.as_bytes());
+            add(task.solution_name(suite).as_bytes());
+            if described.insert(std::sync::Arc::as_ptr(&case.rules)) {
+                // How a machine reaches its toolchain is its own affair.
+                let is_shared = |key: &str| {
+                    !["allow", "env", "no-sandbox", "language."].iter().any(|start| key.starts_with(start))
+                };
+                for setting in case.rules.described.iter().filter(|setting| is_shared(&setting.key)) {
+                    add(setting.key.as_bytes());
+                    add(setting.value.as_bytes());
+                }
+            }
+        }
+        digest.finalize().to_hex()[..16].to_owned()
+    }
+}

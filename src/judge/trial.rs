@@ -1,0 +1,265 @@
+//! Judges one solution on one case.
+
+use std::io;
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use super::blame::{self, Allowance};
+use super::execute::Start;
+use super::session::{Judge, Prepared};
+use crate::check::{Ruling, head};
+use crate::problems::{Pace, Problem};
+use crate::program::{Program, Unready};
+use crate::results::{CaseResult, Details, Verdict};
+use crate::sandbox::{Finished, Launcher, Limit};
+use crate::suite::{PackageInfo, ProgramId, Role, Rules, Worth};
+use crate::text::{Blob, Size};
+
+const INPUT_LINES: usize = 5;
+const OUTPUT_LINES: usize = 10;
+const LARGEST_PICTURED_INPUT: u64 = 16 << 10;
+
+/// One case, wherever it came from, and the solution to try on it.
+#[derive(Clone, Copy)]
+pub struct Trial<'a> {
+    pub rules: &'a Rules,
+    /// How messages name the input.
+    pub file: &'a str,
+    pub input: &'a Blob,
+    pub answer: Option<&'a Blob>,
+    /// `None` is the built-in solver.
+    pub solution: Option<ProgramId>,
+    /// The built-in problem that the case is known to be of.
+    pub problem: Option<Problem>,
+    pub time_limit: Duration,
+    pub worth: Worth,
+    pub package: Option<&'a PackageInfo>,
+    /// False when the output is to become the answer; a clean run is then AC.
+    pub checks: bool,
+    pub wants_picture: bool,
+}
+
+pub struct Judged {
+    /// Without the names of the case and the solution, unless a built-in solver was chosen.
+    pub result: CaseResult,
+    pub output: Option<Blob>,
+}
+
+/// One run and its verdict.
+pub(super) struct Attempt {
+    pub ruling: Ruling,
+    pub output: Option<Blob>,
+    pub finished: Option<Finished>,
+    pub cpu: Option<Duration>,
+    pub wall: Option<Duration>,
+    pub details: Details,
+    pub solver: Option<Problem>,
+    /// A TLE that other work on the machine may have caused.
+    pub is_doubtful: bool,
+    pub was_warm: bool,
+}
+
+impl Attempt {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Attempt {
+        Attempt {
+            ruling: Ruling::new(verdict, message),
+            output: None,
+            finished: None,
+            cpu: None,
+            wall: None,
+            details: Details::default(),
+            solver: None,
+            is_doubtful: false,
+            was_warm: false,
+        }
+    }
+}
+
+/// Judges one case at a time. It starts its launchers when it first needs them.
+pub struct Worker<'a> {
+    pub(super) judge: &'a Judge<'a>,
+    /// One for solutions, and one for the programs that see the answer.
+    pub(super) launchers: [Option<Launcher>; 2],
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(judge: &'a Judge) -> Self {
+        Worker { judge, launchers: [None, None] }
+    }
+
+    pub fn judge(&mut self, trial: &Trial) -> Judged {
+        let judge = self.judge;
+        let prepared = trial.solution.map(|id| &judge.programs[&id]);
+        let allowance = self.allowance(trial, prepared);
+        let shared = judge.turn.read().unwrap_or_else(PoisonError::into_inner);
+        let mut attempt = self.attempt(trial, &allowance, Start::Warm);
+        if let Some(prepared) = prepared.filter(|_| attempt.was_warm && attempt.ruling.verdict.is_failure()) {
+            prepared.warm_misses.fetch_add(1, Ordering::Relaxed);
+            attempt = self.attempt(trial, &allowance, Start::Cold);
+        }
+        drop(shared);
+        if attempt.is_doubtful && judge.pool.current_num_threads() > 1 {
+            let _alone = judge.turn.write().unwrap_or_else(PoisonError::into_inner);
+            attempt = self.attempt(trial, &allowance, Start::Cold);
+        }
+        if let Some(prepared) = prepared.filter(|_| {
+            attempt
+                .finished
+                .as_ref()
+                .is_some_and(|finished| matches!(finished.stopped_by, Some(Limit::Cpu | Limit::Wall)))
+        }) {
+            prepared.has_run_over.store(true, Ordering::Relaxed);
+        }
+        self.conclude(trial, &allowance, attempt)
+    }
+
+    fn allowance(&self, trial: &Trial, prepared: Option<&Prepared>) -> Allowance {
+        let program = prepared.and_then(|prepared| prepared.program.as_ref().ok());
+        let (mut time, mut memory) = (
+            trial.time_limit.mul_f64(program.map_or(1.0, |program| program.time_factor)),
+            trial.rules.memory_limit,
+        );
+        if program.is_some_and(|program| program.is_debug) {
+            // Sanitizers and checked containers cost about this much.
+            (time, memory) = (10 * time, Size::new(4 * memory.bytes()).max(Size::mib(1024)));
+        }
+        let suite = self.judge.suite;
+        let is_too_slow = trial
+            .solution
+            .and_then(|id| suite.expectations.get(&suite.program(id).name))
+            .is_some_and(|expected| expected.is_too_slow());
+        let is_unmeasured = prepared.is_some_and(|prepared| !prepared.has_run_over.load(Ordering::Relaxed));
+        let margin = trial
+            .package
+            .filter(|_| is_too_slow && is_unmeasured)
+            .map_or(1.0, |package| package.timing.margin);
+        Allowance::new(time, memory, trial.rules.output_limit(trial.answer.map_or(0, Blob::size)), margin)
+    }
+
+    fn attempt(&mut self, trial: &Trial, allowance: &Allowance, start: Start) -> Attempt {
+        if self.judge.stop.is_requested() {
+            return Attempt::new(Verdict::Skip, blame::INTERRUPTED);
+        }
+        let outcome = match trial.solution {
+            None => self.run_builtin(trial, allowance),
+            Some(id) => match self.judge.solution(id) {
+                Err(ruling) => return Attempt::new(ruling.verdict, ruling.message),
+                Ok(program) if trial.rules.interactor.is_some() => self.interact(program, trial, allowance),
+                Ok(_) => self.run_solution(id, trial, allowance, start),
+            },
+        };
+        let checked = outcome.and_then(|mut attempt| {
+            if attempt.ruling.verdict == Verdict::Ac && trial.checks {
+                self.check(trial, &mut attempt)?;
+            }
+            Ok(attempt)
+        });
+        match checked {
+            Ok(attempt) if attempt.ruling.verdict == Verdict::Ac || !self.judge.stop.is_requested() => {
+                attempt
+            }
+            Err(error) if !self.judge.stop.is_requested() => {
+                Attempt::new(Verdict::Je, format!("{}: {error}", trial.file))
+            }
+            _ => Attempt::new(Verdict::Skip, blame::INTERRUPTED),
+        }
+    }
+
+    /// Judges the output of a clean run.
+    fn check(&mut self, trial: &Trial, attempt: &mut Attempt) -> io::Result<()> {
+        let rules = trial.rules;
+        let nothing = Blob::default();
+        let output = attempt.output.as_ref().unwrap_or(&nothing);
+        attempt.ruling = match (trial.answer, rules.checker) {
+            (_, None) if rules.interactor.is_some() => return Ok(()),
+            // A package's checker is written for an answer, and would blame the solution for its lack.
+            (answer, Some(checker))
+                if answer.is_some() || trial.package.is_none() || rules.interactor.is_some() =>
+            {
+                self.run_checker(checker, trial, output)?
+            }
+            (None, _) => Ruling::new(
+                Verdict::Na,
+                "there is no answer to check against; add one, or see `gavel record`",
+            ),
+            (Some(answer), _) => match rules.comparison.compare(answer, output)? {
+                None => return Ok(()),
+                Some(mismatch) => {
+                    attempt.details.diff = Some(mismatch.diff);
+                    let has_no_pe = trial.package.is_some_and(|package| package.is_kattis);
+                    Ruling::new(if has_no_pe { Verdict::Wa } else { mismatch.verdict }, mismatch.message)
+                }
+            },
+        };
+        Ok(())
+    }
+
+    fn conclude(&self, trial: &Trial, allowance: &Allowance, attempt: Attempt) -> Judged {
+        let Attempt { mut ruling, output, finished, cpu, wall, mut details, solver, .. } = attempt;
+        let score = if trial.checks { super::score::settle(&mut ruling, trial.worth) } else { None };
+        let memory = finished.as_ref().map(|finished| finished.memory);
+        if ruling.verdict == Verdict::Ac {
+            let notes = [
+                Some(ruling.message).filter(|message| !message.is_empty()),
+                allowance.close_call(cpu, wall, memory),
+            ];
+            ruling.message = notes.into_iter().flatten().collect::<Vec<_>>().join("; ");
+        }
+        let shows_all = self.judge.evidence.everything || ruling.verdict != Verdict::Ac;
+        if shows_all && cpu.is_some() {
+            details.input = head(trial.input, INPUT_LINES).ok();
+            if details.diff.is_none() {
+                let is_rejected = matches!(ruling.verdict, Verdict::Wa | Verdict::Pe | Verdict::Pc);
+                let excerpt = |blob: &Blob| head(blob, OUTPUT_LINES).ok();
+                details.output = output
+                    .as_ref()
+                    .filter(|output| output.size() > 0 || ruling.verdict == Verdict::Na)
+                    .and_then(excerpt);
+                details.answer =
+                    trial.answer.filter(|answer| is_rejected && answer.size() > 0).and_then(excerpt);
+            }
+            details.stderr = finished.as_ref().and_then(|finished| blame::stderr_excerpt(&finished.stderr));
+        }
+        if self.judge.evidence.pictures
+            && (trial.wants_picture || ruling.verdict.is_failure())
+            && trial.input.size() <= LARGEST_PICTURED_INPUT
+        {
+            details.picture = solver
+                .or(trial.problem)
+                .and_then(|problem| problem.parse(trial.input, &mut Pace::unlimited()).ok()?.picture());
+        }
+        let has_details = details.picture.is_some() || details.input.is_some();
+        let result = CaseResult {
+            solution: solver.map(|problem| problem.name().into()).unwrap_or_default(),
+            verdict: ruling.verdict,
+            message: Some(ruling.message).filter(|message| !message.is_empty()),
+            cpu,
+            wall,
+            memory_kib: memory.map(Size::as_kib),
+            score,
+            time_limit: Some(allowance.time),
+            memory_limit_kib: trial.solution.map(|_| allowance.limits.memory.as_kib()),
+            details: has_details.then(|| Box::new(details)),
+            ..CaseResult::default()
+        };
+        Judged { result, output }
+    }
+}
+
+impl Judge<'_> {
+    /// The program, or the verdict that it gets on every case.
+    pub(super) fn solution(&self, id: ProgramId) -> Result<&Program, Ruling> {
+        let spec = self.suite.program(id);
+        self.programs[&id].program.as_ref().map_err(|failure| match (failure, spec.role) {
+            (Unready::CompileError { .. }, _) | (Unready::Unknown(_), Role::Student) => {
+                Ruling::new(Verdict::Ce, failure.message())
+            }
+            (Unready::Unknown(_) | Unready::Missing(_), Role::Submission) => {
+                Ruling::new(Verdict::Skip, failure.message())
+            }
+            _ if failure.message().contains(&*spec.name) => Ruling::new(Verdict::Je, failure.message()),
+            _ => Ruling::new(Verdict::Je, format!("{}: {}", spec.name, failure.message())),
+        })
+    }
+}

@@ -1,0 +1,221 @@
+//! The build cache. An entry is a folder that never changes once it has been renamed into place,
+//! and is locked while in use, so any number of runs can share the cache.
+//!
+//! A build's key covers its compiler, flags and own files. What else it read is known only
+//! afterwards, so a note under that key lists those files, and the entry's name covers them too.
+
+use std::ffi::OsStr;
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use crate::sandbox::private_folder;
+use crate::settings::user_folders;
+use crate::text::Size;
+
+const DEFAULT_LIMIT: Size = Size::mib(2048);
+/// What even an empty file or folder is counted as.
+const BLOCK: u64 = 4096;
+
+#[derive(Clone)]
+pub(super) struct Key(blake3::Hasher);
+
+impl Key {
+    pub fn new(kind: &str) -> Key {
+        let mut key = Key(blake3::Hasher::new());
+        key.add(env!("CARGO_PKG_VERSION")).add(kind);
+        key
+    }
+
+    pub fn add(&mut self, bytes: impl AsRef<[u8]>) -> &mut Key {
+        self.0.update(&bytes.as_ref().len().to_le_bytes()).update(bytes.as_ref());
+        self
+    }
+
+    /// A file's identity. The change time cannot be set back, so any edit shows.
+    pub fn stamp(&mut self, path: &Path) -> &mut Key {
+        let stamp = path
+            .metadata()
+            .map_or([0; 4], |file| [file.ino() as i64, file.len() as i64, file.ctime(), file.ctime_nsec()]);
+        self.add(path.as_os_str().as_bytes()).add(stamp.map(i64::to_le_bytes).as_flattened())
+    }
+
+    /// Makes it a key that nothing will be looked up by.
+    pub fn spoil(&mut self) -> &mut Key {
+        self.add(fastrand::u128(..).to_le_bytes())
+    }
+
+    pub fn name(&self) -> String {
+        self.0.finalize().to_hex()[..32].to_owned()
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Entry {
+    pub path: PathBuf,
+    pub dependencies: Vec<PathBuf>,
+    _lock: File,
+}
+
+pub struct Cache {
+    folder: PathBuf,
+    limit: Size,
+    /// Stands in where the user has no cache folder that can be written.
+    _temporary: Option<TempDir>,
+}
+
+impl Cache {
+    pub fn open() -> io::Result<Cache> {
+        let limit = std::env::var("GAVEL_CACHE_LIMIT").map_or(Ok(DEFAULT_LIMIT), |text| text.parse());
+        let limit = limit.map_err(|cause| io::Error::other(format!("GAVEL_CACHE_LIMIT: {cause}")))?;
+        let own = user_folders().and_then(|(_, folder)| {
+            DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
+            let metadata = folder.metadata().ok()?;
+            // Whoever else can write here can choose what we run.
+            let is_private =
+                metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o002 == 0;
+            rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK).ok().filter(|()| is_private)?;
+            folder.canonicalize().ok()
+        });
+        Ok(match own {
+            Some(folder) => Cache { folder, limit, _temporary: None },
+            None => private_folder().map(|folder| Cache {
+                folder: folder.path().to_owned(),
+                limit,
+                _temporary: Some(folder),
+            })?,
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub(super) fn note(&self, key: &Key) -> Option<Vec<u8>> {
+        let path = self.folder.join(key.name() + ".note");
+        File::open(&path).ok()?.set_modified(SystemTime::now()).ok()?;
+        fs::read(path).ok()
+    }
+
+    /// A note that cannot be kept only costs time later.
+    pub(super) fn set_note(&self, key: &Key, contents: &[u8]) {
+        if let Ok(mut file) = tempfile::NamedTempFile::new_in(&self.folder)
+            && file.write_all(contents).is_ok()
+        {
+            _ = file.persist(self.folder.join(key.name() + ".note"));
+        }
+    }
+
+    /// What the last run in `folder` left to remember, such as its failures.
+    pub fn memory_of(&self, folder: &Path) -> Option<Vec<u8>> {
+        self.note(Key::new("memory").add(folder.as_os_str().as_bytes()))
+    }
+
+    pub fn remember(&self, folder: &Path, contents: &[u8]) {
+        self.set_note(Key::new("memory").add(folder.as_os_str().as_bytes()), contents);
+    }
+
+    pub(super) fn find(&self, key: &Key) -> Option<Entry> {
+        let note = self.note(key)?;
+        let names = note.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+        self.hold(key, names.map(|name| OsStr::from_bytes(name).into()).collect()).ok()
+    }
+
+    fn entry_path(&self, key: &Key, dependencies: &[PathBuf]) -> PathBuf {
+        self.folder.join(dependencies.iter().fold(&mut key.clone(), |key, path| key.stamp(path)).name())
+    }
+
+    fn hold(&self, key: &Key, dependencies: Vec<PathBuf>) -> io::Result<Entry> {
+        let path = self.entry_path(key, &dependencies);
+        let lock = locked(&path, File::lock_shared)?;
+        Ok(Entry { path, dependencies, _lock: lock })
+    }
+
+    /// `fill` puts the build's products in a new folder.
+    pub(super) fn store(
+        &self,
+        key: &Key,
+        dependencies: Vec<PathBuf>,
+        fill: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> io::Result<Entry> {
+        let draft = tempfile::tempdir_in(&self.folder)?;
+        let lock = locked(draft.path(), File::lock_shared)?;
+        fill(draft.path())?;
+        let list: Vec<_> = dependencies.iter().map(|path| path.as_os_str().as_bytes()).collect();
+        let (note, path) = (list.join(&0), self.entry_path(key, &dependencies));
+        let renamed = rustix::fs::renameat_with(
+            rustix::fs::CWD,
+            draft.path(),
+            rustix::fs::CWD,
+            &path,
+            rustix::fs::RenameFlags::NOREPLACE,
+        );
+        let entry = match renamed
+            .or_else(|error| if path.exists() { Err(error) } else { rustix::fs::rename(draft.path(), &path) })
+        {
+            Ok(()) => Entry { path, dependencies, _lock: lock },
+            // Another run got there first.
+            Err(_) => self.hold(key, dependencies)?,
+        };
+        self.set_note(key, &note);
+        Ok(entry)
+    }
+
+    /// A folder that a toolchain keeps its own cache in, for one build at a time.
+    pub(super) fn scratch(&self, key: &Key) -> io::Result<Entry> {
+        let path = self.folder.join(key.name() + ".scratch");
+        let take = || fs::create_dir_all(&path).and_then(|()| locked(&path, File::lock));
+        let lock = take().or_else(|_| take())?;
+        Ok(Entry { path, dependencies: Vec::new(), _lock: lock })
+    }
+
+    /// Removes what was used longest ago, until the cache is within its limit.
+    pub(super) fn trim(&self) {
+        let size = |path: &Path| {
+            WalkDir::new(path)
+                .into_iter()
+                .flatten()
+                .map(|entry| entry.metadata().map_or(0, |file| file.len().max(BLOCK)))
+                .sum()
+        };
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let mut entries: Vec<(SystemTime, u64, PathBuf)> = entries
+            .filter_map(|entry| {
+                Some((entry.metadata().ok()?.modified().ok()?, size(&entry.path()), entry.path()))
+            })
+            .collect();
+        entries.sort();
+        let mut total: u64 = entries.iter().map(|entry| entry.1).sum();
+        for (_, size, path) in entries {
+            if total > self.limit.bytes()
+                && let Ok(unused) = File::open(&path)
+                && unused.try_lock().is_ok()
+            {
+                // Renamed first, so that no run ever sees half of an entry.
+                let doomed = self.folder.join(Key::new("doomed").spoil().name());
+                if fs::rename(&path, &doomed).is_ok()
+                    && fs::remove_dir_all(&doomed).or_else(|_| fs::remove_file(&doomed)).is_ok()
+                {
+                    total -= size;
+                }
+            }
+        }
+    }
+}
+
+/// Locks a folder and marks it as used. It may have been removed while we waited.
+fn locked(path: &Path, lock: fn(&File) -> io::Result<()>) -> io::Result<File> {
+    let folder = File::open(path)?;
+    lock(&folder)?;
+    if path.metadata()?.ino() != folder.metadata()?.ino() {
+        return Err(io::ErrorKind::NotFound.into());
+    }
+    folder.set_modified(SystemTime::now())?;
+    Ok(folder)
+}

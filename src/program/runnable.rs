@@ -1,0 +1,98 @@
+//! A program that is ready to run.
+
+use std::ffi::{CString, OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use super::access::Environment;
+use super::cache::Entry;
+use crate::sandbox::{Job, Limits, Policy};
+
+pub struct Program {
+    pub(super) arguments: Vec<OsString>,
+    pub(super) environment: Environment,
+    /// Whether `arguments` and `environment` come from a language's templates.
+    pub(super) follows_limits: bool,
+    /// `None` without the sandbox.
+    pub policy: Option<Policy>,
+    pub time_factor: f64,
+    pub is_debug: bool,
+    /// Its own files.
+    pub files: Vec<PathBuf>,
+    /// Holds the hook that lets a Python solution start warm.
+    pub(super) warm_hook: Option<PathBuf>,
+    /// Keeps the build from being evicted.
+    pub(super) _build: Option<Entry>,
+}
+
+impl Program {
+    pub fn can_start_warm(&self) -> bool {
+        self.warm_hook.is_some()
+    }
+
+    pub fn job<A: AsRef<OsStr>>(&self, arguments: &[A], limits: Limits, work_dir: &Path, warm: bool) -> Job {
+        let sized =
+            |word: &OsString| if self.follows_limits { with_sizes(word, &limits) } else { word.clone() };
+        let words = self
+            .arguments
+            .iter()
+            .map(sized)
+            .chain(arguments.iter().map(|argument| argument.as_ref().to_owned()));
+        let hook =
+            self.warm_hook.as_ref().filter(|_| warm).map(|folder| (OsStr::new("PYTHONPATH"), folder.into()));
+        let variables = self.environment.iter().map(|(name, value)| (&**name, sized(value))).chain(hook);
+        Job { warm, ..job(words, variables, limits, work_dir) }
+    }
+}
+
+pub(super) fn job<'a>(
+    words: impl Iterator<Item = OsString>,
+    variables: impl Iterator<Item = (&'a OsStr, OsString)>,
+    limits: Limits,
+    work_dir: &Path,
+) -> Job {
+    // A settings file can hold a NUL, and the kernel would stop there too.
+    let c_string = |bytes: Vec<u8>| {
+        CString::new(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).unwrap_or_default()
+    };
+    let mut variables: Vec<_> = variables.collect();
+    for name in ["HOME", "TMPDIR"].map(OsStr::new) {
+        if !variables.iter().any(|(set, _)| *set == name) {
+            variables.push((name, work_dir.into()));
+        }
+    }
+    Job {
+        arguments: words.map(|word| c_string(word.into_vec())).collect(),
+        environment: variables
+            .iter()
+            .map(|(name, value)| c_string([name.as_bytes(), b"=", value.as_bytes()].concat()))
+            .collect(),
+        current_dir: None,
+        limits,
+        joins_stderr: false,
+        warm: false,
+    }
+}
+
+pub(super) fn fill(word: &OsStr, placeholder: &str, value: impl AsRef<OsStr>) -> OsString {
+    OsString::from_vec(word.as_bytes().replace(placeholder, value.as_ref().as_bytes()))
+}
+
+/// Runtimes with a collector must be told the limit, or garbage alone would pass it.
+fn with_sizes(word: &OsStr, limits: &Limits) -> OsString {
+    if !word.as_bytes().contains(&b'{') {
+        return word.to_owned();
+    }
+    /// What a runtime takes beside its heap.
+    const RUNTIME_MIB: u64 = 48;
+    /// The JVM allows no more.
+    const LARGEST_STACK_KIB: u64 = 1 << 20;
+    let memory = limits.memory.as_mib();
+    let heap = memory.saturating_sub(RUNTIME_MIB).max(memory / 2).max(8);
+    // A runtime must notice the end of the stack before the kernel does.
+    let stack = (limits.stack.as_kib() / 8 * 7).min(LARGEST_STACK_KIB);
+    let sizes = [("{heap}", heap), ("{young}", (heap / 8).clamp(2, 64)), ("{stack}", stack)];
+    sizes.iter().fold(word.to_owned(), |word, (placeholder, size)| fill(&word, placeholder, size.to_string()))
+}

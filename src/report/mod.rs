@@ -1,0 +1,16 @@
+//! Every way to show a run. [`Terminal`] follows the stream of events; each other format is one
+//! file with one function of the finished `Report`, and [`Destinations`] writes them.
+
+mod annotations;
+mod csv;
+mod destinations;
+mod evidence;
+mod html;
+mod json;
+mod junit;
+mod markdown;
+mod summary;
+mod terminal;
+
+pub use destinations::Destinations;
+pub use terminal::{Console, Progress, Terminal, Volume};

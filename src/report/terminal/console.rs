@@ -1,0 +1,108 @@
+//! Writes styled lines: plain when piped or under `NO_COLOR`, and silently once nobody reads.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+
+use crate::report::evidence::{self, Tone};
+use crate::results::{Details, Verdict};
+use crate::text::visible;
+
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const BOLD: Style = Style::new().bold();
+const PIPED_WIDTH: usize = 120;
+
+pub struct Console {
+    out: BufWriter<Box<dyn Write + Send>>,
+    has_colour: bool,
+    pub(super) width: usize,
+}
+
+pub(super) fn style_of(verdict: Verdict) -> Style {
+    let colour = match verdict {
+        Verdict::Ac => AnsiColor::Green,
+        Verdict::Wa | Verdict::Pe => AnsiColor::Red,
+        Verdict::Pc | Verdict::Tle | Verdict::Mle | Verdict::Ole => AnsiColor::Yellow,
+        Verdict::Re | Verdict::Ce => AnsiColor::Magenta,
+        Verdict::Na | Verdict::Je => AnsiColor::Cyan,
+        Verdict::Skip => return DIM,
+    };
+    colour.on_default().bold()
+}
+
+impl Console {
+    pub fn stdout() -> Console {
+        Console::new(AutoStream::choice(&io::stdout()), io::stdout())
+    }
+
+    pub fn stderr() -> Console {
+        Console::new(AutoStream::choice(&io::stderr()), io::stderr())
+    }
+
+    fn new(
+        choice: ColorChoice,
+        stream: impl Write + std::os::fd::AsFd + IsTerminal + Send + 'static,
+    ) -> Console {
+        let width = rustix::termios::tcgetwinsize(&stream)
+            .ok()
+            .map(|size| usize::from(size.ws_col))
+            .filter(|&width| width > 0);
+        Console {
+            has_colour: choice != ColorChoice::Never,
+            width: width.unwrap_or(PIPED_WIDTH),
+            out: BufWriter::with_capacity(1 << 16, Box::new(stream)),
+        }
+    }
+
+    pub(super) fn paint(&self, style: Style, text: impl Display) -> String {
+        if self.has_colour { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+
+    pub fn bold(&self, text: &str) -> String {
+        self.paint(BOLD, visible(text))
+    }
+
+    pub fn faint(&self, text: &str) -> String {
+        self.paint(DIM, visible(text))
+    }
+
+    pub fn verdict(&self, verdict: Verdict) -> String {
+        self.paint(style_of(verdict), format_args!("{verdict:<4}"))
+    }
+
+    /// The caller has made users' text visible.
+    pub fn line(&mut self, line: impl Display) {
+        _ = writeln!(self.out, "{line}");
+    }
+
+    pub fn warning(&mut self, text: &str) {
+        self.line(format!(
+            "{} {}",
+            self.paint(AnsiColor::Yellow.on_default().bold(), "warning:"),
+            visible(text)
+        ));
+    }
+
+    pub fn error(&mut self, text: &str) {
+        self.line(format!("{} {}", self.paint(style_of(Verdict::Wa), "error:"), visible(text)));
+    }
+
+    pub fn details(&mut self, details: &Details) {
+        for line in evidence::lines(details) {
+            let (margin, text) = match line.tone {
+                Tone::Label | Tone::Context => (DIM, Style::new()),
+                Tone::Expected => (AnsiColor::Green.on_default(), AnsiColor::Green.on_default()),
+                Tone::Actual => (AnsiColor::Red.on_default(), AnsiColor::Red.on_default()),
+            };
+            self.line(
+                format!("     {}{}", self.paint(margin, line.margin), self.paint(text, line.text)).trim_end(),
+            );
+        }
+    }
+
+    pub fn flush(&mut self) {
+        _ = self.out.flush();
+    }
+}

@@ -1,0 +1,226 @@
+//! Chooses which results to print as they come, so that no run floods the screen.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashMap;
+use unicode_width::UnicodeWidthStr;
+
+use super::console::{Console, DIM, style_of};
+use super::progress::Progress;
+use super::table;
+use crate::judge::Event;
+use crate::report::annotations;
+use crate::report::summary::{Summary, compares_solutions, shown_memory};
+use crate::results::{CaseResult, Exit, Expectation, Report, Verdict};
+use crate::text::{pad, plural, show_duration, visible};
+
+/// Up to this many results, each pass gets a line.
+const SHORT_RUN: usize = 60;
+const IN_FULL: usize = 8;
+const IN_BRIEF: usize = 30;
+const CLOSE_CALLS: usize = 10;
+const WARNINGS: usize = 20;
+const WIDEST_NAME: usize = 50;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Volume {
+    Quiet,
+    Normal,
+    Verbose,
+}
+
+pub struct Terminal {
+    progress: Progress,
+    printer: Mutex<Printer>,
+}
+
+struct Printer {
+    console: Console,
+    volume: Volume,
+    expectations: HashMap<Arc<str>, Expectation>,
+    compares_solutions: bool,
+    is_short: bool,
+    widths: (usize, usize),
+    /// How many failures of each solution have been printed, and the last message.
+    failures: HashMap<Arc<str>, (usize, Option<String>)>,
+    printed_failures: usize,
+    close_calls: usize,
+    left_out: usize,
+    /// Lines have been printed since the last blank one.
+    needs_gap: bool,
+}
+
+enum Extent {
+    Line,
+    Full,
+}
+
+impl Terminal {
+    /// `names` are the case and solution of each result to come.
+    pub fn new<'a>(
+        console: Console,
+        volume: Volume,
+        names: impl ExactSizeIterator<Item = (&'a str, &'a str)>,
+        compares_solutions: bool,
+        expectations: &HashMap<Arc<str>, Expectation>,
+    ) -> Terminal {
+        let total = names.len();
+        let width = |name: &str| visible(name).width().min(WIDEST_NAME);
+        let widths = names.take(1000).fold((0, 0), |widths, (case, solution)| {
+            (width(case).max(widths.0), width(solution).max(widths.1))
+        });
+        let printer = Printer {
+            console,
+            volume,
+            expectations: expectations.clone(),
+            compares_solutions: compares_solutions || !expectations.is_empty(),
+            is_short: total <= SHORT_RUN,
+            widths,
+            failures: HashMap::default(),
+            printed_failures: 0,
+            close_calls: 0,
+            left_out: 0,
+            needs_gap: false,
+        };
+        Terminal {
+            progress: if volume == Volume::Quiet { Progress::hidden() } else { Progress::new(Some(total)) },
+            printer: Mutex::new(printer),
+        }
+    }
+
+    pub fn follow(&self, event: Event) {
+        self.progress.follow(&event);
+        if let Event::Result(result) = event {
+            let mut printer = self.printer.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some(extent) = printer.choose(result) {
+                self.progress.above(|| printer.print(result, extent));
+            }
+        }
+    }
+
+    /// Prints a report whose results were not seen as they came.
+    pub fn replay(console: Console, volume: Volume, report: &Report) {
+        let names = report.results.iter().map(|result| (&*result.case, &*result.solution));
+        let terminal =
+            Terminal::new(console, volume, names, compares_solutions(report), &report.expectations());
+        report.results.iter().for_each(|result| terminal.follow(Event::Result(result)));
+        terminal.finish(report);
+    }
+
+    /// Ends the progress bar, and hands back the console.
+    pub fn into_console(self) -> Console {
+        drop(self.progress);
+        let Printer { mut console, left_out, needs_gap, .. } =
+            self.printer.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if left_out > 0 {
+            console.line(
+                console.paint(DIM, format!("… and {} (-v shows all)", plural(left_out, "more failure"))),
+            );
+        }
+        if needs_gap || left_out > 0 {
+            console.line("");
+        }
+        console
+    }
+
+    pub fn finish(self, report: &Report) {
+        let volume = self.printer.lock().map_or(Volume::Normal, |printer| printer.volume);
+        let mut console = self.into_console();
+        if volume != Volume::Quiet && compares_solutions(report) {
+            table::print(&mut console, report);
+        }
+        let shown = if volume == Volume::Verbose { usize::MAX } else { WARNINGS };
+        report.warnings.iter().take(shown).for_each(|warning| console.warning(warning));
+        if report.warnings.len() > shown {
+            console.line(console.paint(
+                DIM,
+                format!("… and {} (-v shows all)", plural(report.warnings.len() - shown, "more warning")),
+            ));
+        }
+        annotations::lines(report).iter().for_each(|line| console.line(line));
+        let summary = Summary::of(report);
+        let style = style_of(match report.outcome() {
+            Exit::Passed => Verdict::Ac,
+            Exit::Failed => Verdict::Wa,
+            Exit::Unjudged => Verdict::Je,
+            Exit::Interrupted => Verdict::Tle,
+        });
+        summary.notes.iter().for_each(|note| console.line(note));
+        console.line(format!("{} {}", console.paint(style, summary.outcome), summary.counts));
+    }
+}
+
+impl Printer {
+    fn choose(&mut self, result: &CaseResult) -> Option<Extent> {
+        let is_expected =
+            self.expectations.get(&result.solution).is_some_and(|expected| expected.permits(result.verdict));
+        match (self.volume, result.verdict) {
+            (Volume::Quiet, _) | (Volume::Normal, Verdict::Skip) => None,
+            (_, Verdict::Ce) if self.failures.contains_key(&result.solution) => None,
+            (Volume::Verbose, Verdict::Ce) => self.choose_failure(result).and(Some(Extent::Full)),
+            (Volume::Verbose, _) => Some(Extent::Full),
+            (_, Verdict::Ac) => {
+                let is_close =
+                    result.message.as_ref().is_some_and(|message| message.contains("close to the "));
+                self.close_calls += usize::from(is_close);
+                (self.is_short && !self.compares_solutions || is_close && self.close_calls <= CLOSE_CALLS)
+                    .then_some(Extent::Line)
+            }
+            _ if is_expected => None,
+            _ => self.choose_failure(result),
+        }
+    }
+
+    fn choose_failure(&mut self, result: &CaseResult) -> Option<Extent> {
+        let (own, last_message) = self.failures.entry(result.solution.clone()).or_default();
+        // A missing compiler or a broken checker gives every case the same words.
+        let is_repeat =
+            result.verdict == Verdict::Je && result.message.is_some() && *last_message == result.message;
+        let has_room = self.printed_failures < IN_BRIEF && (!self.compares_solutions || *own < 3);
+        if is_repeat || *own > 0 && !has_room && (self.compares_solutions || !self.is_short) {
+            self.left_out += 1;
+            return None;
+        }
+        let is_full = self.printed_failures < IN_FULL && (*own == 0 || !self.compares_solutions)
+            || result.verdict == Verdict::Ce;
+        (*own, *last_message) = (*own + 1, result.message.clone());
+        self.printed_failures += 1;
+        Some(if is_full { Extent::Full } else { Extent::Line })
+    }
+
+    fn print(&mut self, result: &CaseResult, extent: Extent) {
+        let console = &mut self.console;
+        let figures = format!(
+            "{:>8} {:>9}",
+            result.cpu.map(show_duration).unwrap_or_default(),
+            shown_memory(result.memory_kib)
+        );
+        let names = match result.verdict {
+            Verdict::Ce => visible(&*result.solution).into_owned(),
+            _ => format!(
+                "{}  {}",
+                pad(&visible(&*result.case), self.widths.0),
+                pad(&visible(&*result.solution), self.widths.1)
+            ),
+        };
+        let figures = Some(figures.trim_end())
+            .filter(|figures| !figures.is_empty())
+            .map(|figures| console.paint(DIM, figures));
+        console.line(
+            format!("{} {names} {}", console.verdict(result.verdict), figures.unwrap_or_default()).trim_end(),
+        );
+        let is_routine = result.verdict == Verdict::Ac && self.volume != Volume::Verbose;
+        if let Some(message) =
+            result.message.as_ref().filter(|message| !is_routine || message.contains("close to the "))
+        {
+            console.line(format!("     {}", visible(message)));
+        }
+        self.needs_gap = true;
+        if let (Extent::Full, Some(details)) = (extent, &result.details) {
+            console.details(details);
+            console.line("");
+            self.needs_gap = false;
+        }
+        console.flush();
+    }
+}

@@ -1,0 +1,10 @@
+//! The report for people: results as they come, then a table and a summary.
+
+mod console;
+mod live;
+mod progress;
+mod table;
+
+pub use console::Console;
+pub use live::{Terminal, Volume};
+pub use progress::Progress;

@@ -1,0 +1,156 @@
+//! One solution on one case.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Verdict;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub case: Arc<str>,
+    pub solution: Arc<str>,
+    pub verdict: Verdict,
+    #[serde(rename = "cpu_ms", with = "milliseconds")]
+    pub cpu: Option<Duration>,
+    #[serde(rename = "wall_ms", with = "milliseconds")]
+    pub wall: Option<Duration>,
+    pub memory_kib: Option<u64>,
+    pub message: Option<String>,
+    pub score: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_score: Option<f64>,
+    #[serde(default, rename = "time_limit_ms", with = "milliseconds")]
+    pub time_limit: Option<Duration>,
+    pub memory_limit_kib: Option<u64>,
+    /// The place in the whole run, across shards.
+    #[serde(default)]
+    pub order: usize,
+    /// An index into the report's groups.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<usize>,
+    /// The input's path, on a result that did not pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<Details>>,
+}
+
+/// Bounded evidence. Its text has been through `visible`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Details {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<Diff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<Excerpt>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<Excerpt>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<Excerpt>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<Excerpt>,
+    /// The line of the solution that a crash points to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Excerpt>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compiler: Option<Excerpt>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialogue: Option<Excerpt>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub picture: Option<Picture>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Excerpt {
+    /// 0 where lines have no numbers.
+    pub first_line: u64,
+    pub lines: Vec<String>,
+    /// Whether more follows.
+    pub more: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Diff {
+    pub expected: Excerpt,
+    pub actual: Excerpt,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Picture {
+    /// `rungs` are (left end, height); `crossed` are (line reached, height), in the spider's order.
+    Spider {
+        lines: u32,
+        start: u32,
+        rungs: Vec<(u32, u32)>,
+        crossed: Vec<(u32, u32)>,
+    },
+    Grid {
+        cells: Vec<Vec<String>>,
+        route: Option<String>,
+    },
+}
+
+impl CaseResult {
+    /// Turns this into a case that was not run.
+    pub fn skip(&mut self, why: &str) {
+        self.verdict = Verdict::Skip;
+        self.message = Some(why.to_owned());
+        (self.cpu, self.wall, self.memory_kib, self.score) = (None, None, None, None);
+        (self.file, self.details) = (None, None);
+    }
+
+    /// Leaves the verdict, time and memory, and nothing that came from the case's files. The
+    /// compiler never saw those, so its words stay.
+    pub fn hide(&mut self) {
+        self.hidden = true;
+        let compiler = self.details.take().and_then(|details| details.compiler);
+        self.details =
+            compiler.map(|words| Box::new(Details { compiler: Some(words), ..Details::default() }));
+        if !matches!(self.verdict, Verdict::Ce | Verdict::Skip) {
+            self.message = None;
+        }
+    }
+}
+
+impl Details {
+    /// The plain excerpts with their labels, in the order in which reports show them.
+    pub fn excerpts(&self) -> impl Iterator<Item = (&'static str, &Excerpt)> {
+        [
+            ("compiler", &self.compiler),
+            ("source", &self.source),
+            ("stderr", &self.stderr),
+            ("dialogue", &self.dialogue),
+            ("output", &self.output),
+            ("answer", &self.answer),
+            ("input", &self.input),
+        ]
+        .into_iter()
+        .filter_map(|(label, excerpt)| Some((label, excerpt.as_ref()?)))
+    }
+}
+
+/// A duration in JSON: milliseconds, to the microsecond.
+pub(super) mod milliseconds {
+    use std::time::Duration;
+
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(duration: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
+        duration.map(|duration| duration.as_micros() as f64 / 1000.0).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+        match Option::<f64>::deserialize(deserializer)? {
+            Some(ms @ 0.0..1e12) => Ok(Some(Duration::from_micros((ms * 1000.0).round() as u64))),
+            Some(ms) => Err(D::Error::custom(format!("{ms} ms is not a time"))),
+            None => Ok(None),
+        }
+    }
+}

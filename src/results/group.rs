@@ -1,0 +1,111 @@
+//! A package's tree of test groups, and the verdict and score that it gives a solution.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CaseResult, Verdict};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Group {
+    pub name: String,
+    /// Always an earlier group.
+    pub parent: Option<usize>,
+    /// `None` in a problem without scores.
+    pub aggregate: Option<Aggregate>,
+    pub leniency: Leniency,
+    /// The best score, which is the lowest where a problem minimizes.
+    pub max_score: Option<f64>,
+    /// The parent ignores this group, as it usually does the samples.
+    pub ignored: bool,
+    /// Nothing after the first rejected case or subgroup is run.
+    pub stops_on_reject: bool,
+    /// This group is run only if these pass.
+    pub requires: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aggregate {
+    Sum,
+    Average,
+    Min,
+    Max,
+    /// `max_score` if everything passes, else nothing.
+    AllOrNothing,
+}
+
+/// When a group counts as accepted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Leniency {
+    #[default]
+    AllAccepted,
+    AnyAccepted,
+    Always,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Grade {
+    pub accepted: bool,
+    pub score: f64,
+    first: usize,
+}
+
+/// A group and those above it, nearest first.
+pub(super) fn lineage(groups: &[Group], group: Option<usize>) -> impl Iterator<Item = usize> {
+    std::iter::successors(group, |&index| groups[index].parent)
+}
+
+/// The grade of each group in which one solution has a result.
+pub(super) fn grade(groups: &[Group], results: &[&CaseResult]) -> BTreeMap<usize, Grade> {
+    let mut parts: BTreeMap<usize, Vec<Grade>> = BTreeMap::new();
+    let mut failed = vec![false; groups.len()];
+    for result in results {
+        let accepted = result.verdict == Verdict::Ac;
+        if let Some(group) = result.group {
+            let grade = Grade { accepted, score: result.score.unwrap_or(0.0), first: result.order };
+            parts.entry(group).or_default().push(grade);
+        }
+        lineage(groups, result.group).for_each(|group| failed[group] |= !accepted);
+    }
+    let mut grades = BTreeMap::new();
+    // Children come after their parents, so the last group is always ready.
+    while let Some((index, mut children)) = parts.pop_last() {
+        let group = &groups[index];
+        children.sort_by_key(|child| child.first);
+        if let Some(at) = children.iter().position(|child| !child.accepted).filter(|_| group.stops_on_reject)
+        {
+            children.truncate(at + 1);
+        }
+        let mut grade = group.combine(&children);
+        if group.requires.iter().any(|&required| failed[required]) {
+            (grade.accepted, grade.score) = (false, 0.0);
+        }
+        if let Some(parent) = group.parent.filter(|_| !group.ignored) {
+            parts.entry(parent).or_default().push(grade);
+        }
+        grades.insert(index, grade);
+    }
+    grades
+}
+
+impl Group {
+    fn combine(&self, children: &[Grade]) -> Grade {
+        let all_accepted = children.iter().all(|child| child.accepted);
+        let scores = || children.iter().map(|child| child.score);
+        let score = match self.aggregate.unwrap_or(Aggregate::Sum) {
+            Aggregate::Sum => scores().sum(),
+            Aggregate::Average => scores().sum::<f64>() / children.len() as f64,
+            Aggregate::Min => scores().fold(f64::INFINITY, f64::min),
+            Aggregate::Max => scores().fold(f64::NEG_INFINITY, f64::max),
+            Aggregate::AllOrNothing => self.max_score.filter(|_| all_accepted).unwrap_or(0.0),
+        };
+        let accepted = match self.leniency {
+            Leniency::AllAccepted => all_accepted,
+            Leniency::AnyAccepted => children.iter().any(|child| child.accepted),
+            Leniency::Always => true,
+        };
+        Grade { accepted, score, first: children[0].first }
+    }
+}

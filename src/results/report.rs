@@ -1,0 +1,185 @@
+//! A whole run.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::case_result::milliseconds;
+use super::standing::Coverage;
+use super::{CaseResult, Expectation, Group, Standing, Verdict};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    pub version: u32,
+    pub passed: bool,
+    pub interrupted: bool,
+    #[serde(rename = "elapsed_ms", with = "milliseconds")]
+    pub elapsed: Option<Duration>,
+    pub shard: Option<Shard>,
+    /// Some cases were left out, by `--filter` or `--failed`.
+    pub filtered: bool,
+    pub fail_fast: bool,
+    pub exit_zero: bool,
+    pub warnings: Vec<String>,
+    pub packages: Vec<PackageLimit>,
+    pub groups: Vec<Group>,
+    pub solutions: Vec<Standing>,
+    pub results: Vec<CaseResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+    /// A digest of the whole run's cases, solutions and settings.
+    pub run: String,
+    /// How many results the whole run has.
+    pub total: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PackageLimit {
+    pub name: String,
+    /// The group that holds all of the package's cases.
+    pub group: usize,
+    #[serde(rename = "time_limit_ms", with = "milliseconds")]
+    pub time_limit: Option<Duration>,
+    pub time_limit_source: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Passed = 0,
+    Failed = 1,
+    Unjudged = 2,
+    Interrupted = 130,
+}
+
+impl Report {
+    pub const VERSION: u32 = 1;
+
+    /// Works out `solutions` and `passed` from the results.
+    pub fn conclude(&mut self, expectations: &HashMap<Arc<str>, Expectation>) {
+        let coverage = match self {
+            Report { shard: Some(_), .. } => Coverage::Shard,
+            Report { filtered: false, interrupted: false, .. } => Coverage::Whole,
+            _ => Coverage::Filtered,
+        };
+        let standing = |results: &Vec<&CaseResult>| {
+            Standing::of(results, expectations.get(&results[0].solution).cloned(), &self.groups, coverage)
+        };
+        self.solutions = self.by_solution().iter().map(standing).collect();
+        self.version = Report::VERSION;
+        self.passed = self.outcome() == Exit::Passed;
+    }
+
+    /// Each solution's results, in the order of `solutions`.
+    pub fn by_solution(&self) -> Vec<Vec<&CaseResult>> {
+        let (mut rows, mut row_of) = (Vec::<Vec<_>>::new(), HashMap::default());
+        for result in &self.results {
+            let row = *row_of.entry(&*result.solution).or_insert(rows.len());
+            rows.resize_with(rows.len().max(row + 1), Vec::new);
+            rows[row].push(result);
+        }
+        rows
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = (&Standing, Vec<&CaseResult>)> {
+        self.solutions.iter().zip(self.by_solution())
+    }
+
+    pub fn expectations(&self) -> HashMap<Arc<str>, Expectation> {
+        self.solutions
+            .iter()
+            .filter_map(|standing| Some((standing.name.clone(), standing.expected.clone()?)))
+            .collect()
+    }
+
+    /// The results that need attention. A compile error counts once.
+    pub fn surprises(&self) -> Vec<&CaseResult> {
+        let of_solution = |(standing, mut results): (&Standing, Vec<_>)| {
+            results.retain(|result: &&CaseResult| standing.is_surprised_by(result.verdict));
+            results.dedup_by(|a, b| a.verdict == Verdict::Ce && b.verdict == Verdict::Ce);
+            results
+        };
+        self.rows().flat_map(of_solution).collect()
+    }
+
+    pub fn counts(&self) -> BTreeMap<Verdict, usize> {
+        let mut counts = BTreeMap::new();
+        for (verdict, count) in self.solutions.iter().flat_map(|standing| &standing.counts) {
+            *counts.entry(*verdict).or_default() += count;
+        }
+        counts
+    }
+
+    /// The standings of the submissions that a package holds.
+    pub fn submissions_of(&self, package: &PackageLimit) -> impl Iterator<Item = (&Standing, &Expectation)> {
+        self.rows().filter_map(move |(standing, results)| {
+            let is_inside =
+                super::group::lineage(&self.groups, results[0].group).last() == Some(package.group);
+            Some((standing, standing.expected.as_ref().filter(|_| is_inside)?))
+        })
+    }
+
+    pub fn outcome(&self) -> Exit {
+        let counts = self.counts();
+        let nothing_ran = self.shard.is_none() && counts.keys().all(|&verdict| verdict == Verdict::Skip);
+        if self.interrupted {
+            Exit::Interrupted
+        } else if nothing_ran || counts.keys().any(|verdict| verdict.is_unjudged()) {
+            Exit::Unjudged
+        } else if self.solutions.iter().any(|standing| standing.passed == Some(false)) {
+            Exit::Failed
+        } else {
+            Exit::Passed
+        }
+    }
+
+    pub fn exit(&self) -> Exit {
+        match self.outcome() {
+            Exit::Failed if self.exit_zero => Exit::Passed,
+            outcome => outcome,
+        }
+    }
+}
+
+/// Keeps a report's size bounded however many cases fail: only the first results keep their
+/// evidence, and every solution's first failure does.
+#[derive(Default)]
+pub struct DetailBudget {
+    failures: HashMap<Arc<str>, usize>,
+    all_failures: usize,
+    passes: usize,
+}
+
+impl DetailBudget {
+    const FAILURES_OF_A_SOLUTION: usize = 100;
+    const FAILURES: usize = 500;
+    pub const PASSES: usize = 100;
+
+    pub fn trim(&mut self, result: &mut CaseResult) {
+        if result.details.is_none() {
+            return;
+        }
+        let keeps = if result.verdict == Verdict::Ac {
+            self.passes += 1;
+            self.passes <= Self::PASSES
+        } else {
+            let own = self.failures.entry(result.solution.clone()).or_default();
+            *own += 1;
+            let keeps =
+                *own == 1 || *own <= Self::FAILURES_OF_A_SOLUTION && self.all_failures < Self::FAILURES;
+            self.all_failures += usize::from(keeps);
+            keeps
+        };
+        if !keeps {
+            result.details = None;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Messages and descriptors between gavel and a launcher, over a Unix socket.
+
+use std::io::{self, IoSlice, IoSliceMut, Read};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
+    SendFlags,
+};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+const LENGTH: usize = size_of::<u32>();
+
+pub(super) fn send_bytes(
+    socket: &UnixStream,
+    mut bytes: &[u8],
+    descriptors: &[BorrowedFd],
+) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !descriptors.is_empty() {
+        control.push(SendAncillaryMessage::ScmRights(descriptors));
+    }
+    while !bytes.is_empty() {
+        let send = || rustix::net::sendmsg(socket, &[IoSlice::new(bytes)], &mut control, SendFlags::NOSIGNAL);
+        bytes = &bytes[rustix::io::retry_on_intr(send)?..];
+        control.clear();
+    }
+    Ok(())
+}
+
+pub(super) fn send(
+    socket: &UnixStream,
+    message: &impl Serialize,
+    descriptors: &[BorrowedFd],
+) -> io::Result<()> {
+    let mut bytes = postcard::to_extend(message, vec![0; LENGTH]).map_err(io::Error::other)?;
+    let length = (bytes.len() - LENGTH) as u32;
+    bytes[..LENGTH].copy_from_slice(&length.to_ne_bytes());
+    send_bytes(socket, &bytes, descriptors)
+}
+
+/// Reads the length apart from the message, so that it never takes the start of the next one.
+pub(super) fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
+    let mut length = [0; LENGTH];
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let read = rustix::io::retry_on_intr(|| {
+        rustix::net::recvmsg(
+            socket,
+            &mut [IoSliceMut::new(&mut length)],
+            &mut control,
+            RecvFlags::CMSG_CLOEXEC,
+        )
+    })?;
+    socket.read_exact(&mut length[read.bytes..])?;
+    let mut descriptors = Vec::new();
+    for message in control.drain() {
+        if let RecvAncillaryMessage::ScmRights(received) = message {
+            descriptors.extend(received);
+        }
+    }
+    let mut bytes = vec![0; u32::from_ne_bytes(length) as usize];
+    socket.read_exact(&mut bytes)?;
+    Ok((postcard::from_bytes(&bytes).map_err(io::Error::other)?, descriptors))
+}

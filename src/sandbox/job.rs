@@ -1,0 +1,109 @@
+//! What a launcher is asked, and what it answers.
+
+use std::ffi::CString;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::system::signal_words;
+use crate::text::{Size, show_duration};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    /// The first is the program's absolute path.
+    pub arguments: Vec<CString>,
+    /// Each is `NAME=VALUE`.
+    pub environment: Vec<CString>,
+    /// The launcher's own working folder by default.
+    pub current_dir: Option<CString>,
+    pub limits: Limits,
+    /// Standard error goes where standard output does.
+    pub joins_stderr: bool,
+    /// Fork the program from a waiting Python interpreter.
+    pub warm: bool,
+}
+
+/// Where the launcher stops a program. The caller judges what it used.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: Size,
+    pub output: Size,
+    /// What the working folder may hold.
+    pub disk: Size,
+    pub stack: Size,
+}
+
+impl Limits {
+    pub const TASKS: u64 = 512;
+    pub const FILES: usize = 20_000;
+
+    pub fn new(cpu: Duration, wall: Duration, memory: Size, output: Size) -> Limits {
+        // All of the memory but a little for the program's code, so that endless recursion is a
+        // stack overflow and not an MLE.
+        let stack =
+            Size::new(memory.bytes() - Size::mib(4).bytes().min(memory.bytes() / 2)).max(Size::mib(1));
+        Limits { cpu, wall, memory, output, disk: output.max(Size::mib(64)), stack }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Limit {
+    Cpu,
+    Wall,
+    Memory,
+    Output,
+    Disk,
+    Tasks,
+    /// Not a limit: the caller asked.
+    Cancelled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Status {
+    Exited(i32),
+    Signalled(i32),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finished {
+    pub status: Status,
+    pub stopped_by: Option<Limit>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: Size,
+    /// The end of it.
+    pub stderr: Vec<u8>,
+    /// At the wall limit: it had lost time waiting for a core.
+    pub was_starved: bool,
+    /// At the wall limit: it was blocked reading its standard input.
+    pub was_reading: bool,
+    /// Most of its memory was stack.
+    pub had_deep_stack: bool,
+    /// The working folder is not empty.
+    pub left_files: bool,
+}
+
+impl Finished {
+    pub fn is_clean(&self) -> bool {
+        self.status == Status::Exited(0) && self.stopped_by.is_none()
+    }
+
+    /// How a program that was not clean ended, as the rest of a sentence about it.
+    pub fn ending(&self, limits: &Limits) -> String {
+        match (self.stopped_by, self.status) {
+            (Some(Limit::Cpu), _) => format!("used more than {} of CPU time", show_duration(limits.cpu)),
+            (Some(Limit::Wall), _) => format!("did not end within {}", show_duration(limits.wall)),
+            (Some(Limit::Memory), _) => format!("used more than {} of memory", limits.memory),
+            (Some(Limit::Output), _) => format!("wrote more than {}", limits.output),
+            (Some(Limit::Disk), _) => {
+                format!("filled its working folder past {} or {} files", limits.disk, Limits::FILES)
+            }
+            (Some(Limit::Tasks), _) => format!("started more than {} processes and threads", Limits::TASKS),
+            (Some(Limit::Cancelled), _) => "was stopped".to_owned(),
+            (None, Status::Exited(code)) => format!("exited with code {code}"),
+            (None, Status::Signalled(signal)) => format!("crashed: {}", signal_words(signal)),
+        }
+    }
+}

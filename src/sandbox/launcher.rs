@@ -1,0 +1,169 @@
+//! Gavel's side of a launcher.
+
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use rustix::process::DumpableBehavior;
+use tempfile::TempDir;
+
+use super::channel;
+use super::job::{Finished, Job};
+use super::policy::{Policy, Profile, landlock_abi};
+use super::server::{LAUNCHER_NAME, Reply, Request};
+use super::system::private_folder;
+use super::work_dir::WorkDir;
+use crate::stop::Stop;
+
+/// How soon a waiting worker notices Ctrl-C.
+const PATIENCE: Duration = Duration::from_millis(25);
+
+/// Whether programs are confined, and the private folder that holds their working folders.
+pub struct Sandbox {
+    abi: Option<i32>,
+    folder: TempDir,
+}
+
+impl Sandbox {
+    pub fn new(confined: bool) -> Result<Sandbox> {
+        let abi = confined.then(landlock_abi);
+        ensure!(
+            abi != Some(0),
+            "this kernel cannot enforce the sandbox: it needs Landlock (Linux 5.13 or later). \
+             Pass --no-sandbox to run programs that you trust without it"
+        );
+        if confined {
+            // Other processes of this user must not read the answers out of our memory.
+            rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+        }
+        // Each worker holds a dozen descriptors, and `-j` may be large.
+        let most = rustix::process::getrlimit(rustix::process::Resource::Nofile).maximum;
+        _ = rustix::process::setrlimit(
+            rustix::process::Resource::Nofile,
+            rustix::process::Rlimit { current: most, maximum: most },
+        );
+        Ok(Sandbox { abi, folder: private_folder().context("cannot make a temporary folder; check TMPDIR")? })
+    }
+
+    pub fn is_confined(&self) -> bool {
+        self.abi.is_some()
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn launcher(&self, profile: Profile) -> io::Result<Launcher> {
+        let work_dir =
+            WorkDir::open(tempfile::Builder::new().prefix("work-").tempdir_in(self.folder())?.keep())?;
+        let (socket, theirs) = UnixStream::pair()?;
+        socket.set_read_timeout(Some(PATIENCE))?;
+        let process = Command::new("/proc/self/exe")
+            .arg0(LAUNCHER_NAME)
+            .env_clear()
+            .envs(std::env::var_os("LD_LIBRARY_PATH").map(|path| ("LD_LIBRARY_PATH", path)))
+            .current_dir(work_dir.path())
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        channel::send(&socket, &Request::Hello { profile, abi: self.abi }, &[])?;
+        Ok(Launcher { socket, process, work_dir, is_dirty: false, is_busy: false, policies: Vec::new() })
+    }
+}
+
+/// Runs one program at a time in its working folder.
+pub struct Launcher {
+    socket: UnixStream,
+    process: Child,
+    work_dir: WorkDir,
+    is_dirty: bool,
+    is_busy: bool,
+    policies: Vec<u64>,
+}
+
+impl Launcher {
+    /// Empties the working folder. Call it before each job.
+    pub fn reset(&mut self) -> io::Result<&WorkDir> {
+        if std::mem::take(&mut self.is_dirty) {
+            self.work_dir.clear()?;
+        }
+        Ok(&self.work_dir)
+    }
+
+    /// The working folder as it is, to put files in or take them out.
+    pub fn work_dir(&mut self) -> &WorkDir {
+        self.is_dirty = true;
+        &self.work_dir
+    }
+
+    pub fn path(&self) -> &Path {
+        self.work_dir.path()
+    }
+
+    /// False once it has died or been left with a job, and must be replaced.
+    pub fn is_ready(&self) -> bool {
+        !self.is_busy
+    }
+
+    pub fn run(
+        &mut self,
+        job: Job,
+        policy: Option<&Policy>,
+        stdio: [BorrowedFd; 2],
+        stop: &Stop,
+    ) -> io::Result<Finished> {
+        self.start(job, policy, stdio)?;
+        self.wait(stop)
+    }
+
+    /// `stdio` is standard input and output. `policy` is `None` without the sandbox.
+    pub fn start(&mut self, job: Job, policy: Option<&Policy>, stdio: [BorrowedFd; 2]) -> io::Result<()> {
+        self.is_busy = true;
+        if let Some(policy) = policy.filter(|policy| !self.policies.contains(&policy.id)) {
+            channel::send(&self.socket, &Request::Learn(policy.clone()), &[])?;
+            self.policies.push(policy.id);
+        }
+        channel::send(&self.socket, &Request::Run { job, policy: policy.map(|policy| policy.id) }, &stdio)
+    }
+
+    pub fn cancel(&self) -> io::Result<()> {
+        channel::send(&self.socket, &Request::Cancel, &[])
+    }
+
+    pub fn wait(&mut self, stop: &Stop) -> io::Result<Finished> {
+        let reply: Reply = loop {
+            match channel::receive(&self.socket) {
+                Ok((reply, _)) => break reply,
+                Err(error) if error.kind() != io::ErrorKind::WouldBlock => {
+                    return Err(io::Error::other(format!("its launcher was ended ({error})")));
+                }
+                Err(_) if stop.is_requested() => self.cancel()?,
+                Err(_) => {}
+            }
+        };
+        self.is_busy = false;
+        self.is_dirty |= reply.as_ref().map_or(true, |finished| finished.left_files);
+        reply.map_err(io::Error::other)
+    }
+}
+
+/// Readable when the job has finished.
+impl AsFd for Launcher {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.socket.as_fd()
+    }
+}
+
+impl Drop for Launcher {
+    fn drop(&mut self) {
+        _ = channel::send(&self.socket, &Request::Quit, &[]);
+        _ = self.process.wait();
+        _ = self.work_dir.clear();
+    }
+}

@@ -1,0 +1,223 @@
+//! The launcher process.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use landlock::RulesetCreated;
+use rustix::process::{DumpableBehavior, getpid};
+use rustix::thread::{CapabilitySet, CapabilitySets};
+use serde::{Deserialize, Serialize};
+
+use super::job::{Finished, Job, Limit};
+use super::policy::{Policy, Profile, SIGNAL_ABI};
+use super::spawn::{self, Child, Spawn};
+use super::warm::Interpreter;
+use super::watch::{Group, Watch};
+use super::work_dir::WorkDir;
+use super::{channel, filter};
+
+/// The `argv[0]` that makes gavel a launcher. It lacks the word "gavel", so that `pkill gavel`
+/// leaves the launchers to clean up.
+pub const LAUNCHER_NAME: &str = "judge-launcher";
+
+/// Each start adds a rule for its own `/proc` entry, so a ruleset is rebuilt now and then.
+const STARTS_OF_A_RULESET: u32 = 64;
+/// Enough for a generator, a solution and a reference to take turns.
+const INTERPRETERS_KEPT: usize = 3;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Request {
+    /// Comes first. `abi` is `None` without the sandbox.
+    Hello {
+        profile: Profile,
+        abi: Option<i32>,
+    },
+    Learn(Policy),
+    /// Comes with standard input and output.
+    Run {
+        job: Job,
+        policy: Option<u64>,
+    },
+    Cancel,
+    Quit,
+}
+
+pub(super) type Reply = Result<Finished, String>;
+
+struct Server {
+    gavel: UnixStream,
+    work_dir: WorkDir,
+    /// `None` without the sandbox; `Err` if it could not be set up.
+    abi: Option<Result<i32, String>>,
+    key: u64,
+    policies: Vec<Known>,
+    interpreters: Vec<Interpreter>,
+}
+
+struct Known {
+    policy: Policy,
+    ruleset: Option<RulesetCreated>,
+    starts: u32,
+}
+
+/// Serves gavel, on standard input, until it hangs up.
+pub fn serve() -> io::Result<()> {
+    let mut server = Server::start()?;
+    let gavel_lives = server.serve();
+    server.interpreters.drain(..).for_each(Interpreter::end);
+    // If gavel was killed, nobody else will remove the folder that holds all working folders.
+    match server.work_dir.path().parent() {
+        Some(shared) if !gavel_lives => {
+            fs::remove_dir_all(server.work_dir.path()).and(fs::remove_dir_all(shared))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl Server {
+    fn start() -> io::Result<Server> {
+        close_inherited_descriptors()?;
+        // Ctrl-C is for gavel, and a program must have no terminal to write to.
+        rustix::process::setsid()?;
+        rustix::process::set_child_subreaper(Some(getpid()))?;
+        rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+        spawn::set_shared_limits()?;
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGCHLD, libc::SIGXFSZ] {
+            // SAFETY: the default action needs no handler. An ignored signal would be inherited.
+            unsafe { libc::signal(signal, libc::SIG_DFL) };
+        }
+        let mut key = [0; 8];
+        io::Read::read_exact(&mut File::open("/dev/urandom")?, &mut key)?;
+        // Only gavel starts a launcher, over a socket. Anything else must not get as far as tidying up.
+        let gavel = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+        let Request::Hello { profile, abi } = channel::receive(&gavel)?.0 else {
+            return Err(io::ErrorKind::InvalidData.into());
+        };
+        let mut server = Server {
+            gavel,
+            work_dir: WorkDir::open(std::env::current_dir()?)?,
+            abi: None,
+            key: u64::from_ne_bytes(key) | 1 << 63,
+            policies: Vec::new(),
+            interpreters: Vec::new(),
+        };
+        let refusal = |error| format!("the sandbox cannot be set up ({error}); see --no-sandbox");
+        server.abi = abi.map(|abi| server.confine(profile).map(|()| abi).map_err(refusal));
+        Ok(server)
+    }
+
+    /// Returns whether gavel said goodbye.
+    fn serve(&mut self) -> bool {
+        while let Ok((request, descriptors)) = channel::receive(&self.gavel) {
+            match request {
+                Request::Learn(policy) => self.policies.push(Known { policy, ruleset: None, starts: 0 }),
+                Request::Run { job, policy } => {
+                    let reply: Reply = self.run(job, policy, descriptors).map_err(|error| error.to_string());
+                    _ = channel::send(&self.gavel, &reply, &[]);
+                }
+                // A cancellation has done its work, or came after the job had ended.
+                Request::Cancel | Request::Hello { .. } => {}
+                Request::Quit => return true,
+            }
+        }
+        false
+    }
+
+    fn confine(&self, profile: Profile) -> io::Result<()> {
+        // With no_new_privs, which the filter sets, exec cannot give root these back.
+        let none = CapabilitySet::empty();
+        rustix::thread::set_capabilities(
+            None,
+            CapabilitySets { effective: none, permitted: none, inheritable: none },
+        )?;
+        filter::install(profile, self.key)
+    }
+
+    fn run(&mut self, job: Job, policy: Option<u64>, descriptors: Vec<OwnedFd>) -> io::Result<Finished> {
+        let [stdin, stdout] = <[OwnedFd; 2]>::try_from(descriptors)
+            .map_err(|_| io::Error::other("too many open files"))?
+            .map(File::from);
+        // Our own writing end stays open, so the pipe never reports an end and needs no care.
+        let (stderr_reader, stderr) = io::pipe()?;
+        let stdio =
+            [stdin.as_fd(), stdout.as_fd(), if job.joins_stderr { stdout.as_fd() } else { stderr.as_fd() }];
+        let limits = job.limits;
+        let mut finished = if job.warm {
+            let interpreter = self.interpreter(job, policy, &stdio)?;
+            let mut watch = Watch::start(limits, &self.work_dir, &stdout, stderr_reader);
+            self.interpreters.extend(interpreter.run(&stdio, &mut watch, self.gavel.as_fd())?);
+            watch.finish()?
+        } else {
+            let started = std::time::Instant::now();
+            let child = self.spawn(&job, policy, &stdio)?;
+            let before_watch = started.elapsed();
+            let group = Group { leader: child.pid, leader_counts: true };
+            let mut watch = Watch::start(limits, &self.work_dir, &stdout, stderr_reader);
+            let watched = watch.until(group, child.pidfd.as_fd(), self.gavel.as_fd());
+            watch.end(group);
+            if self.abi.is_none() {
+                watch.end_strays();
+            }
+            watch.finished.wall += before_watch;
+            watched.and(watch.finish())?
+        };
+        finished.left_files = !self.work_dir.is_empty()?;
+        if finished.left_files && finished.stopped_by.is_none() && self.work_dir.is_over(limits.disk, |_| 0) {
+            finished.stopped_by = Some(Limit::Disk);
+        }
+        Ok(finished)
+    }
+
+    fn interpreter(
+        &mut self,
+        job: Job,
+        policy: Option<u64>,
+        stdio: &[BorrowedFd; 3],
+    ) -> io::Result<Interpreter> {
+        let policy = policy.ok_or_else(|| io::Error::other("a warm start needs the sandbox"))?;
+        if let Some(at) = self.interpreters.iter().position(|kept| kept.policy == policy && kept.job == job) {
+            return Ok(self.interpreters.remove(at));
+        }
+        if self.interpreters.len() >= INTERPRETERS_KEPT {
+            self.interpreters.remove(0).end();
+        }
+        let (socket, theirs) = UnixStream::pair()?;
+        let child = self.spawn(&job, Some(policy), &[stdio[0], stdio[1], stdio[2], theirs.as_fd()])?;
+        Ok(Interpreter { policy, job, child, socket })
+    }
+
+    fn spawn(&mut self, job: &Job, policy: Option<u64>, descriptors: &[BorrowedFd]) -> io::Result<Child> {
+        let mut spawn = Spawn { job, descriptors, ruleset: None, needs_signal_filter: false, key: self.key };
+        if let Some(abi) = self.abi.clone().transpose().map_err(io::Error::other)? {
+            let at = self.policies.iter().position(|known| Some(known.policy.id) == policy);
+            let at = at.ok_or_else(|| io::Error::other("the launcher was given no policy"))?;
+            // The latest come first, and only they keep a descriptor.
+            self.policies[..=at].rotate_right(1);
+            self.policies.iter_mut().skip(8).take(1).for_each(|known| known.ruleset = None);
+            let known = &mut self.policies[0];
+            known.starts += 1;
+            if known.ruleset.is_none() || known.starts.is_multiple_of(STARTS_OF_A_RULESET) {
+                known.ruleset = Some(known.policy.ruleset(abi, self.work_dir.path())?);
+            }
+            (spawn.ruleset, spawn.needs_signal_filter) = (known.ruleset.as_ref(), abi < SIGNAL_ABI);
+        }
+        spawn.start()
+    }
+}
+
+/// Whatever started gavel may have left descriptors open, and a program would inherit them.
+fn close_inherited_descriptors() -> io::Result<()> {
+    let names = fs::read_dir("/proc/self/fd")?.flatten();
+    let numbers: Vec<i32> = names.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    // The listing's own descriptor is among them, and is closed by now.
+    for number in numbers
+        .into_iter()
+        .filter(|number| *number > 2 && fs::read_link(format!("/proc/self/fd/{number}")).is_ok())
+    {
+        // SAFETY: the descriptor is open, and the launcher has not yet made any that it owns.
+        drop(unsafe { OwnedFd::from_raw_fd(number) });
+    }
+    Ok(())
+}

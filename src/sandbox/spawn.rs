@@ -1,0 +1,175 @@
+//! Starts one program: a vfork, a flat list of steps, and an exec.
+
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::io;
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::time::Duration;
+
+use landlock::{AccessFs, PathBeneath, PathFd, RulesetCreated, RulesetCreatedAttr, RulesetStatus};
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, setrlimit};
+
+use super::filter;
+use super::job::Job;
+
+const CHILD_STACK: usize = 256 << 10;
+const OPEN_FILES: u64 = 1024;
+
+pub(super) struct Child {
+    /// Also the id of its process group.
+    pub pid: Pid,
+    /// Readable once the main process has ended.
+    pub pidfd: OwnedFd,
+}
+
+pub(super) struct Spawn<'a> {
+    pub job: &'a Job,
+    /// These become descriptors 0, 1, 2 and so on.
+    pub descriptors: &'a [BorrowedFd<'a>],
+    pub ruleset: Option<&'a RulesetCreated>,
+    pub needs_signal_filter: bool,
+    /// See [`filter::install`].
+    pub key: u64,
+}
+
+struct Shared<'a> {
+    spawn: &'a Spawn<'a>,
+    arguments: Vec<*const c_char>,
+    environment: Vec<*const c_char>,
+    error: Option<io::Error>,
+}
+
+impl Spawn<'_> {
+    pub fn start(&self) -> io::Result<Child> {
+        // A program that gavel has just written is busy while another thread's child, forked at
+        // that moment, still holds the descriptor.
+        for _ in 0..100 {
+            match self.try_start() {
+                Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
+                    std::thread::sleep(Duration::from_millis(5))
+                }
+                outcome => return outcome,
+            }
+        }
+        self.try_start()
+    }
+
+    fn try_start(&self) -> io::Result<Child> {
+        let pointers = |strings: &[CString]| {
+            strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
+        };
+        let (arguments, environment) = (pointers(&self.job.arguments), pointers(&self.job.environment));
+        let mut shared = Shared { spawn: self, arguments, environment, error: None };
+        let mut stack = std::mem::MaybeUninit::<[u128; CHILD_STACK / 16]>::uninit();
+        let mut pidfd: c_int = -1;
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD;
+        // SAFETY: the child runs on its own aligned stack. It shares our memory, but the launcher
+        // has one thread and is suspended until the child execs or exits, so nothing races, and
+        // the child may even allocate.
+        let pid = unsafe {
+            libc::clone(
+                in_child,
+                stack.as_mut_ptr().add(1).cast(),
+                flags,
+                (&raw mut shared).cast(),
+                &raw mut pidfd,
+            )
+        };
+        let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
+        // SAFETY: the kernel has just made this descriptor for us.
+        let pidfd = unsafe { OwnedFd::from_raw_fd(pidfd) };
+        if let Some(error) = shared.error {
+            rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty())?;
+            return Err(error);
+        }
+        Ok(Child { pid, pidfd })
+    }
+
+    fn prepare(&self) -> io::Result<()> {
+        self.join_own_group()?;
+        // If the launcher is killed too, the program must not run on.
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        if self.job.warm {
+            // The interpreter must see what its forks leave behind. This survives exec.
+            rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+        }
+        if let Some(folder) = &self.job.current_dir {
+            rustix::process::chdir(folder.as_c_str())?;
+        }
+        self.set_limits()?;
+        self.confine()?;
+        self.install_descriptors()
+    }
+
+    fn join_own_group(&self) -> io::Result<()> {
+        // SAFETY: `setpgid` takes two integers and ignores the rest.
+        succeeded(unsafe {
+            libc::syscall(libc::SYS_setpgid, 0usize, 0usize, 0usize, 0usize, 0usize, self.key)
+        } as c_int)
+    }
+
+    /// Memory has no rlimit: one would break runtimes that reserve far more than they touch.
+    fn set_limits(&self) -> io::Result<()> {
+        let limits = &self.job.limits;
+        // The hard limit stays, because solutions often raise their own stack limit.
+        let hard = getrlimit(Resource::Stack).maximum;
+        let stack = limits.stack.bytes().min(hard.unwrap_or(u64::MAX));
+        setrlimit(Resource::Stack, Rlimit { current: Some(stack), maximum: hard })?;
+        // One byte more than is allowed shows that the limit was passed.
+        lower(Resource::Fsize, limits.disk.bytes() + 1)
+    }
+
+    fn confine(&self) -> io::Result<()> {
+        let Some(ruleset) = self.ruleset else { return Ok(()) };
+        // Sanitizers and the JVM read their own maps, and only the child can name its own entry.
+        let own_entry = PathBeneath::new(
+            PathFd::new("/proc/self").map_err(io::Error::other)?,
+            AccessFs::ReadFile | AccessFs::ReadDir,
+        );
+        let status = ruleset.try_clone()?.add_rule(own_entry).and_then(RulesetCreated::restrict_self);
+        if status.map_err(io::Error::other)?.ruleset != RulesetStatus::FullyEnforced {
+            return Err(io::Error::other("Landlock was not enforced"));
+        }
+        if self.needs_signal_filter {
+            filter::confine_signals(rustix::process::getpid().as_raw_pid())?;
+        }
+        Ok(())
+    }
+
+    fn install_descriptors(&self) -> io::Result<()> {
+        self.descriptors.iter().zip(0..).try_for_each(|(descriptor, number)| {
+            // SAFETY: the child has its own descriptor table, and uses none of it after this. The
+            // launcher keeps 0 to 3 occupied, so no source is overwritten before it is copied.
+            succeeded(unsafe { libc::dup2(descriptor.as_raw_fd(), number) })
+        })
+    }
+}
+
+extern "C" fn in_child(shared: *mut c_void) -> c_int {
+    // SAFETY: `try_start` passed this pointer, and does not touch it until we have gone.
+    let shared = unsafe { &mut *shared.cast::<Shared>() };
+    let outcome = shared.spawn.prepare().and_then(|()| {
+        // SAFETY: the default action needs no handler. Both lists are null-terminated and point
+        // into the job. `execvpe` also hands a script without `#!` to the shell.
+        succeeded(unsafe {
+            libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+            libc::execvpe(shared.arguments[0], shared.arguments.as_ptr(), shared.environment.as_ptr())
+        })
+    });
+    shared.error = outcome.err();
+    127
+}
+
+/// Limits that are the same for every program, set once in the launcher.
+pub(super) fn set_shared_limits() -> io::Result<()> {
+    lower(Resource::Core, 0)?;
+    lower(Resource::Nofile, OPEN_FILES)
+}
+
+fn lower(resource: Resource, value: u64) -> io::Result<()> {
+    let value = Some(value.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
+    Ok(setrlimit(resource, Rlimit { current: value, maximum: value })?)
+}
+
+fn succeeded(result: c_int) -> io::Result<()> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}

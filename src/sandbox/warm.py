@@ -1,0 +1,64 @@
+"""Holds a starting Python at its last step, and lets a fork go on from there for each case.
+
+Python imports this as `sitecustomize` just before it opens the solution. A fork simply returns
+from the import, so the interpreter itself runs the solution and exits, as after a cold start.
+"""
+
+import os
+import sys
+
+LAUNCHER = 3
+STDIO = (0, 1, 2)
+
+
+def serve() -> None:
+    """Returns only in a fork, with the case's descriptors in place."""
+    loaded = set(sys.modules)
+    import _socket
+
+    launcher = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM, 0, LAUNCHER)
+    # The solution must not find these loaded. Holding them keeps them working here.
+    held = [sys.modules.pop(name) for name in set(sys.modules) - loaded]
+    while held:
+        # The kernel hands out the lowest free numbers, so the next case's arrive as 0, 1 and 2.
+        for descriptor in STDIO:
+            os.close(descriptor)
+        if not launcher.recvmsg(1, _socket.CMSG_LEN(4 * len(STDIO)))[0]:
+            break
+        pid = os.fork()
+        if pid == 0:
+            launcher.close()
+            return
+        _, status, usage = os.wait4(pid, 0)
+        if has_children():
+            break
+        cpu = (usage.ru_utime + usage.ru_stime) * 1e6
+        launcher.send(b"%d %d %d" % (status, cpu, usage.ru_maxrss))
+    os._exit(1)
+
+
+def has_children() -> bool:
+    """Whether the solution left a process behind. The launcher ends those, and us with them."""
+    any_kind = 0x40000000
+    try:
+        os.waitpid(-1, os.WNOHANG | any_kind)
+    except ChildProcessError:
+        return False
+    return True
+
+
+def main() -> None:
+    """Removes every trace of this module, and lets the real one run if there is one."""
+    folder = os.environ.pop("PYTHONPATH")
+    sys.path.remove(folder)
+    sys.path_importer_cache.pop(folder, None)
+    itself = sys.modules.pop("sitecustomize")
+    try:
+        __import__("sitecustomize")
+    finally:
+        # An error goes on to `site` in each fork, which treats it as it would have anyway.
+        serve()
+        del itself
+
+
+main()

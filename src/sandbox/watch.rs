@@ -1,0 +1,220 @@
+//! Watches a running process group, stops it at a limit, and adds up what it used.
+
+use std::fs::File;
+use std::io::{self, PipeReader, Read};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, getpid, kill_process, kill_process_group, waitid};
+
+use super::census::{self, Process};
+use super::job::{Finished, Limit, Limits, Status};
+use super::work_dir::WorkDir;
+use crate::text::Size;
+
+/// Most cases end before the first look, and cost nothing to watch.
+const TICK: Duration = Duration::from_millis(10);
+/// The costlier looks are taken only this often.
+const TICKS_BETWEEN_AUDITS: u32 = 4;
+const STDERR_KEPT: usize = 32 << 10;
+
+pub(super) struct Watch<'a> {
+    limits: Limits,
+    work_dir: &'a WorkDir,
+    stdout: &'a File,
+    stderr: PipeReader,
+    started: Instant,
+    ticks: u32,
+    /// The CPU time of the processes that have been reaped.
+    reaped_cpu: Duration,
+    pub finished: Finished,
+}
+
+/// The process group of one job.
+#[derive(Clone, Copy)]
+pub(super) struct Group {
+    pub leader: Pid,
+    /// A warm interpreter leads the group, but its use is not the solution's.
+    pub leader_counts: bool,
+}
+
+impl<'a> Watch<'a> {
+    pub fn start(limits: Limits, work_dir: &'a WorkDir, stdout: &'a File, stderr: PipeReader) -> Self {
+        let finished = Finished {
+            status: Status::Signalled(libc::SIGKILL),
+            stopped_by: None,
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory: Size::default(),
+            stderr: Vec::new(),
+            was_starved: false,
+            was_reading: false,
+            had_deep_stack: false,
+            left_files: false,
+        };
+        Watch {
+            limits,
+            work_dir,
+            stdout,
+            stderr,
+            started: Instant::now(),
+            ticks: 0,
+            reaped_cpu: Duration::ZERO,
+            finished,
+        }
+    }
+
+    /// Returns when `done` is readable, a limit is passed, or gavel speaks or dies.
+    pub fn until(&mut self, group: Group, done: BorrowedFd, gavel: BorrowedFd) -> io::Result<()> {
+        let mut next_look = Instant::now() + TICK;
+        while self.finished.stopped_by.is_none() {
+            let mut waiting =
+                [done, gavel, self.stderr.as_fd()].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            let timeout = Timespec::try_from(next_look.saturating_duration_since(Instant::now()))
+                .map_err(io::Error::other)?;
+            rustix::io::retry_on_intr(|| poll(&mut waiting, Some(&timeout)))?;
+            let [is_done, is_cancelled, has_stderr] = waiting.map(|fd| !fd.revents().is_empty());
+            if has_stderr {
+                self.read_stderr()?;
+            }
+            if is_done {
+                break;
+            }
+            if is_cancelled {
+                self.finished.stopped_by = Some(Limit::Cancelled);
+            } else if Instant::now() >= next_look {
+                self.finished.stopped_by = self.look(group);
+                next_look = Instant::now() + TICK;
+            }
+        }
+        self.finished.wall = self.started.elapsed();
+        Ok(())
+    }
+
+    fn look(&mut self, group: Group) -> Option<Limit> {
+        self.ticks += 1;
+        let is_audit = self.ticks.is_multiple_of(TICKS_BETWEEN_AUDITS);
+        let (leader, launcher) = (group.leader.as_raw_pid(), getpid().as_raw_pid());
+        let mut members = census::members(group.leader);
+        members.retain(|process| {
+            if process.is_zombie && process.parent == launcher && process.pid != leader {
+                self.reap(process.pid);
+                return false;
+            }
+            group.leader_counts || process.pid != leader
+        });
+        if members.iter().map(|process| process.threads).sum::<u64>() > Limits::TASKS {
+            return Some(Limit::Tasks);
+        }
+        let cpu = self.reaped_cpu + members.iter().map(|process| process.cpu).sum::<Duration>();
+        self.finished.cpu = self.finished.cpu.max(cpu);
+        self.measure_memory(&members, is_audit);
+        if self.finished.memory > self.limits.memory {
+            self.finished.had_deep_stack =
+                members.iter().any(|process| process.stack().bytes() > self.limits.memory.bytes() / 2);
+            return Some(Limit::Memory);
+        }
+        if cpu > self.limits.cpu {
+            return Some(Limit::Cpu);
+        }
+        if self.stdout.metadata().is_ok_and(|output| output.len() > self.limits.output.bytes()) {
+            return Some(Limit::Output);
+        }
+        if is_audit
+            && self.work_dir.is_over(self.limits.disk, |device| {
+                members.iter().map(|process| process.deleted_files(device)).sum()
+            })
+        {
+            return Some(Limit::Disk);
+        }
+        let wall = self.started.elapsed();
+        (wall > self.limits.wall).then(|| {
+            // Processes that have ended took their waiting times with them, so a program that
+            // did real work gets the benefit of the doubt too.
+            let busy = cpu + members.iter().map(Process::time_queued).sum::<Duration>();
+            self.finished.was_starved = busy > wall / 10;
+            self.finished.was_reading = members.iter().any(Process::is_reading_stdin);
+            Limit::Wall
+        })
+    }
+
+    fn measure_memory(&mut self, members: &[Process], is_audit: bool) {
+        let sum =
+            |size: fn(&Process) -> Size| Size::new(members.iter().map(|process| size(process).bytes()).sum());
+        let mut memory = members.iter().map(Process::resident).max().unwrap_or_default();
+        if members.len() > 1 {
+            let with_shared_pages_repeated = sum(Process::resident);
+            if with_shared_pages_repeated > if is_audit { self.finished.memory } else { self.limits.memory } {
+                memory = memory.max(sum(Process::proportional));
+            }
+        }
+        self.finished.memory = self.finished.memory.max(memory);
+    }
+
+    /// Kills and reaps the whole group. Orphans come to the launcher, so none is missed.
+    pub fn end(&mut self, group: Group) {
+        let leader = group.leader.as_raw_pid();
+        _ = kill_process_group(group.leader, Signal::KILL);
+        // Without the sandbox, even the leader may have left the group.
+        _ = kill_process(group.leader, Signal::KILL);
+        if let Some(status) = self.reap(leader).filter(|_| group.leader_counts) {
+            self.finished.status = status;
+        }
+        while self.reap(-leader).is_some() {}
+    }
+
+    /// Ends the processes that left the group, which only a run without the sandbox can do.
+    pub fn end_strays(&mut self) {
+        let launcher = getpid().as_raw_pid();
+        while waitid(WaitId::All, WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT)
+            .is_ok()
+        {
+            let strays =
+                census::all_pids().filter_map(Process::read).filter(|process| process.parent == launcher);
+            for pid in strays.filter_map(|process| Pid::from_raw(process.pid)) {
+                _ = kill_process(pid, Signal::KILL);
+                self.reap(pid.as_raw_pid());
+            }
+        }
+    }
+
+    fn reap(&mut self, target: i32) -> Option<Status> {
+        let mut status = 0;
+        // SAFETY: `rusage` is plain integers, and both pointers are valid for the call.
+        let (pid, usage) = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            (libc::wait4(target, &mut status, libc::__WALL, &mut usage), usage)
+        };
+        let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+        (pid > 0)
+            .then(|| self.count(status, time(usage.ru_utime) + time(usage.ru_stime), usage.ru_maxrss as u64))
+    }
+
+    /// Adds what `wait4` said of one process.
+    pub fn count(&mut self, status: i32, cpu: Duration, peak_kib: u64) -> Status {
+        self.reaped_cpu += cpu;
+        self.finished.cpu = self.finished.cpu.max(self.reaped_cpu);
+        self.finished.memory = self.finished.memory.max(Size::new(peak_kib << 10));
+        if libc::WIFEXITED(status) {
+            Status::Exited(libc::WEXITSTATUS(status))
+        } else {
+            Status::Signalled(libc::WTERMSIG(status))
+        }
+    }
+
+    pub fn finish(mut self) -> io::Result<Finished> {
+        self.read_stderr()?;
+        let kept = &mut self.finished.stderr;
+        kept.drain(..kept.len().saturating_sub(STDERR_KEPT));
+        Ok(self.finished)
+    }
+
+    fn read_stderr(&mut self) -> io::Result<()> {
+        let kept = &mut self.finished.stderr;
+        kept.drain(..kept.len().saturating_sub(STDERR_KEPT));
+        let (start, waiting) = (kept.len(), rustix::io::ioctl_fionread(&self.stderr)? as usize);
+        kept.resize(start + waiting, 0);
+        self.stderr.read_exact(&mut kept[start..])
+    }
+}

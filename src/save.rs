@@ -1,0 +1,42 @@
+//! Writes a file so that no reader ever sees half of it.
+
+use std::fs::Permissions;
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Existing {
+    Replace,
+    /// Fails with `AlreadyExists`.
+    Keep,
+}
+
+/// A hidden file beside `path`. Making one proves that `path` can be written.
+pub fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(path).join(".");
+    let permissions =
+        path.metadata().map_or(Permissions::from_mode(0o666), |existing| existing.permissions());
+    // The error names the draft, which means nothing to the user.
+    let draft = tempfile::Builder::new().prefix(".gavel-").permissions(permissions).tempfile_in(folder);
+    draft.map_err(|error| io::Error::from(error.kind()))
+}
+
+/// The rename replaces a link at `path`, and never writes through it.
+pub fn save(
+    path: &Path,
+    existing: Existing,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let draft = draft_for(path)?;
+    let mut writer = BufWriter::with_capacity(1 << 16, draft.as_file());
+    fill(&mut writer)?;
+    writer.into_inner()?;
+    match existing {
+        Existing::Replace => draft.persist(path)?,
+        Existing::Keep => draft.persist_noclobber(path)?,
+    };
+    Ok(())
+}

@@ -1,0 +1,42 @@
+//! Asks work in progress to end: on Ctrl-C, or when a watched file changes.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+#[derive(Clone, Default)]
+pub struct Stop {
+    interrupted: Arc<AtomicBool>,
+    cancelled: Arc<AtomicBool>,
+}
+
+impl Stop {
+    pub fn on_interrupt() -> io::Result<Stop> {
+        let stop = Stop::default();
+        // `timeout` and CI runners send their signal twice, so a second one must not cut the
+        // reports short.
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register(signal, stop.interrupted.clone())?;
+        }
+        Ok(stop)
+    }
+
+    /// One that can be cancelled alone, and still sees Ctrl-C.
+    pub fn child(&self) -> Stop {
+        Stop { interrupted: self.interrupted.clone(), cancelled: Arc::default() }
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.is_interrupted() || self.cancelled.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,298 @@
+//! From the paths that the user typed to a [`Suite`].
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use foldhash::{HashMap, HashSet};
+use rayon::slice::ParallelSliceMut;
+
+use super::walk::{Found, Kind, Reach, Walk};
+use super::{Case, Rules, Secrets, Suite, Worth, archive, package};
+use crate::settings::{Config, normalized};
+use crate::text::{natural_key, plural, shown_path};
+
+pub const DEFAULT_FOLDERS: [&str; 3] = ["cases", "test", "tests"];
+
+impl Suite {
+    /// A suite with no cases yet, under the settings of the working folder.
+    pub fn empty(config: &mut Config) -> Result<Suite> {
+        let here = config.project.current().to_owned();
+        Ok(Suite { settings: config.at(&here).map_err(anyhow::Error::msg)?, ..Suite::blank(config) })
+    }
+
+    fn blank(config: &Config) -> Suite {
+        Suite {
+            cases: Vec::new(),
+            programs: Vec::new(),
+            expectations: HashMap::default(),
+            groups: Vec::new(),
+            packages: Vec::new(),
+            warnings: Vec::new(),
+            settings: config.base.clone(),
+            project: config.project.clone(),
+            secrets: Secrets::default(),
+            roots: Vec::new(),
+            settings_files: Vec::new(),
+            unpacked: Vec::new(),
+        }
+    }
+
+    pub fn find(paths: &[PathBuf], mut config: Config) -> Result<Suite> {
+        let (mut suite, mut walk) = (Suite::blank(&config), Walk::default());
+        for path in paths {
+            let before = walk.found.len();
+            suite.search(&normalized(path), &mut walk, &mut config).with_context(|| shown_path(path))?;
+            ensure!(
+                walk.found.len() > before,
+                "no cases found in {}{}",
+                shown_path(path),
+                first_warning(&mut walk)
+            );
+        }
+        if paths.is_empty() {
+            suite.search_by_default(&mut walk, &mut config)?;
+        }
+        suite.project = config.project.clone();
+        suite.settings = config.at(&walk.folders[0]).unwrap_or_else(|_| config.base.clone());
+        walk.warnings.sort_by_cached_key(|warning| natural_key(warning.as_bytes()));
+        walk.warnings.dedup();
+        suite.warnings = std::mem::take(&mut walk.warnings);
+        suite.fill(walk, &mut config)?;
+        suite.share_points();
+        suite.settings_files = config.files;
+        Ok(suite)
+    }
+
+    fn search(&mut self, path: &Path, walk: &mut Walk, config: &mut Config) -> Result<()> {
+        if archive::is_archive(path) {
+            let folder = archive::unpack(path)?;
+            config.project.add_archive(folder.path(), path);
+            self.secrets.add_file(path.canonicalize()?);
+            self.search(folder.path(), walk, config)?;
+            self.roots.pop();
+            self.roots.push(path.to_owned());
+            self.unpacked.push(folder);
+            return Ok(());
+        }
+        let (folder, name) = match path.is_dir() {
+            true => (path.to_owned(), None),
+            false => (normalized(path.parent().unwrap_or(path)), path.file_name()),
+        };
+        let real = folder.canonicalize().context("no such file or folder")?;
+        let in_project =
+            real.ancestors().take_while(|above| *above == real || config.project.contains(above));
+        let package = in_project.into_iter().find(|above| package::is_package(above));
+        let named = name.map_or(real.clone(), |name| real.join(name));
+        if let Some(root) = package.filter(|root| package::keeps_cases_at(root, &named)) {
+            let typed = if root == real { folder } else { config.project.relative(root) };
+            walk.add(&typed, root.to_owned(), Kind::Package { only: (root != named).then_some(named) });
+            self.roots.push(typed);
+            return Ok(());
+        }
+        self.roots.push(folder.clone());
+        let Some(name) = name else {
+            walk.search(path, Reach::Everything, config, &mut self.secrets);
+            return Ok(());
+        };
+        // One case, named by its input, its answer or its name.
+        let (found, warnings) = (walk.found.len(), walk.warnings.len());
+        walk.search(&folder, Reach::Beside, config, &mut self.secrets);
+        let is_named = |found: &Found| {
+            let is_answer = matches!(&found.kind, Kind::Case { answer: Some(answer) } if answer == path);
+            found.path == path || is_answer || found.name() == path.as_os_str().as_bytes()
+        };
+        let chosen: Vec<Found> = walk.found.drain(found..).filter(is_named).collect();
+        let stem = Path::new(name).file_stem().unwrap_or(name).to_string_lossy() + ".";
+        let relevant: Vec<_> =
+            walk.warnings.drain(warnings..).filter(|warning| warning.contains(&*stem)).collect();
+        walk.warnings.extend(relevant);
+        match (chosen.is_empty(), path.exists()) {
+            (true, true) => {
+                bail!("this is neither a case nor a source file of a known language; name a solution with -s")
+            }
+            (true, false) => bail!("no such file or folder"),
+            (false, _) => walk.found.extend(chosen),
+        }
+        Ok(())
+    }
+
+    fn search_by_default(&mut self, walk: &mut Walk, config: &mut Config) -> Result<()> {
+        let here = Suite::empty(config)?.settings;
+        let solutions = here.get(|o| o.solution.names_a_solution().then_some(&o.solution));
+        let files = solutions.into_iter().flat_map(|named| {
+            named
+                .solution
+                .iter()
+                .cloned()
+                .chain(named.command.iter().filter_map(|command| command.paths().last()))
+        });
+        let files: Vec<PathBuf> = files.map(|file| normalized(&file)).collect();
+        let mut beside: Vec<PathBuf> = files
+            .iter()
+            .map(|file| if file.is_dir() { file.clone() } else { normalized(file.parent().unwrap_or(file)) })
+            .collect();
+        beside.extend(solutions.map(|_| PathBuf::from(".")));
+        if package::is_package(Path::new(".")) {
+            return self.search(Path::new("."), walk, config);
+        }
+        for folder in [Path::new("")].into_iter().chain(beside.iter().map(PathBuf::as_path)) {
+            for path in
+                DEFAULT_FOLDERS.map(|name| normalized(&folder.join(name))).iter().filter(|path| path.is_dir())
+            {
+                if path.is_symlink() {
+                    config.project.resolve(path).map_err(anyhow::Error::msg)?;
+                }
+                config.project.add(path);
+                self.search(path, walk, config)?;
+                if !walk.found.is_empty() {
+                    return Ok(());
+                }
+            }
+            if !folder.as_os_str().is_empty() {
+                self.roots.push(folder.to_owned());
+                walk.search(folder, Reach::Beside, config, &mut self.secrets);
+                leave_out_other_problems(walk, &files);
+                if !walk.found.is_empty() {
+                    return Ok(());
+                }
+            }
+        }
+        let elsewhere = if beside.is_empty() { "" } else { ", or beside the solution" };
+        bail!(
+            "no cases found in cases, test or tests{elsewhere}; a case is a pair such as cases/1.in and cases/1.out{}",
+            first_warning(walk)
+        )
+    }
+
+    fn fill(&mut self, Walk { mut found, folders, .. }: Walk, config: &mut Config) -> Result<()> {
+        found.par_sort_by_cached_key(|found| {
+            let mut key = natural_key(found.name());
+            key.push(0);
+            key.extend(&found.path.as_os_str().as_bytes()[found.name().len()..]);
+            key
+        });
+        // Paths that overlap name a case twice. Named parts of one package add up.
+        let mut parts: HashMap<PathBuf, Vec<PathBuf>> = HashMap::default();
+        for found in &found {
+            if let Kind::Package { only } = &found.kind {
+                parts.entry(found.path.clone()).or_default().push(only.clone().unwrap_or_default());
+            }
+        }
+        found.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
+        // Where two inputs differ only in their extensions, they keep them.
+        for twins in found.chunk_by_mut(|a, b| a.name() == b.name()).filter(|twins| twins.len() > 1) {
+            twins.iter_mut().for_each(|found| found.suffix_len = 0);
+        }
+        let base = config.base.clone();
+        let mut by_files: HashMap<usize, Result<Arc<Rules>, String>> = HashMap::default();
+        let mut by_folder = vec![None; folders.len()];
+        let mut fallback = None;
+        self.cases.reserve(found.len());
+        for found in found {
+            let name: Arc<str> =
+                self.project.shown(Path::new(std::ffi::OsStr::from_bytes(found.name()))).into();
+            let folder = &folders[found.folder];
+            let mut rules = || {
+                let of_folder = by_folder[found.folder].get_or_insert_with(|| {
+                    let settings = config.at(folder)?;
+                    by_files
+                        .entry(settings.identity())
+                        .or_insert_with(|| self.rules(&settings, None).map(Arc::new))
+                        .clone()
+                });
+                of_folder.clone()
+            };
+            let (rules, answer, fault) = match found.kind {
+                Kind::Case { answer } => (rules(), answer, None),
+                Kind::Fault(cause) => (rules(), None, Some(cause)),
+                Kind::Package { .. } => match config
+                    .at(folder)
+                    .and_then(|settings| self.add_package(&found.path, &parts[&found.path], &settings))
+                {
+                    Ok(()) => continue,
+                    Err(cause) => (Err(cause), None, None),
+                },
+            };
+            let (rules, fault) = match rules {
+                Ok(rules) => (rules, fault),
+                Err(cause) => match &fallback {
+                    Some(rules) => (Arc::clone(rules), Some(cause)),
+                    None => (
+                        fallback
+                            .insert(Arc::new(
+                                self.rules(&base, None).map_err(|_| anyhow::Error::msg(cause.clone()))?,
+                            ))
+                            .clone(),
+                        Some(cause),
+                    ),
+                },
+            };
+            self.cases.push(Case {
+                name,
+                input: found.path,
+                answer,
+                missing_answer: None,
+                fault,
+                rules,
+                group: None,
+                worth: Worth::Unscored,
+                is_named: true,
+            });
+        }
+        Ok(())
+    }
+
+    /// Splits each `points` evenly among its cases. In a class with none, each case is worth one.
+    fn share_points(&mut self) {
+        let mut counts: HashMap<String, f64> = HashMap::default();
+        for (_, origin) in self.cases.iter().filter_map(|case| case.rules.points.as_ref()) {
+            *counts.entry(origin.clone()).or_default() += 1.0;
+        }
+        let is_scored = |case: &Case| case.group.is_some_and(|group| self.groups[group].aggregate.is_some());
+        for case in self.cases.iter_mut().filter(|case| !is_scored(case)) {
+            case.worth = match &case.rules.points {
+                Some((points, origin)) => Worth::Share(points / counts[origin]),
+                None if !counts.is_empty() => Worth::Share(0.0),
+                None if case.rules.is_class => Worth::Share(1.0),
+                None => continue,
+            };
+            case.group = None;
+        }
+    }
+}
+
+impl Found {
+    fn name(&self) -> &[u8] {
+        let path = self.path.as_os_str().as_bytes();
+        &path[..path.len() - self.suffix_len]
+    }
+}
+
+/// A practice folder holds `a.cpp` with `a.in1`, and `b.cpp` with `b.in1`. If the solution has
+/// cases of its own name, those named after another source file are not its own.
+fn leave_out_other_problems(walk: &mut Walk, solutions: &[PathBuf]) {
+    let stems: HashSet<_> = solutions.iter().filter_map(|solution| solution.file_stem()).collect();
+    let is_own = |found: &Found| found.path.file_stem().is_some_and(|stem| stems.contains(stem));
+    let has_source = |found: &Found| {
+        solutions
+            .iter()
+            .filter_map(|solution| solution.extension())
+            .any(|extension| found.path.with_extension(extension).exists())
+    };
+    if walk.found.iter().any(is_own) {
+        let before = walk.found.len();
+        walk.found.retain(|found| is_own(found) || !has_source(found));
+        if walk.found.len() < before {
+            let left_out = plural(before - walk.found.len(), "case");
+            walk.warnings.push(format!(
+                "left out {left_out} named after another source file; name the folder to judge them all"
+            ));
+        }
+    }
+}
+
+fn first_warning(walk: &mut Walk) -> String {
+    walk.warnings.iter().min().map_or(String::new(), |warning| format!(" ({warning})"))
+}

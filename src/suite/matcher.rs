@@ -1,0 +1,37 @@
+//! The globs of `--filter` and `--hide`.
+
+use anyhow::Result;
+use globset::{GlobBuilder, GlobSet};
+
+#[derive(Clone, Debug)]
+pub struct Matcher(GlobSet);
+
+impl Matcher {
+    /// A glob may match a case's whole name, its last parts, or a folder above it.
+    pub fn new<'a>(globs: impl IntoIterator<Item = &'a String>) -> Result<Matcher> {
+        let mut set = GlobSet::builder();
+        for glob in globs {
+            GlobBuilder::new(glob).build()?;
+            let glob = glob.trim_start_matches("./").trim_end_matches('/');
+            for pattern in
+                [glob.to_owned(), format!("**/{glob}"), format!("{glob}/**"), format!("**/{glob}/**")]
+            {
+                set.add(GlobBuilder::new(&pattern).build()?);
+            }
+        }
+        Ok(Matcher(set.build()?))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// People type a case with its extension or without, so both count.
+    pub fn matches(&self, name: &str, input: Option<&std::path::Path>) -> bool {
+        let with_extension =
+            |extension: &std::ffi::OsStr| self.0.is_match(format!("{name}.{}", extension.display()));
+        !self.is_empty()
+            && (self.0.is_match(name)
+                || input.and_then(|input| input.extension()).is_some_and(with_extension))
+    }
+}

@@ -1,0 +1,221 @@
+//! The contents of an input, answer or output. Large ones stay on disk and are read in chunks.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::path::Path;
+
+use bstr::ByteSlice;
+use encoding_rs::{Encoding, UTF_8};
+
+use super::Size;
+
+/// Small enough to stay in the processor's cache.
+pub(super) const CHUNK: usize = 128 << 10;
+const LARGEST_FILE: Size = Size::mib(4096);
+const LARGEST_SETTINGS: Size = Size::mib(4);
+
+#[derive(Debug)]
+pub enum Blob {
+    Memory(Vec<u8>),
+    File { file: File, start: u64, len: u64 },
+}
+
+impl Default for Blob {
+    fn default() -> Self {
+        Blob::Memory(Vec::new())
+    }
+}
+
+impl From<String> for Blob {
+    fn from(text: String) -> Self {
+        Blob::Memory(text.into_bytes())
+    }
+}
+
+impl Blob {
+    /// Opens a regular file. A pipe or device among the cases is refused, not waited for.
+    pub fn open(path: &Path) -> io::Result<Blob> {
+        Blob::from_file(File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?)
+    }
+
+    /// Opens what the user named, which may be a pipe; `-` is standard input.
+    pub fn open_stream(path: &Path) -> io::Result<Blob> {
+        let stream: Box<dyn Read> = match path.to_str() {
+            Some("-") => Box::new(io::stdin()),
+            _ if path.is_file() => return Blob::open(path),
+            _ => Box::new(File::open(path)?),
+        };
+        let mut bytes = Vec::new();
+        stream.take(LARGEST_FILE.bytes() + 1).read_to_end(&mut bytes)?;
+        within(bytes.len() as u64, LARGEST_FILE)?;
+        Ok(Blob::Memory(bytes))
+    }
+
+    pub fn from_file(file: File) -> io::Result<Blob> {
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("not a regular file"));
+        }
+        within(metadata.len(), LARGEST_FILE)?;
+        let blob = Blob::File { file, start: 0, len: metadata.len() };
+        if blob.size() > CHUNK as u64 { Ok(blob) } else { Ok(Blob::Memory(blob.into_bytes()?)) }
+    }
+
+    pub fn size(&self) -> u64 {
+        match self {
+            Blob::Memory(bytes) => bytes.len() as u64,
+            Blob::File { len, .. } => *len,
+        }
+    }
+
+    /// Up to `most` bytes from `offset`, read into `buffer` if they are not in memory.
+    pub fn window<'a>(&'a self, offset: u64, most: usize, buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+        let offset = offset.min(self.size());
+        let count = (self.size() - offset).min(most as u64) as usize;
+        match self {
+            Blob::Memory(bytes) => Ok(&bytes[offset as usize..][..count]),
+            Blob::File { file, start, .. } => {
+                buffer.resize(count, 0);
+                file.read_exact_at(buffer, start + offset)?;
+                Ok(buffer)
+            }
+        }
+    }
+
+    pub fn slice(&self, offset: u64, most: usize) -> io::Result<Vec<u8>> {
+        Ok(self.window(offset, most, &mut Vec::new())?.to_vec())
+    }
+
+    pub fn bytes(&self) -> io::Result<Cow<'_, [u8]>> {
+        if let Blob::Memory(bytes) = self {
+            return Ok(Cow::Borrowed(bytes));
+        }
+        let mut buffer = Vec::new();
+        self.window(0, usize::MAX, &mut buffer)?;
+        Ok(Cow::Owned(buffer))
+    }
+
+    pub fn into_bytes(self) -> io::Result<Vec<u8>> {
+        match self {
+            Blob::Memory(bytes) => Ok(bytes),
+            on_disk => on_disk.bytes().map(Cow::into_owned),
+        }
+    }
+
+    /// Visits the first `end` bytes, a chunk at a time.
+    pub fn scan(&self, end: u64, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+        let mut buffer = Vec::new();
+        (0..end).step_by(CHUNK).try_for_each(|offset| {
+            visit(self.window(offset, (end - offset).min(CHUNK as u64) as usize, &mut buffer)?)
+        })
+    }
+
+    pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
+        self.scan(self.size(), |chunk| out.write_all(chunk))
+    }
+
+    /// The line that holds `offset`, counted from 1, and the offset at which it starts.
+    pub fn line_at(&self, offset: u64) -> io::Result<(u64, u64)> {
+        let (mut line, mut line_start, mut seen) = (1, 0, 0);
+        self.scan(offset, |chunk| {
+            line += memchr::memchr_iter(b'\n', chunk).count() as u64;
+            line_start = memchr::memrchr(b'\n', chunk).map_or(line_start, |at| seen + at as u64 + 1);
+            seen += chunk.len() as u64;
+            Ok(())
+        })?;
+        Ok((line, line_start))
+    }
+
+    pub fn is_marked(&self) -> io::Result<bool> {
+        Ok(self.mark()?.is_some())
+    }
+
+    fn mark(&self) -> io::Result<Option<(&'static Encoding, usize)>> {
+        Ok(Encoding::for_bom(self.window(0, 3, &mut Vec::new())?))
+    }
+
+    /// Without a byte-order mark, and in UTF-8 if the mark said UTF-16.
+    pub fn unmarked(self) -> io::Result<Blob> {
+        let Some((encoding, skip)) = self.mark()? else { return Ok(self) };
+        Ok(match self {
+            Blob::File { file, len, .. } if encoding == UTF_8 => {
+                Blob::File { file, start: skip as u64, len: len - skip as u64 }
+            }
+            _ if encoding == UTF_8 => Blob::Memory(self.slice(skip as u64, usize::MAX)?),
+            _ => {
+                let bytes = self.bytes()?;
+                match encoding.decode_without_bom_handling_and_without_replacement(&bytes[skip..]) {
+                    Some(text) => text.into_owned().into(),
+                    None => Blob::Memory(bytes.into_owned()),
+                }
+            }
+        })
+    }
+
+    /// Text with no mark and LF line ends. Anything that is not text stays as it is.
+    pub fn with_unix_lines(self) -> io::Result<Blob> {
+        self.tidied(false)
+    }
+
+    /// As a Linux judge serves an input: Unix lines, the last one ended too.
+    pub fn served(self) -> io::Result<Blob> {
+        self.tidied(true)
+    }
+
+    fn tidied(self, end_last_line: bool) -> io::Result<Blob> {
+        let lacks_end = |last: Option<&u8>| end_last_line && last.is_some_and(|&byte| byte != b'\n');
+        let mark = self.mark()?;
+        let mut untidy = mark.is_some()
+            || lacks_end(self.window(self.size().saturating_sub(1), 1, &mut Vec::new())?.last());
+        self.scan(self.size(), |chunk| {
+            untidy = untidy || memchr::memchr(b'\r', chunk).is_some();
+            Ok(())
+        })?;
+        if !untidy {
+            return Ok(self);
+        }
+        let is_text = |bytes: &[u8]| bytes.is_utf8() && memchr::memchr(0, bytes).is_none();
+        let is_utf16 = mark.is_some_and(|(encoding, _)| encoding != UTF_8);
+        let bytes = if is_utf16 { self.unmarked()? } else { self }.into_bytes()?;
+        if !is_text(&bytes) {
+            return Ok(Blob::Memory(bytes));
+        }
+        let mut tidy = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).replace("\r\n", "\n");
+        if lacks_end(tidy.last()) {
+            tidy.push(b'\n');
+        }
+        Ok(Blob::Memory(tidy))
+    }
+
+    /// How many leading bytes the two have in common.
+    pub fn common_prefix(&self, other: &Blob) -> io::Result<u64> {
+        let (mut ours, mut theirs, mut offset) = (Vec::new(), Vec::new(), 0);
+        loop {
+            let (a, b) = (self.window(offset, CHUNK, &mut ours)?, other.window(offset, CHUNK, &mut theirs)?);
+            if a != b {
+                return Ok(offset + a.iter().zip(b).take_while(|(a, b)| a == b).count() as u64);
+            }
+            offset += a.len() as u64;
+            if a.len() < CHUNK {
+                return Ok(offset);
+            }
+        }
+    }
+}
+
+fn within(size: u64, limit: Size) -> io::Result<()> {
+    if size > limit.bytes() {
+        Err(io::Error::other(format!("larger than the limit of {limit}")))
+    } else {
+        Ok(())
+    }
+}
+
+/// A settings file or a package's description, however it was saved.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let blob = Blob::open(path)?;
+    within(blob.size(), LARGEST_SETTINGS)?;
+    Ok(UTF_8.decode(&blob.bytes()?).0.into_owned())
+}
