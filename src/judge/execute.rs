@@ -1,4 +1,4 @@
-//! Runs one program on one input, from a warm interpreter where that is safe.
+//! Runs one program on one input, from a warm start where that is safe and pays.
 
 use std::ffi::OsStr;
 use std::io;
@@ -15,8 +15,8 @@ use crate::sandbox::{Finished, Launcher, Limits, Profile, memory_file, sealed_fi
 use crate::suite::ProgramId;
 use crate::text::{Blob, Size};
 
-/// Past this, a case gains little from a warm start, and would lose much by running twice.
-const WARM_TIME: Duration = Duration::from_millis(250);
+/// Starts are warm once this many cases in a row were quick and did not fail.
+const QUICK_STREAK: usize = 2;
 /// The limits must leave room for what a cold start would add.
 const WARM_NEEDS: (Duration, Size) = (Duration::from_millis(400), Size::mib(128));
 
@@ -27,10 +27,12 @@ pub(super) enum Start {
     Cold,
 }
 
+/// Each has a launcher and a working folder of its own.
 #[derive(Clone, Copy)]
 pub(super) enum Seat {
-    Solution = 0,
-    Tool = 1,
+    Solution,
+    Tool,
+    Reference,
 }
 
 impl Worker<'_> {
@@ -70,8 +72,11 @@ impl Worker<'_> {
     }
 
     /// Runs a solution or a reference. The attempt is AC if the run was clean.
+    ///
+    /// A warm run counts only if it is clean and far from every limit; any other is repeated cold.
     pub(super) fn run_solution(
         &mut self,
+        seat: Seat,
         id: ProgramId,
         trial: &Trial,
         allowance: &Allowance,
@@ -79,36 +84,48 @@ impl Worker<'_> {
     ) -> io::Result<Attempt> {
         let prepared = &self.judge.programs[&id];
         let program = prepared.program.as_ref().map_err(|failure| io::Error::other(failure.message()))?;
-        let (hits, misses) = (&prepared.warm_hits, &prepared.warm_misses);
         let has_room = allowance.time >= WARM_NEEDS.0 && allowance.limits.memory >= WARM_NEEDS.1;
-        // A miss costs a second run, so a solution that keeps missing stays cold.
-        let pays = misses.load(Ordering::Relaxed) < 2 + hits.load(Ordering::Relaxed) / 2;
-        if start == Start::Warm && program.can_start_warm() && has_room && pays {
-            let cpu = WARM_TIME.min(allowance.time / 4);
-            let tight = Limits { cpu, wall: 2 * cpu, ..allowance.limits };
-            let attempt = self.run_once(program, trial, allowance, tight, true)?;
-            let is_clear = |finished: &Finished| {
-                finished.cpu <= cpu && 2 * finished.memory.bytes() <= tight.memory.bytes()
+        let Some(warm) = program.warm.as_ref().filter(|_| start == Start::Warm && has_room) else {
+            return self.run_once(seat, program, trial, allowance, None);
+        };
+        let longest = warm.longest_case.min(allowance.time / 4);
+        let is_clear = |attempt: &Attempt, cpu: Duration| {
+            let is_small = |finished: &Finished| {
+                finished.cpu <= cpu && 2 * finished.memory.bytes() <= allowance.limits.memory.bytes()
             };
-            if attempt.ruling.verdict == Verdict::Ac && attempt.finished.as_ref().is_some_and(is_clear) {
-                hits.fetch_add(1, Ordering::Relaxed);
+            attempt.ruling.verdict == Verdict::Ac && attempt.finished.as_ref().is_some_and(is_small)
+        };
+        if prepared.quick_streak.load(Ordering::Relaxed) >= QUICK_STREAK {
+            let attempt = self.run_once(seat, program, trial, allowance, Some(longest))?;
+            if is_clear(&attempt, longest) {
                 return Ok(Attempt { was_warm: true, ..attempt });
             }
-            misses.fetch_add(1, Ordering::Relaxed);
+            prepared.quick_streak.store(0, Ordering::Relaxed);
+            return self.run_once(seat, program, trial, allowance, None);
         }
-        self.run_once(program, trial, allowance, allowance.limits, false)
+        let attempt = self.run_once(seat, program, trial, allowance, None)?;
+        let streak = if is_clear(&attempt, longest / 2) {
+            prepared.quick_streak.load(Ordering::Relaxed) + 1
+        } else {
+            0
+        };
+        prepared.quick_streak.store(streak, Ordering::Relaxed);
+        Ok(attempt)
     }
 
+    /// `warm` is the CPU time that a warm run gets.
     fn run_once(
         &mut self,
+        seat: Seat,
         program: &Program,
         trial: &Trial,
         allowance: &Allowance,
-        mut limits: Limits,
-        warm: bool,
+        warm: Option<Duration>,
     ) -> io::Result<Attempt> {
+        let mut limits =
+            warm.map_or(allowance.limits, |cpu| Limits { cpu, wall: 4 * cpu, ..allowance.limits });
         let (rules, nothing) = (trial.rules, Blob::default());
-        let launcher = self.launcher(Seat::Solution)?;
+        let launcher = self.launcher(seat)?;
         let mut stdin = trial.input;
         if let Some(name) = &rules.input_file {
             launcher.work_dir().write(name, trial.input)?;
@@ -116,8 +133,8 @@ impl Worker<'_> {
             stdin = &nothing;
         }
         let (finished, stdout) =
-            self.launch(Seat::Solution, program, &rules.solution_arguments, stdin, limits, warm)?;
-        let output = match (&rules.output_file, &mut self.launchers[Seat::Solution as usize]) {
+            self.launch(seat, program, &rules.solution_arguments, stdin, limits, warm.is_some())?;
+        let output = match (&rules.output_file, &mut self.launchers[seat as usize]) {
             (Some(name), Some(launcher)) => launcher.work_dir().read(name),
             _ => Some(stdout),
         };

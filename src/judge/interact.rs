@@ -67,7 +67,7 @@ impl Worker<'_> {
         // It must outlast the solution, so that a deadlock is the solution's TLE.
         let limits =
             Limits { cpu: limits.cpu + allowance.time, wall: limits.wall + allowance.limits.wall, ..limits };
-        let [Some(ours), Some(theirs)] = &mut self.launchers else {
+        let [Some(ours), Some(theirs), _] = &mut self.launchers else {
             return Err(io::Error::other("no launcher was started"));
         };
         let dialogue = judge.evidence.everything.then(Mutex::default);

@@ -53,8 +53,8 @@ impl Machine {
 
 pub(super) struct Prepared {
     pub program: Result<Program, Unready>,
-    pub warm_hits: AtomicUsize,
-    pub warm_misses: AtomicUsize,
+    /// How many of its latest cases were quick and did not fail.
+    pub quick_streak: AtomicUsize,
     /// A too-slow submission has shown how slow it is, and need not again.
     pub has_run_over: AtomicBool,
 }
@@ -94,7 +94,9 @@ impl<'a> Judge<'a> {
         if let Some(Machine { sandbox, cache }) = &machine {
             let mut workshop = Workshop::new(suite, sandbox, cache, stop);
             let judged = programs.iter().filter(|&&id| suite.program(id).role != Role::Tool).count();
-            workshop.precompiles_eagerly = judged == 1 || judged >= MANY_SOLUTIONS;
+            // A lone solution is about to be edited and judged again, except on CI.
+            workshop.precompiles_eagerly =
+                judged == 1 && std::env::var_os("CI").is_none() || judged >= MANY_SOLUTIONS;
             let prepare = |&id: &ProgramId| {
                 let spec = suite.program(id);
                 listener(Event::Status(&format!("building {}", spec.name)));
@@ -104,15 +106,7 @@ impl<'a> Judge<'a> {
                     workshop.recipe(spec)
                 };
                 let program = recipe.and_then(|recipe| workshop.prepare(&recipe, spec));
-                (
-                    id,
-                    Prepared {
-                        program,
-                        warm_hits: 0.into(),
-                        warm_misses: 0.into(),
-                        has_run_over: false.into(),
-                    },
-                )
+                (id, Prepared { program, quick_streak: 0.into(), has_run_over: false.into() })
             };
             prepared = pool.install(|| programs.par_iter().with_max_len(1).map(prepare).collect());
         }

@@ -61,7 +61,7 @@ impl Worker<'_> {
                 &*judge.suite.program(id).name,
                 judge
                     .helper(id, "reference")
-                    .map(|_| self.run_solution(id, trial, &allowance, Start::Warm))?,
+                    .map(|_| self.run_solution(Seat::Reference, id, trial, &allowance, Start::Warm))?,
             ),
             (None, Some(problem)) => (problem.name(), self.run_builtin(trial, &allowance)),
             (None, None) => return Ok(None),
@@ -86,9 +86,9 @@ impl Worker<'_> {
         let _shared = judge.turn.read().unwrap_or_else(PoisonError::into_inner);
         let (program, limits) = (judge.helper(generator, "generator")?, tool_limits(rules, 0));
         let run = self
-            .launcher(Seat::Solution)
+            .launcher(Seat::Tool)
             .map(drop)
-            .and_then(|()| self.launch(Seat::Solution, program, arguments, &Blob::default(), limits, false));
+            .and_then(|()| self.launch(Seat::Tool, program, arguments, &Blob::default(), limits, false));
         match run.map_err(|error| format!("the generator: {error}"))? {
             (finished, input) if finished.is_clean() => Ok(input),
             (finished, _) => Err(self.failure("generator", generator, &finished, &limits)),

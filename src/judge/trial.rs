@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::blame::{self, Allowance};
-use super::execute::Start;
+use super::execute::{Seat, Start};
 use super::session::{Judge, Prepared};
 use crate::check::{Ruling, head};
 use crate::problems::{Pace, Problem};
@@ -79,13 +79,16 @@ impl Attempt {
 /// Judges one case at a time. It starts its launchers when it first needs them.
 pub struct Worker<'a> {
     pub(super) judge: &'a Judge<'a>,
-    /// One for solutions, and one for the programs that see the answer.
-    pub(super) launchers: [Option<Launcher>; 2],
+    /// One for each `Seat`.
+    pub(super) launchers: [Option<Launcher>; 3],
 }
 
 impl<'a> Worker<'a> {
     pub fn new(judge: &'a Judge) -> Self {
-        Worker { judge, launchers: [None, None] }
+        if let (Some(machine), Some(index)) = (&judge.machine, judge.pool.current_thread_index()) {
+            machine.sandbox.settle(index, judge.pool.current_num_threads());
+        }
+        Worker { judge, launchers: Default::default() }
     }
 
     pub fn judge(&mut self, trial: &Trial) -> Judged {
@@ -94,9 +97,11 @@ impl<'a> Worker<'a> {
         let allowance = self.allowance(trial, prepared);
         let shared = judge.turn.read().unwrap_or_else(PoisonError::into_inner);
         let mut attempt = self.attempt(trial, &allowance, Start::Warm);
-        if let Some(prepared) = prepared.filter(|_| attempt.was_warm && attempt.ruling.verdict.is_failure()) {
-            prepared.warm_misses.fetch_add(1, Ordering::Relaxed);
-            attempt = self.attempt(trial, &allowance, Start::Cold);
+        if let Some(prepared) = prepared.filter(|_| attempt.ruling.verdict.is_failure()) {
+            prepared.quick_streak.store(0, Ordering::Relaxed);
+            if attempt.was_warm {
+                attempt = self.attempt(trial, &allowance, Start::Cold);
+            }
         }
         drop(shared);
         if attempt.is_doubtful && judge.pool.current_num_threads() > 1 {
@@ -146,7 +151,7 @@ impl<'a> Worker<'a> {
             Some(id) => match self.judge.solution(id) {
                 Err(ruling) => return Attempt::new(ruling.verdict, ruling.message),
                 Ok(program) if trial.rules.interactor.is_some() => self.interact(program, trial, allowance),
-                Ok(_) => self.run_solution(id, trial, allowance, start),
+                Ok(_) => self.run_solution(Seat::Solution, id, trial, allowance, start),
             },
         };
         let checked = outcome.and_then(|mut attempt| {

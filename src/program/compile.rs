@@ -12,10 +12,10 @@ use super::java;
 use super::language::Style;
 use super::prepare::{Unready, Workshop, assignments};
 use super::recipe::{Recipe, Sources, is_python2};
-use super::runnable::fill;
+use super::runnable::{NATIVE_HOOK_MARK, PYTHON_HOOK_FILE, fill};
 use super::sources::source_text;
 use super::toolchain::Tool;
-use crate::sandbox::{PYTHON_HOOK, links_statically};
+use crate::sandbox::{NATIVE_HOOK, PYTHON_HOOK, links_statically};
 use crate::suite::{ProgramSpec, Role};
 
 #[derive(Clone, Copy)]
@@ -136,28 +136,32 @@ impl Compilation<'_> {
         for word in self.with_units(self.words(&fast_flags).unwrap_or_default(), &self.units()) {
             build.key.add(word.as_bytes());
         }
-        build.key.add(definition.build_environment).add(if definition.style == Style::Python {
-            PYTHON_HOOK
-        } else {
-            ""
-        });
+        build.key.add(definition.build_environment).add(PYTHON_HOOK).add(NATIVE_HOOK);
         let lists_its_reads = definition.build.contains("-MD") || definition.build.contains("dep-info");
         let is_customised = language.options.compiler.is_some() || language.options.flags.is_some();
         build.cached(!lists_its_reads && is_customised && self.workshop.access.is_widened(), |build, site| {
             if definition.style == Style::Python {
-                std::fs::write(site.out().join("sitecustomize.py"), PYTHON_HOOK)?;
+                std::fs::write(site.out().join(PYTHON_HOOK_FILE), PYTHON_HOOK)?;
             }
             let header = self.precompiled_header(build);
-            let header_flags: Vec<OsString> = header
-                .iter()
-                .flat_map(|header| ["-include".into(), header.path.join(super::precompiled::HEADER).into()])
-                .collect();
-            let outcome = match self.attempt(build, site, &[&header_flags[..], &fast_flags].concat()) {
+            let hook =
+                (definition.style == Style::Gcc && !fast_flags.is_empty() && self.spec.role != Role::Tool)
+                    .then(|| self.native_hook(build))
+                    .flatten();
+            let mut extra = fast_flags.clone();
+            extra.extend(
+                header.iter().flat_map(|header| {
+                    ["-include".into(), header.path.join(super::precompiled::HEADER).into()]
+                }),
+            );
+            extra.extend(hook.iter().flat_map(|hook| ["-Xlinker".into(), hook.path.join("hook.o").into()]));
+            let outcome = match self.attempt(build, site, &extra) {
                 Err(Unready::CompileError { words, .. })
-                    if !(fast_flags.is_empty() && header.is_none()) && blames_the_toolchain(&words) =>
+                    if !extra.is_empty() && blames_the_toolchain(&words) =>
                 {
                     self.attempt(build, site, &[])
                 }
+                Ok(()) if hook.is_some() => Ok(std::fs::write(site.out().join(NATIVE_HOOK_MARK), "")?),
                 outcome => outcome,
             };
             if let Err(Unready::CompileError { words, .. }) = &outcome
@@ -169,6 +173,22 @@ impl Compilation<'_> {
             }
             outcome
         })
+    }
+
+    /// The object file that lets a program start warm.
+    fn native_hook(&self, build: &mut Build) -> Option<Entry> {
+        let nothing = Recipe::without_files(&self.recipe.folder);
+        let mut hook = Build::new(self.workshop, &nothing, build.tools.clone());
+        hook.key.add(NATIVE_HOOK);
+        let made = hook.cached(false, |hook, site| {
+            std::fs::write(site.path().join("hook.c"), NATIVE_HOOK)?;
+            let words: Vec<_> = [self.sources.tool.path.clone().into()]
+                .into_iter()
+                .chain(split("-x c -O2 -c hook.c -o out/hook.o"))
+                .collect();
+            hook.run(site, &words, site.path().to_owned().as_path())
+        });
+        made.ok().inspect(|entry| build.needs.readable.push(entry.path.clone()))
     }
 
     fn attempt(&self, build: &mut Build, site: &mut Site, extra: &[OsString]) -> Result<(), Unready> {

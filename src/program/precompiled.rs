@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use super::build::Build;
 use super::cache::Entry;
 use super::compile::Compilation;
-use super::recipe::{Kind, Recipe};
+use super::recipe::Recipe;
 use super::sources::source_text;
 
 pub(super) const HEADER: &str = "prefix.h";
@@ -21,9 +21,7 @@ impl Compilation<'_> {
         let has_its_own = self.recipe.files.iter().any(|file| file.ends_with("stdc++.h"));
         let prefix =
             prefix(&source_text(unit)).filter(|_| self.sources.language.name == "cpp" && !has_its_own)?;
-        // It is shared between solutions, so it is built with none of their files in reach.
-        let nothing =
-            Recipe { kind: Kind::Scripts, folder: self.recipe.folder.clone(), files: Default::default() };
+        let nothing = Recipe::without_files(&self.recipe.folder);
         let mut header = Build::new(self.workshop, &nothing, build.tools.clone());
         let words = self.compiler_words();
         words.iter().fold(header.key.add(&prefix), |key, word| key.add(word.as_bytes()));
@@ -40,7 +38,8 @@ impl Compilation<'_> {
             let made = header.cached(false, |header, site| {
                 let source = site.out().join(HEADER);
                 std::fs::write(&source, &prefix)?;
-                let rest: [OsString; 6] = [
+                let rest: [OsString; 7] = [
+                    "-c".into(),
                     "-MD".into(),
                     "-x".into(),
                     "c++-header".into(),

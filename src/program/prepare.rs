@@ -4,17 +4,20 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
+
 use super::access::{Access, Needs};
 use super::build::Build;
 use super::cache::{Cache, Entry};
 use super::compile::Compilation;
 use super::language::Style;
 use super::recipe::{Kind, Recipe, Sources, absolute_words};
-use super::runnable::{Program, fill};
+use super::runnable::{Program, Warm, fill};
 use super::toolchain::Tool;
 use crate::sandbox::Sandbox;
 use crate::stop::Stop;
 use crate::suite::{ProgramSpec, Suite};
+use crate::text::Blob;
 
 /// Why there is no program.
 #[derive(Clone, Debug)]
@@ -89,7 +92,7 @@ impl<'a> Workshop<'a> {
     }
 
     pub fn prepare(&self, recipe: &Recipe, spec: &ProgramSpec) -> Result<Program, Unready> {
-        let (mut variables, mut time_factor, mut warm_hook) = (Vec::new(), 1.0, None);
+        let (mut variables, mut time_factor) = (Vec::new(), 1.0);
         let (arguments, tool, build) = match &recipe.kind {
             Kind::Ready { tool, arguments } => (arguments.clone(), tool.clone(), None),
             Kind::Cargo(project) => {
@@ -111,8 +114,6 @@ impl<'a> Workshop<'a> {
                     let folders = std::env::join_paths(&sources.search).unwrap_or_default();
                     variables.extend(["PYTHONPATH", "NODE_PATH"].map(|name| (name.into(), folders.clone())));
                 }
-                warm_hook =
-                    (language.definition.style == Style::Python && !spec.debug).then(|| build.path.clone());
                 (self.with_build(words, sources, &build, spec)?, tool, Some(build))
             }
         };
@@ -124,11 +125,15 @@ impl<'a> Workshop<'a> {
             needs.listable.clear();
         }
         let tools: Vec<&Tool> = tool.iter().collect();
-        let (policy, environment) =
+        let (mut policy, environment) =
             (self.access.policy(&tools, needs), self.access.environment(&tools, variables));
+        if let Some(policy) = &mut policy {
+            policy.reads_own_entry = tool.is_some() || !is_static(Path::new(&arguments[0]));
+        }
+        let may_start_warm = policy.is_some() && !spec.debug && matches!(recipe.kind, Kind::Sources(_));
+        let warm = build.as_ref().filter(|_| may_start_warm).and_then(|build| Warm::of_build(&build.path));
         Ok(Program {
-            warm_hook: warm_hook
-                .filter(|_| policy.is_some() && !environment.contains_key(&OsString::from("PYTHONPATH"))),
+            warm: warm.filter(|warm| !warm.is_hindered_by(&environment)),
             arguments,
             environment,
             follows_limits: matches!(recipe.kind, Kind::Sources(_)),
@@ -247,6 +252,12 @@ impl Drop for Workshop<'_> {
             self.cache.trim();
         }
     }
+}
+
+/// A dynamic executable names its loader near its start.
+fn is_static(executable: &Path) -> bool {
+    let start = Blob::open(executable).and_then(|blob| blob.slice(0, 4096));
+    start.is_ok_and(|start| start.starts_with(b"\x7fELF") && !start.contains_str("/ld-"))
 }
 
 /// Reads `NAME=VALUE` words.

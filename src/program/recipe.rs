@@ -44,6 +44,13 @@ pub(super) struct Sources {
     pub search: Vec<PathBuf>,
 }
 
+impl Recipe {
+    /// For a part that solutions share, and that is therefore built with none of their files in reach.
+    pub(super) fn without_files(folder: &Path) -> Recipe {
+        Recipe { kind: Kind::Scripts, folder: folder.to_owned(), files: BTreeSet::new() }
+    }
+}
+
 impl Workshop<'_> {
     pub fn recipe(&self, spec: &ProgramSpec) -> Result<Recipe, Unready> {
         let named = match &spec.source {

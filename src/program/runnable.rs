@@ -3,12 +3,17 @@
 use std::ffi::{CString, OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use bstr::ByteSlice;
 
 use super::access::Environment;
 use super::cache::Entry;
-use crate::sandbox::{Job, Limits, Policy};
+use crate::sandbox::{Job, Limits, NATIVE_REQUEST, Policy};
+
+pub(super) const PYTHON_HOOK_FILE: &str = "sitecustomize.py";
+/// An empty file that says that the hook was linked in.
+pub(super) const NATIVE_HOOK_MARK: &str = "hooked";
 
 pub struct Program {
     pub(super) arguments: Vec<OsString>,
@@ -21,17 +26,36 @@ pub struct Program {
     pub is_debug: bool,
     /// Its own files.
     pub files: Vec<PathBuf>,
-    /// Holds the hook that lets a Python solution start warm.
-    pub(super) warm_hook: Option<PathBuf>,
+    pub warm: Option<Warm>,
     /// Keeps the build from being evicted.
     pub(super) _build: Option<Entry>,
 }
 
-impl Program {
-    pub fn can_start_warm(&self) -> bool {
-        self.warm_hook.is_some()
+/// How a program is started once and then forked for each case.
+pub struct Warm {
+    /// The variable that asks for it.
+    request: (&'static str, OsString),
+    /// A longer case gains little, and would lose much by running twice.
+    pub longest_case: Duration,
+}
+
+impl Warm {
+    /// What a build that holds one of the hooks allows.
+    pub(super) fn of_build(build: &Path) -> Option<Warm> {
+        let python = Warm { request: ("PYTHONPATH", build.into()), longest_case: Duration::from_millis(250) };
+        let native = Warm { request: (NATIVE_REQUEST, "1".into()), longest_case: Duration::from_millis(20) };
+        [(PYTHON_HOOK_FILE, python), (NATIVE_HOOK_MARK, native)]
+            .into_iter()
+            .find(|(file, _)| build.join(file).exists())
+            .map(|(_, warm)| warm)
     }
 
+    pub(super) fn is_hindered_by(&self, environment: &Environment) -> bool {
+        environment.contains_key(OsStr::new(self.request.0))
+    }
+}
+
+impl Program {
     pub fn job<A: AsRef<OsStr>>(&self, arguments: &[A], limits: Limits, work_dir: &Path, warm: bool) -> Job {
         let sized =
             |word: &OsString| if self.follows_limits { with_sizes(word, &limits) } else { word.clone() };
@@ -40,9 +64,12 @@ impl Program {
             .iter()
             .map(sized)
             .chain(arguments.iter().map(|argument| argument.as_ref().to_owned()));
-        let hook =
-            self.warm_hook.as_ref().filter(|_| warm).map(|folder| (OsStr::new("PYTHONPATH"), folder.into()));
-        let variables = self.environment.iter().map(|(name, value)| (&**name, sized(value))).chain(hook);
+        let request = self
+            .warm
+            .as_ref()
+            .filter(|_| warm)
+            .map(|warm| (OsStr::new(warm.request.0), warm.request.1.clone()));
+        let variables = self.environment.iter().map(|(name, value)| (&**name, sized(value))).chain(request);
         Job { warm, ..job(words, variables, limits, work_dir) }
     }
 }
@@ -60,7 +87,8 @@ pub(super) fn job<'a>(
     let mut variables: Vec<_> = variables.collect();
     for name in ["HOME", "TMPDIR"].map(OsStr::new) {
         if !variables.iter().any(|(set, _)| *set == name) {
-            variables.push((name, work_dir.into()));
+            // A request for a warm start must stay last.
+            variables.insert(0, (name, work_dir.into()));
         }
     }
     Job {

@@ -1,5 +1,7 @@
 //! The few sentences that sum a run up, for the terminal, Markdown and HTML.
 
+use std::time::Duration;
+
 use serde::Serialize;
 
 use crate::results::{Exit, Report, Standing, Verdict};
@@ -78,19 +80,13 @@ fn package_notes(report: &Report) -> Vec<String> {
         {
             notes.push(format!("slowest accepted: {}, {}", standing.name, show_duration(cpu)));
         }
-        if let Some((cpu, standing, _)) =
-            timed().filter(|entry| entry.2.is_too_slow()).min_by_key(|entry| entry.0)
+        let too_slow = timed().filter(|entry| entry.2.is_too_slow());
+        if let Some((time, was_stopped, name)) =
+            too_slow.filter_map(|entry| longest_run(report, entry.1)).min()
         {
-            let is_own = |result: &&crate::results::CaseResult| {
-                result.solution == standing.name && result.verdict == Verdict::Tle
-            };
-            let was_stopped = report.results.iter().filter(is_own).any(|result| {
-                result.message.as_ref().is_none_or(|message| !message.starts_with("CPU time: used"))
-            });
             notes.push(format!(
-                "fastest too slow: {}, {}{}",
-                standing.name,
-                show_duration(cpu),
+                "fastest too slow: {name}, {}{}",
+                show_duration(time),
                 if was_stopped { " when it was stopped" } else { "" }
             ));
         }
@@ -102,6 +98,20 @@ fn package_notes(report: &Report) -> Vec<String> {
             .filter_map(|standing| Some(format!("{}: {}", standing.name, standing.message.as_ref()?))),
     );
     notes
+}
+
+/// A solution's longest run, and whether it was cut short. One that only waited counts by wall time.
+fn longest_run<'a>(report: &Report, standing: &'a Standing) -> Option<(Duration, bool, &'a str)> {
+    let runs = report.results.iter().filter(|result| result.solution == standing.name).filter_map(|result| {
+        let has_ended = result.message.as_ref().is_some_and(|message| message.starts_with("CPU time: used"));
+        let is_tle = result.verdict == Verdict::Tle;
+        Some((
+            if is_tle && result.cpu <= result.time_limit { result.wall? } else { result.cpu? },
+            is_tle && !has_ended,
+            &*standing.name,
+        ))
+    });
+    runs.max()
 }
 
 /// A table of solutions has the scores already.

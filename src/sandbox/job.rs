@@ -19,7 +19,7 @@ pub struct Job {
     pub limits: Limits,
     /// Standard error goes where standard output does.
     pub joins_stderr: bool,
-    /// Fork the program from a waiting Python interpreter.
+    /// Fork the program from a copy that has started and waits.
     pub warm: bool,
 }
 

@@ -10,13 +10,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rustix::process::DumpableBehavior;
+use rustix::thread::CpuSet;
 use tempfile::TempDir;
 
 use super::channel;
 use super::job::{Finished, Job};
 use super::policy::{Policy, Profile, landlock_abi};
 use super::server::{LAUNCHER_NAME, Reply, Request};
-use super::system::private_folder;
+use super::system::{core_set, private_folder};
 use super::work_dir::WorkDir;
 use crate::stop::Stop;
 
@@ -27,6 +28,8 @@ const PATIENCE: Duration = Duration::from_millis(25);
 pub struct Sandbox {
     abi: Option<i32>,
     folder: TempDir,
+    /// The cores that gavel may use.
+    cores: Vec<usize>,
 }
 
 impl Sandbox {
@@ -47,7 +50,13 @@ impl Sandbox {
             rustix::process::Resource::Nofile,
             rustix::process::Rlimit { current: most, maximum: most },
         );
-        Ok(Sandbox { abi, folder: private_folder().context("cannot make a temporary folder; check TMPDIR")? })
+        let usable = rustix::thread::sched_getaffinity(None).unwrap_or_default();
+        let cores = (0..CpuSet::MAX_CPU).filter(|&core| usable.is_set(core)).collect();
+        Ok(Sandbox {
+            abi,
+            cores,
+            folder: private_folder().context("cannot make a temporary folder; check TMPDIR")?,
+        })
     }
 
     pub fn is_confined(&self) -> bool {
@@ -56,6 +65,15 @@ impl Sandbox {
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// With a worker for each core, keeps the calling one and its launchers on a core of their own.
+    /// They take turns, so waking one on another core only leaves this one idle. A program that
+    /// starts cold gets all cores back.
+    pub fn settle(&self, worker: usize, workers: usize) {
+        if workers == self.cores.len() {
+            _ = rustix::thread::sched_setaffinity(None, &core_set(&self.cores[worker..=worker]));
+        }
     }
 
     pub fn launcher(&self, profile: Profile) -> io::Result<Launcher> {
@@ -72,7 +90,7 @@ impl Sandbox {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        channel::send(&socket, &Request::Hello { profile, abi: self.abi }, &[])?;
+        channel::send(&socket, &Request::Hello { profile, abi: self.abi, cores: self.cores.clone() }, &[])?;
         Ok(Launcher { socket, process, work_dir, is_dirty: false, is_busy: false, policies: Vec::new() })
     }
 }

@@ -26,5 +26,5 @@ pub use launcher::{Launcher, Sandbox};
 pub use policy::{Policy, Profile, system_paths};
 pub use server::{LAUNCHER_NAME, serve};
 pub use system::{links_statically, memory_file, private_folder, sealed_file, thread_cpu_time};
-pub use warm::PYTHON_HOOK;
+pub use warm::{NATIVE_HOOK, NATIVE_REQUEST, PYTHON_HOOK};
 pub use work_dir::WorkDir;

@@ -35,12 +35,20 @@ pub struct Policy {
     /// Beside the working folder.
     #[serde(with = "any_paths")]
     pub writable: Vec<PathBuf>,
+    /// Sanitizers and the JVM read their own entry in `/proc`. Granting it slows each start.
+    pub reads_own_entry: bool,
 }
 
 impl Policy {
     pub fn new(readable: Vec<PathBuf>, listable: Vec<PathBuf>, writable: Vec<PathBuf>) -> Policy {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        Policy { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), readable, listable, writable }
+        Policy {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            readable,
+            listable,
+            writable,
+            reads_own_entry: true,
+        }
     }
 
     pub(super) fn ruleset(&self, abi: i32, work_dir: &Path) -> io::Result<RulesetCreated> {

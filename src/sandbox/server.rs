@@ -7,13 +7,13 @@ use std::os::unix::net::UnixStream;
 
 use landlock::RulesetCreated;
 use rustix::process::{DumpableBehavior, getpid};
-use rustix::thread::{CapabilitySet, CapabilitySets};
+use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet};
 use serde::{Deserialize, Serialize};
 
 use super::job::{Finished, Job, Limit};
 use super::policy::{Policy, Profile, SIGNAL_ABI};
 use super::spawn::{self, Child, Spawn};
-use super::warm::Interpreter;
+use super::warm::Waiting;
 use super::watch::{Group, Watch};
 use super::work_dir::WorkDir;
 use super::{channel, filter};
@@ -22,10 +22,8 @@ use super::{channel, filter};
 /// leaves the launchers to clean up.
 pub const LAUNCHER_NAME: &str = "judge-launcher";
 
-/// Each start adds a rule for its own `/proc` entry, so a ruleset is rebuilt now and then.
-const STARTS_OF_A_RULESET: u32 = 64;
-/// Enough for a generator, a solution and a reference to take turns.
-const INTERPRETERS_KEPT: usize = 3;
+/// A start may add a rule for its own `/proc` entry, so a ruleset is rebuilt now and then.
+const STARTS_OF_A_RULESET: u32 = 32;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
@@ -33,6 +31,7 @@ pub(super) enum Request {
     Hello {
         profile: Profile,
         abi: Option<i32>,
+        cores: Vec<usize>,
     },
     Learn(Policy),
     /// Comes with standard input and output.
@@ -52,8 +51,9 @@ struct Server {
     /// `None` without the sandbox; `Err` if it could not be set up.
     abi: Option<Result<i32, String>>,
     key: u64,
+    cores: CpuSet,
     policies: Vec<Known>,
-    interpreters: Vec<Interpreter>,
+    waiting: Option<Waiting>,
 }
 
 struct Known {
@@ -66,7 +66,7 @@ struct Known {
 pub fn serve() -> io::Result<()> {
     let mut server = Server::start()?;
     let gavel_lives = server.serve();
-    server.interpreters.drain(..).for_each(Interpreter::end);
+    server.waiting.take().into_iter().for_each(Waiting::end);
     // If gavel was killed, nobody else will remove the folder that holds all working folders.
     match server.work_dir.path().parent() {
         Some(shared) if !gavel_lives => {
@@ -82,6 +82,8 @@ impl Server {
         // Ctrl-C is for gavel, and a program must have no terminal to write to.
         rustix::process::setsid()?;
         rustix::process::set_child_subreaper(Some(getpid()))?;
+        // Once we are not dumpable, only root could open this.
+        let peak_memory = File::options().write(true).open("/proc/self/clear_refs");
         rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         spawn::set_shared_limits()?;
         for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGCHLD, libc::SIGXFSZ] {
@@ -92,7 +94,7 @@ impl Server {
         io::Read::read_exact(&mut File::open("/dev/urandom")?, &mut key)?;
         // Only gavel starts a launcher, over a socket. Anything else must not get as far as tidying up.
         let gavel = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-        let Request::Hello { profile, abi } = channel::receive(&gavel)?.0 else {
+        let Request::Hello { profile, abi, cores } = channel::receive(&gavel)?.0 else {
             return Err(io::ErrorKind::InvalidData.into());
         };
         let mut server = Server {
@@ -100,11 +102,13 @@ impl Server {
             work_dir: WorkDir::open(std::env::current_dir()?)?,
             abi: None,
             key: u64::from_ne_bytes(key) | 1 << 63,
+            cores: super::system::core_set(&cores),
             policies: Vec::new(),
-            interpreters: Vec::new(),
+            waiting: None,
         };
         let refusal = |error| format!("the sandbox cannot be set up ({error}); see --no-sandbox");
         server.abi = abi.map(|abi| server.confine(profile).map(|()| abi).map_err(refusal));
+        _ = peak_memory.and_then(shed_memory);
         Ok(server)
     }
 
@@ -144,16 +148,19 @@ impl Server {
         let stdio =
             [stdin.as_fd(), stdout.as_fd(), if job.joins_stderr { stdout.as_fd() } else { stderr.as_fd() }];
         let limits = job.limits;
+        // It shares the working folder, so it must never meet another program there.
+        let is_other = |waiting: &mut Waiting| waiting.policy != policy || job.warm && waiting.job != job;
+        self.waiting.take_if(is_other).into_iter().for_each(Waiting::end);
         let mut finished = if job.warm {
-            let interpreter = self.interpreter(job, policy, &stdio)?;
+            let waiting = self.waiting.take().map_or_else(|| self.start_waiting(job, policy, &stdio), Ok)?;
             let mut watch = Watch::start(limits, &self.work_dir, &stdout, stderr_reader);
-            self.interpreters.extend(interpreter.run(&stdio, &mut watch, self.gavel.as_fd())?);
+            self.waiting = waiting.run(&stdio, &mut watch, self.gavel.as_fd())?;
             watch.finish()?
         } else {
             let started = std::time::Instant::now();
             let child = self.spawn(&job, policy, &stdio)?;
             let before_watch = started.elapsed();
-            let group = Group { leader: child.pid, leader_counts: true };
+            let group = Group { leader: child.pid, is_warm: false };
             let mut watch = Watch::start(limits, &self.work_dir, &stdout, stderr_reader);
             let watched = watch.until(group, child.pidfd.as_fd(), self.gavel.as_fd());
             watch.end(group);
@@ -170,26 +177,27 @@ impl Server {
         Ok(finished)
     }
 
-    fn interpreter(
+    fn start_waiting(
         &mut self,
         job: Job,
         policy: Option<u64>,
         stdio: &[BorrowedFd; 3],
-    ) -> io::Result<Interpreter> {
-        let policy = policy.ok_or_else(|| io::Error::other("a warm start needs the sandbox"))?;
-        if let Some(at) = self.interpreters.iter().position(|kept| kept.policy == policy && kept.job == job) {
-            return Ok(self.interpreters.remove(at));
-        }
-        if self.interpreters.len() >= INTERPRETERS_KEPT {
-            self.interpreters.remove(0).end();
-        }
+    ) -> io::Result<Waiting> {
         let (socket, theirs) = UnixStream::pair()?;
-        let child = self.spawn(&job, Some(policy), &[stdio[0], stdio[1], stdio[2], theirs.as_fd()])?;
-        Ok(Interpreter { policy, job, child, socket })
+        let child = self.spawn(&job, policy, &[stdio[0], stdio[1], stdio[2], theirs.as_fd()])?;
+        Ok(Waiting { policy, job, child, socket })
     }
 
     fn spawn(&mut self, job: &Job, policy: Option<u64>, descriptors: &[BorrowedFd]) -> io::Result<Child> {
-        let mut spawn = Spawn { job, descriptors, ruleset: None, needs_signal_filter: false, key: self.key };
+        let mut spawn = Spawn {
+            job,
+            descriptors,
+            ruleset: None,
+            reads_own_entry: false,
+            needs_signal_filter: false,
+            key: self.key,
+            cores: &self.cores,
+        };
         if let Some(abi) = self.abi.clone().transpose().map_err(io::Error::other)? {
             let at = self.policies.iter().position(|known| Some(known.policy.id) == policy);
             let at = at.ok_or_else(|| io::Error::other("the launcher was given no policy"))?;
@@ -197,8 +205,10 @@ impl Server {
             self.policies[..=at].rotate_right(1);
             self.policies.iter_mut().skip(8).take(1).for_each(|known| known.ruleset = None);
             let known = &mut self.policies[0];
-            known.starts += 1;
-            if known.ruleset.is_none() || known.starts.is_multiple_of(STARTS_OF_A_RULESET) {
+            spawn.reads_own_entry = known.policy.reads_own_entry;
+            known.starts += u32::from(spawn.reads_own_entry);
+            if known.ruleset.is_none() || known.starts > STARTS_OF_A_RULESET {
+                known.starts = 0;
                 known.ruleset = Some(known.policy.ruleset(abi, self.work_dir.path())?);
             }
             (spawn.ruleset, spawn.needs_signal_filter) = (known.ruleset.as_ref(), abi < SIGNAL_ABI);
@@ -220,4 +230,28 @@ fn close_inherited_descriptors() -> io::Result<()> {
         drop(unsafe { OwnedFd::from_raw_fd(number) });
     }
     Ok(())
+}
+
+/// A program's peak memory figure starts from ours. So this unmaps the code that start-up touched,
+/// which the kernel pages back in as needed, and resets our peak.
+fn shed_memory(mut peak_memory: File) -> io::Result<()> {
+    const PIECE: usize = 64 << 10;
+    for line in fs::read_to_string("/proc/self/maps")?
+        .lines()
+        .filter(|line| line.contains(" r-xp ") && line.contains(" /"))
+    {
+        let mut bounds = line.split([' ', '-']).map(|hex| usize::from_str_radix(hex, 16));
+        if let (Some(Ok(start)), Some(Ok(end))) = (bounds.next(), bounds.next()) {
+            // SAFETY: the range is a file's code, which is never written, so nothing is lost.
+            let advise =
+                |from: usize, len, advice| unsafe { libc::madvise(from as *mut libc::c_void, len, advice) };
+            // One fault maps up to 2 MiB, but not past its mapping. Differing advice splits that.
+            (start..end)
+                .step_by(2 * PIECE)
+                .for_each(|from| _ = advise(from, PIECE.min(end - from), libc::MADV_RANDOM));
+            advise(start, end - start, libc::MADV_DONTNEED);
+        }
+    }
+    const RESET_PEAK: &[u8] = b"5";
+    io::Write::write_all(&mut peak_memory, RESET_PEAK)
 }

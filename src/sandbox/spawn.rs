@@ -26,9 +26,11 @@ pub(super) struct Spawn<'a> {
     /// These become descriptors 0, 1, 2 and so on.
     pub descriptors: &'a [BorrowedFd<'a>],
     pub ruleset: Option<&'a RulesetCreated>,
+    pub reads_own_entry: bool,
     pub needs_signal_filter: bool,
     /// See [`filter::install`].
     pub key: u64,
+    pub cores: &'a rustix::thread::CpuSet,
 }
 
 struct Shared<'a> {
@@ -89,8 +91,11 @@ impl Spawn<'_> {
         // If the launcher is killed too, the program must not run on.
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
         if self.job.warm {
-            // The interpreter must see what its forks leave behind. This survives exec.
+            // It must see what its forks leave behind. This survives exec.
             rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+        } else {
+            // The launcher may be held to one core.
+            _ = rustix::thread::sched_setaffinity(None, self.cores);
         }
         if let Some(folder) = &self.job.current_dir {
             rustix::process::chdir(folder.as_c_str())?;
@@ -120,13 +125,15 @@ impl Spawn<'_> {
 
     fn confine(&self) -> io::Result<()> {
         let Some(ruleset) = self.ruleset else { return Ok(()) };
-        // Sanitizers and the JVM read their own maps, and only the child can name its own entry.
-        let own_entry = PathBeneath::new(
-            PathFd::new("/proc/self").map_err(io::Error::other)?,
-            AccessFs::ReadFile | AccessFs::ReadDir,
-        );
-        let status = ruleset.try_clone()?.add_rule(own_entry).and_then(RulesetCreated::restrict_self);
-        if status.map_err(io::Error::other)?.ruleset != RulesetStatus::FullyEnforced {
+        let mut ruleset = ruleset.try_clone()?;
+        if self.reads_own_entry {
+            // Only the child can name its own entry.
+            let entry = PathFd::new("/proc/self").map_err(io::Error::other)?;
+            ruleset = ruleset
+                .add_rule(PathBeneath::new(entry, AccessFs::ReadFile | AccessFs::ReadDir))
+                .map_err(io::Error::other)?;
+        }
+        if ruleset.restrict_self().map_err(io::Error::other)?.ruleset != RulesetStatus::FullyEnforced {
             return Err(io::Error::other("Landlock was not enforced"));
         }
         if self.needs_signal_filter {

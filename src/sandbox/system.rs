@@ -7,6 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use rustix::fs::{MemfdFlags, SealFlags};
+use rustix::thread::CpuSet;
 use tempfile::TempDir;
 
 use crate::text::Blob;
@@ -31,6 +32,12 @@ pub fn private_folder() -> io::Result<TempDir> {
         .prefix("gavel-")
         .permissions(Permissions::from_mode(0o700))
         .tempdir_in(std::env::temp_dir().canonicalize()?)
+}
+
+pub(super) fn core_set(cores: &[usize]) -> CpuSet {
+    let mut set = CpuSet::new();
+    cores.iter().for_each(|&core| set.set(core));
+    set
 }
 
 pub fn thread_cpu_time() -> Duration {

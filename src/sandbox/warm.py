@@ -32,8 +32,8 @@ def serve() -> None:
         _, status, usage = os.wait4(pid, 0)
         if has_children():
             break
-        cpu = (usage.ru_utime + usage.ru_stime) * 1e6
-        launcher.send(b"%d %d %d" % (status, cpu, usage.ru_maxrss))
+        reply = (status, int((usage.ru_utime + usage.ru_stime) * 1e6), usage.ru_maxrss)
+        launcher.send(b"".join(number.to_bytes(8, sys.byteorder) for number in reply))
     os._exit(1)
 
 

@@ -1,30 +1,38 @@
-//! A Python interpreter that has started, confined like the solution, and forks for each case.
+//! A program that has started, confined, and waits to fork for each case.
+//!
+//! The launcher sends it a case's three descriptors on descriptor 3. It replies with the fork's
+//! wait status, CPU microseconds and peak KiB, as 64-bit integers.
 
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
+use rustix::process::{Signal, kill_process_group};
+
 use super::channel;
 use super::job::Job;
 use super::spawn::Child;
 use super::watch::{Group, Watch};
 
-/// The interpreter's side. It must be found as `sitecustomize.py` through `PYTHONPATH`.
+/// Python's side. It must be found as `sitecustomize.py` through `PYTHONPATH`.
 pub const PYTHON_HOOK: &str = include_str!("warm.py");
+/// The side of C and C++. It must be linked in, and find [`NATIVE_REQUEST`] set to 1.
+pub const NATIVE_HOOK: &str = include_str!("warm.c");
+pub const NATIVE_REQUEST: &str = "GAVEL_WARM";
 
-pub(super) struct Interpreter {
-    pub policy: u64,
+pub(super) struct Waiting {
+    pub policy: Option<u64>,
     pub job: Job,
     pub child: Child,
     pub socket: UnixStream,
 }
 
-impl Interpreter {
-    /// Runs one case. Returns the interpreter if it is fit for another; otherwise it is ended,
-    /// and the case counts as killed.
+impl Waiting {
+    /// Runs one case. Returns the program if it is fit for another; otherwise it is ended, and
+    /// the case counts as killed.
     pub fn run(self, stdio: &[BorrowedFd], watch: &mut Watch, gavel: BorrowedFd) -> io::Result<Option<Self>> {
-        let group = Group { leader: self.child.pid, leader_counts: false };
+        let group = Group { leader: self.child.pid, is_warm: true };
         if channel::send_bytes(&self.socket, b"!", stdio).is_ok() {
             watch.until(group, self.socket.as_fd(), gavel)?;
             if watch.finished.stopped_by.is_none()
@@ -40,14 +48,13 @@ impl Interpreter {
     }
 
     fn reply(&self) -> Option<[u64; 3]> {
-        let mut line = [0; 128];
-        let length = (&self.socket).read(&mut line).ok()?;
-        let numbers = str::from_utf8(&line[..length]).ok()?.split(' ').map(|number| number.parse().ok());
-        numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
+        let mut numbers = [[0; 8]; 3];
+        let length = (&self.socket).read(numbers.as_flattened_mut()).ok()?;
+        (length == size_of_val(&numbers)).then(|| numbers.map(u64::from_ne_bytes))
     }
 
     pub fn end(self) {
-        _ = rustix::process::kill_process_group(self.child.pid, rustix::process::Signal::KILL);
-        _ = rustix::process::waitpid(Some(self.child.pid), rustix::process::WaitOptions::empty());
+        _ = kill_process_group(self.child.pid, Signal::KILL);
+        while super::watch::wait_for(-self.child.pid.as_raw_pid()).is_some() {}
     }
 }

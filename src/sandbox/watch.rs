@@ -28,6 +28,8 @@ pub(super) struct Watch<'a> {
     ticks: u32,
     /// The CPU time of the processes that have been reaped.
     reaped_cpu: Duration,
+    /// What a warm group had used at the first look.
+    earlier_cpu: Option<Duration>,
     pub finished: Finished,
 }
 
@@ -35,8 +37,8 @@ pub(super) struct Watch<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Group {
     pub leader: Pid,
-    /// A warm interpreter leads the group, but its use is not the solution's.
-    pub leader_counts: bool,
+    /// The leader only forks the program, and has used CPU time on earlier cases.
+    pub is_warm: bool,
 }
 
 impl<'a> Watch<'a> {
@@ -61,6 +63,7 @@ impl<'a> Watch<'a> {
             started: Instant::now(),
             ticks: 0,
             reaped_cpu: Duration::ZERO,
+            earlier_cpu: None,
             finished,
         }
     }
@@ -102,12 +105,17 @@ impl<'a> Watch<'a> {
                 self.reap(process.pid);
                 return false;
             }
-            group.leader_counts || process.pid != leader
+            true
         });
         if members.iter().map(|process| process.threads).sum::<u64>() > Limits::TASKS {
             return Some(Limit::Tasks);
         }
         let cpu = self.reaped_cpu + members.iter().map(|process| process.cpu).sum::<Duration>();
+        let cpu = cpu.saturating_sub(*self.earlier_cpu.get_or_insert(if group.is_warm {
+            cpu
+        } else {
+            Duration::ZERO
+        }));
         self.finished.cpu = self.finished.cpu.max(cpu);
         self.measure_memory(&members, is_audit);
         if self.finished.memory > self.limits.memory {
@@ -158,7 +166,7 @@ impl<'a> Watch<'a> {
         _ = kill_process_group(group.leader, Signal::KILL);
         // Without the sandbox, even the leader may have left the group.
         _ = kill_process(group.leader, Signal::KILL);
-        if let Some(status) = self.reap(leader).filter(|_| group.leader_counts) {
+        if let Some(status) = self.reap(leader).filter(|_| !group.is_warm) {
             self.finished.status = status;
         }
         while self.reap(-leader).is_some() {}
@@ -180,22 +188,14 @@ impl<'a> Watch<'a> {
     }
 
     fn reap(&mut self, target: i32) -> Option<Status> {
-        let mut status = 0;
-        // SAFETY: `rusage` is plain integers, and both pointers are valid for the call.
-        let (pid, usage) = unsafe {
-            let mut usage: libc::rusage = std::mem::zeroed();
-            (libc::wait4(target, &mut status, libc::__WALL, &mut usage), usage)
-        };
-        let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-        (pid > 0)
-            .then(|| self.count(status, time(usage.ru_utime) + time(usage.ru_stime), usage.ru_maxrss as u64))
+        wait_for(target).map(|(status, cpu, peak_kib)| self.count(status, cpu, peak_kib))
     }
 
     /// Adds what `wait4` said of one process.
     pub fn count(&mut self, status: i32, cpu: Duration, peak_kib: u64) -> Status {
         self.reaped_cpu += cpu;
         self.finished.cpu = self.finished.cpu.max(self.reaped_cpu);
-        self.finished.memory = self.finished.memory.max(Size::new(peak_kib << 10));
+        self.finished.memory = self.finished.memory.max(Size::new(peak_kib.saturating_mul(1024)));
         if libc::WIFEXITED(status) {
             Status::Exited(libc::WEXITSTATUS(status))
         } else {
@@ -217,4 +217,16 @@ impl<'a> Watch<'a> {
         kept.resize(start + waiting, 0);
         self.stderr.read_exact(&mut kept[start..])
     }
+}
+
+/// Reaps one child, or one of a group if `target` is negative: its status, CPU time and peak KiB.
+pub(super) fn wait_for(target: i32) -> Option<(i32, Duration, u64)> {
+    let mut status = 0;
+    // SAFETY: `rusage` is plain integers, and both pointers are valid for the call.
+    let (pid, usage) = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::wait4(target, &mut status, libc::__WALL, &mut usage), usage)
+    };
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    (pid > 0).then(|| (status, time(usage.ru_utime) + time(usage.ru_stime), usage.ru_maxrss as u64))
 }
