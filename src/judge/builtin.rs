@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::time::Instant;
 
 use clap::ValueEnum;
@@ -73,6 +74,15 @@ impl Worker<'_> {
             ..attempt
         })
     }
+}
+
+/// The solver that a case which is not run would have had.
+pub(super) fn solver_by_format(input: &Path) -> Option<Problem> {
+    Some(
+        parse_by_format(&Blob::open(input).and_then(Blob::served).ok()?, &mut Pace::unlimited())
+            .ok()?
+            .problem(),
+    )
 }
 
 /// The one built-in problem that the input is valid for.

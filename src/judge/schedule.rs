@@ -9,6 +9,7 @@ use std::time::Duration;
 use foldhash::HashSet;
 
 use super::blame::INTERRUPTED;
+use super::builtin::solver_by_format;
 use super::plan::{Plan, Task, problem_of};
 use super::session::{Event, Judge, Listener};
 use super::trial::{Judged, Trial, Worker};
@@ -83,9 +84,7 @@ impl Judge<'_> {
             let result = match known.get(&(task.case, task.solution)) {
                 Some(result) => CaseResult { order: task.order, ..result.clone() },
                 // The gate gives the reason.
-                None if is_lost => {
-                    run.unready(task).unwrap_or_else(|| run.named(task, CaseResult::default()))
-                }
+                None if is_lost => run.unready(task).unwrap_or_else(|| run.not_run(task)),
                 None => run.judge_task(
                     worker,
                     task,
@@ -198,6 +197,22 @@ impl Run<'_> {
                 verdict_only(Ruling::new(Verdict::Je, cause))
             }
         })
+    }
+
+    fn not_run(&self, task: &Task) -> CaseResult {
+        let case = &self.judge.suite.cases[task.case];
+        let solver = task
+            .solution
+            .is_none()
+            .then(|| problem_of(case).or_else(|| solver_by_format(&case.input)))
+            .flatten();
+        self.named(
+            task,
+            CaseResult {
+                solution: solver.map(|problem| problem.name().into()).unwrap_or_default(),
+                ..CaseResult::default()
+            },
+        )
     }
 
     /// The result of a task that cannot start.

@@ -159,12 +159,13 @@ impl CargoProject {
                 key.add(fs::read(file)?);
             }
             let scratch = workshop.cache.scratch(&key)?;
-            let [tree, home, target] = ["tree", "home", "target"].map(|name| scratch.path.join(name));
-            for fresh in [&tree, &home] {
-                fs::remove_dir_all(fresh)
-                    .or_else(|error| if fresh.exists() { Err(error) } else { Ok(()) })?;
+            // Cargo reads settings from every folder above the copy, so it lies outside the home folder.
+            let (tree, home, target) =
+                (site.path().join("tree"), scratch.path.join("home"), scratch.path.join("target"));
+            if home.exists() {
+                fs::remove_dir_all(&home)?;
             }
-            [&tree, &home, &target].into_iter().try_for_each(fs::create_dir_all)?;
+            [&home, &target].into_iter().try_for_each(fs::create_dir_all)?;
             site.copy(&recipe.files, &recipe.folder, &tree)?;
             let placed = |path: &Path| tree.join(path.strip_prefix(&recipe.folder).unwrap_or(Path::new("")));
             // Another solution's source is left out, but the manifest may insist that it exists.
@@ -178,7 +179,7 @@ impl CargoProject {
                 }
             }
             build.needs.readable.extend(lend_downloads(&home)?);
-            build.needs.writable.extend([tree.clone(), home.clone(), target.clone()]);
+            build.needs.writable.extend([home.clone(), target.clone()]);
             build.variables =
                 vec![("CARGO_HOME".into(), home.into()), ("CARGO_TARGET_DIR".into(), target.clone().into())];
             let checks = ["OVERFLOW_CHECKS", "DEBUG_ASSERTIONS", "DEBUG"].into_iter().filter(|_| self.debug);

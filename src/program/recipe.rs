@@ -129,16 +129,19 @@ impl Workshop<'_> {
     }
 
     fn language_of(&self, file: &Path, spec: &ProgramSpec) -> Result<Option<Language>, Unready> {
-        let name = spec.language.clone().or_else(|| Language::name_for(file, &spec.languages));
         let is_python2 =
             || shebang(file).is_some_and(|words| words.iter().any(|word| word.contains("python2")));
-        let name = name.map(|name| {
-            if spec.language.is_none() && matches!(&*name, "python" | "pypy") && is_python2() {
-                "python2".to_owned()
-            } else {
-                name
-            }
-        });
+        let takes_pypy = || {
+            spec.prefers_pypy
+                && !spec.languages.contains_key("python")
+                && Tool::find("pypy3", self.cache).is_some()
+        };
+        let by_file = || match Language::name_for(file, &spec.languages)?.as_str() {
+            "python" | "pypy" if is_python2() => Some("python2".to_owned()),
+            "python" if takes_pypy() => Some("pypy".to_owned()),
+            other => Some(other.to_owned()),
+        };
+        let name = spec.language.clone().or_else(by_file);
         name.map(|name| Language::named(&name, &spec.languages).map_err(Unready::Broken)).transpose()
     }
 

@@ -55,16 +55,21 @@ pub(super) fn install(profile: Profile, key: u64) -> io::Result<()> {
     let mut denied = whole(DENIED);
     denied.push((libc::SYS_setpgid, vec![(5, Ne, key)]));
     denied.extend(by_argument());
-    match profile {
-        Profile::Run => denied.extend(whole(METADATA).into_iter().chain(whole(&[libc::SYS_fallocate]))),
-        // Tools give up when these fail, so they succeed and do nothing.
+    let pretended = match profile {
+        Profile::Run => {
+            denied.extend(whole(METADATA).into_iter().chain(whole(&[libc::SYS_fallocate])));
+            // This is how `touch` finishes a file that it has just made.
+            vec![(libc::SYS_utimensat, vec![(1, Eq, 0), (2, Eq, 0)])]
+        }
         Profile::Build => {
-            apply(whole(METADATA), 0)?;
             // Space reserved past a file's end escapes the limit on its size.
             denied.push((libc::SYS_fallocate, vec![(1, Ne, 0)]));
+            whole(METADATA)
         }
-    }
+    };
     apply(denied, libc::EPERM)?;
+    // Tools give up when these fail, so they succeed and do nothing. The later filter's errno wins.
+    apply(pretended, 0)?;
     hide_unreviewed_calls()
 }
 

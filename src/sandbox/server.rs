@@ -236,13 +236,19 @@ fn close_inherited_descriptors() -> io::Result<()> {
 /// which the kernel pages back in as needed, and resets our peak.
 fn shed_memory(mut peak_memory: File) -> io::Result<()> {
     const PIECE: usize = 64 << 10;
-    for line in fs::read_to_string("/proc/self/maps")?
-        .lines()
-        .filter(|line| line.contains(" r-xp ") && line.contains(" /"))
-    {
+    let (maps, mut line) = (fs::read_to_string("/proc/self/smaps")?, "");
+    for next in maps.lines() {
+        // Each mapping has a line with its bounds, then lines of the form `Name: value`.
+        if next.split(' ').next().is_some_and(|word| word.contains('-')) {
+            line = next;
+        }
+        let is_untouched = next.strip_prefix("Anonymous:").is_some_and(|size| size.trim() == "0 kB");
+        if !is_untouched || !line.contains(" r-") || !line.contains(" /") {
+            continue;
+        }
         let mut bounds = line.split([' ', '-']).map(|hex| usize::from_str_radix(hex, 16));
         if let (Some(Ok(start)), Some(Ok(end))) = (bounds.next(), bounds.next()) {
-            // SAFETY: the range is a file's code, which is never written, so nothing is lost.
+            // SAFETY: the range is read-only and still as in its file, so nothing is lost.
             let advise =
                 |from: usize, len, advice| unsafe { libc::madvise(from as *mut libc::c_void, len, advice) };
             // One fault maps up to 2 MiB, but not past its mapping. Differing advice splits that.

@@ -98,7 +98,7 @@ impl Search<'_> {
     }
 }
 
-/// Shorter first, then smaller digits.
-fn weight(text: &str) -> (usize, u64) {
-    (text.len(), text.bytes().map(u64::from).sum())
+/// Shorter first, then smaller numbers.
+fn weight(text: &str) -> (usize, &str) {
+    (text.len(), text)
 }

@@ -36,7 +36,6 @@ pub(super) fn of_text(text: &str) -> Box<dyn Iterator<Item = String>> {
         table.recounts(&cut).into_iter().map(move |recount| table.with(&cut, recount).to_text())
     });
     let numbers: Vec<_> = table.numbers(0..table.0.len()).collect();
-    // Lowering every copy of a value at once keeps equal things equal.
     let ranked = std::iter::once(table.ranked().to_text());
     let smaller = numbers.into_iter().flat_map(move |(place, value)| {
         let table = of_numbers.clone();
@@ -195,7 +194,7 @@ impl Table {
         Table(lines)
     }
 
-    /// Each number after the first line is replaced by its rank among them.
+    /// Each number after the first line becomes its rank, which keeps their order and equalities.
     fn ranked(&self) -> Table {
         let numbers = || self.numbers(1.min(self.0.len())..self.0.len());
         let mut values: Vec<i128> = numbers().map(|(_, value)| value).collect();

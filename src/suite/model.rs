@@ -88,6 +88,8 @@ pub struct ProgramSpec {
     pub language: Option<String>,
     pub languages: Arc<BTreeMap<String, LanguageOptions>>,
     pub debug: bool,
+    /// Kattis runs Python with PyPy, and its packages' time limits assume so.
+    pub prefers_pypy: bool,
     /// A package's folder of files to add to a solution, with a subfolder for each language.
     pub additions: Option<PathBuf>,
     /// A package's folder of headers, such as `testlib.h`.

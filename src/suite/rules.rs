@@ -159,6 +159,7 @@ impl Suite {
         let path = normalized(path);
         ProgramSpec {
             name: self.project.shown(&path).into(),
+            prefers_pypy: package.is_some_and(|package| package.is_kattis && package.holds_submission(&path)),
             source: Source::Path(path),
             role,
             language: settings

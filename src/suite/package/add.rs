@@ -60,6 +60,10 @@ pub fn keeps_cases_at(root: &Path, path: &Path) -> bool {
 }
 
 impl Package {
+    pub fn holds_submission(&self, path: &Path) -> bool {
+        self.submissions.iter().any(|submission| normalized(&submission.path) == path)
+    }
+
     fn submission(&self, submission: &Submission, suite: &mut Suite, settings: &Settings) -> ProgramId {
         let spec = suite.spec(&submission.path, Role::Submission, settings, Some(self));
         suite.expectations.insert(spec.name.clone(), submission.expected.clone());

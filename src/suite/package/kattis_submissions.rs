@@ -1,10 +1,13 @@
 //! The `submissions` folder of a Kattis package, and what each subfolder promises.
 
+use std::path::Path;
+
 use super::add::Submission;
 use super::kattis::Kattis;
 use super::yaml::Yaml;
 use crate::results::Expectation;
 use crate::results::Verdict::{self, Ac, Mle, Ole, Pc, Pe, Re, Tle, Wa};
+use crate::text::Blob;
 
 const WRONG: &[Verdict] = &[Wa, Pe];
 const CRASH: &[Verdict] = &[Re, Mle, Ole];
@@ -35,7 +38,12 @@ pub(super) fn read(kattis: &Kattis, warnings: &mut Vec<String>) -> Result<Vec<Su
     for folder in kattis.entries(&kattis.root.join("submissions"))?.iter().filter(|entry| entry.is_dir()) {
         match folder.file_name().and_then(|name| expectation(name.to_str()?, kattis.is_legacy)) {
             Some(expected) => {
-                submissions.extend(kattis.entries(folder)?.into_iter().map(|path| Submission {
+                let (strays, sources): (Vec<_>, Vec<_>) =
+                    kattis.entries(folder)?.into_iter().partition(|path| is_binary(path));
+                warnings.extend(strays.iter().map(|path| {
+                    format!("{} is a compiled program, so it was not judged", kattis.project.shown(path))
+                }));
+                submissions.extend(sources.into_iter().map(|path| Submission {
                     path,
                     language: None,
                     expected: expected.clone(),
@@ -48,6 +56,14 @@ pub(super) fn read(kattis: &Kattis, warnings: &mut Vec<String>) -> Result<Vec<Su
         }
     }
     Ok(submissions)
+}
+
+/// Text has no NUL, unless it is UTF-16 with a mark.
+fn is_binary(path: &Path) -> bool {
+    Blob::open(path)
+        .and_then(Blob::unmarked)
+        .and_then(|blob| blob.slice(0, 16))
+        .is_ok_and(|start| start.contains(&0))
 }
 
 /// `submissions.yaml` may credit authors. Anything else in it would change a verdict.

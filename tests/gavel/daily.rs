@@ -1,0 +1,184 @@
+use std::process::{Child, Stdio};
+
+use rustix::process::Signal;
+
+use crate::support::{Project, eventually, send};
+use crate::terminal::WEB;
+
+#[test]
+fn record_writes_only_what_is_missing_and_only_after_a_clean_run() {
+    let project = Project::new();
+    project.case("cases/1", WEB, "old").file("cases/2.in", WEB).file("cases/3.in", "invalid");
+    project
+        .gavel("record --problem spider")
+        .exits(2)
+        .says("wrote cases/2.out")
+        .says("kept  cases/1.out")
+        .says("could not write 1");
+    assert_eq!([project.read("cases/1.out"), project.read("cases/2.out")], ["old", "3\n"]);
+    project
+        .script("a.sh", "echo new; grep -qv invalid")
+        .gavel("record a.sh --overwrite")
+        .exits(1)
+        .says("RE")
+        .omits("AC");
+    assert_eq!(project.read("cases/1.out"), "new\n");
+    assert_eq!(project.shell("ls -A cases").stdout, "1.in\n1.out\n2.in\n2.out\n3.in\n");
+    project.gavel("record -c cat -c true").exits(2).says("one solution");
+}
+
+#[test]
+fn record_never_writes_through_a_link() {
+    let project = Project::new();
+    project.file("precious", "kept").file("cases/1.in", "x").link("cases/1.out", "../precious");
+    project.gavel("record -c cat --overwrite").says("which is a link");
+    project
+        .file("cases/2.in", "x")
+        .link("cases/2.out", "../../planted")
+        .gavel("record -c cat --overwrite")
+        .exits(2);
+    project
+        .file("split/in/1.in", "x")
+        .file("elsewhere/.keep", "")
+        .link("split/out", "../elsewhere")
+        .gavel("record split -c cat")
+        .exits(2);
+    assert!(
+        project.read("precious") == "kept"
+            && !project.path("../planted").exists()
+            && !project.path("elsewhere/1.out").exists()
+    );
+}
+
+#[test]
+fn failed_reruns_what_failed_here_last_time() {
+    let project = Project::new();
+    project
+        .case("cases/1", "1", "1")
+        .case("cases/2", "2", "x")
+        .case("cases/3", "3", "x")
+        .script("a.sh", "cat");
+    project.gavel("a.sh -t 7").exits(1);
+    assert_eq!(project.judge("a.sh --failed -t 7").column("case"), ["cases/2", "cases/3"]);
+    let bare = project
+        .file("cases/2.out", "2")
+        .judge("--failed")
+        .gives("AC WA")
+        .says("as last time: gavel a.sh -t 7");
+    assert_eq!(bare.column("time_limit_ms")[0], "7000.0");
+    project.file("cases/3.out", "3").judge("a.sh --failed").gives("AC");
+    project.judge("a.sh --failed").gives("AC AC AC").says("nothing failed here last time");
+}
+
+#[test]
+fn keep_saves_each_output_where_it_cannot_become_an_answer() {
+    let project = Project::with_sum();
+    project.gavel("-c cat -c 'echo 3' --keep cases").exits(1);
+    assert_eq!(
+        [project.read("cases/cat/cases/1.output"), project.read("cases/echo 3/cases/1.output")],
+        ["1 2\n", "3\n"]
+    );
+    project.judge("-c 'echo 3'").gives("AC").omits("warning:");
+}
+
+#[test]
+fn debug_builds_name_the_line() {
+    needs!("g++", "rustc");
+    for (name, source, finding) in [
+        (
+            "heap.c",
+            "#include <stdlib.h>\nint main(int n, char** a) { int* p = malloc(n);\n  return p[5] * 0 + p[6]; }",
+            "heap.c:3",
+        ),
+        (
+            "overflow.c",
+            "int main(int n, char** a) {\n  volatile int big = 2147483647;\n  return big + n == 0; }",
+            "signed integer overflow",
+        ),
+        (
+            "vector.cpp",
+            "#include <vector>\nint main() { std::vector<int> v(3); v.reserve(9);\n  return v[5] * 0; }",
+            "out-of-bounds index 5",
+        ),
+        (
+            "sum.rs",
+            "fn main() {\n  let n = std::env::args().count() as u8;\n  std::hint::black_box(n + 255); }",
+            "attempt to add with overflow",
+        ),
+    ] {
+        let line = source.lines().last().unwrap().trim();
+        Project::with_sum()
+            .file(name, source)
+            .judge(&format!("{name} --debug"))
+            .gives("RE")
+            .says(finding)
+            .says(&format!("3 │ {line}"));
+    }
+    let leaks = "#include <stdio.h>\n#include <stdlib.h>\nint main() {\n#ifdef LOCAL\nprintf(\"%d\", 3 * !!malloc(99));\n#endif\n}";
+    let project = Project::with_sum();
+    project.file("leaks.c", leaks).judge("leaks.c --debug -m 16").gives("AC");
+    project.judge("leaks.c").gives("WA");
+}
+
+struct Watching<'a> {
+    project: &'a Project,
+    gavel: Child,
+    rounds: usize,
+}
+
+impl Watching<'_> {
+    fn log(&self) -> String {
+        self.project.read("../log")
+    }
+
+    /// Waits for the next run to end, and returns what it printed.
+    #[track_caller]
+    fn next(&mut self) -> String {
+        self.rounds += 1;
+        eventually("another run", || self.log().matches("watching for changes").count() >= self.rounds);
+        self.log().split("watching for changes").nth(self.rounds - 1).unwrap().to_owned()
+    }
+}
+
+impl Drop for Watching<'_> {
+    fn drop(&mut self) {
+        _ = self.gavel.kill().and_then(|()| self.gavel.wait());
+    }
+}
+
+#[test]
+fn watch_follows_every_kind_of_change_and_never_itself() {
+    needs!("gcc");
+    let project = Project::with_sum();
+    project.file("a.c", "#include <stdio.h>\n#include <unistd.h>\n#include \"lib/n.h\"\nint main() { printf(\"%d\", N); }").file("lib/n.h", "#define N 3");
+    let log = std::fs::File::create(project.path("../log")).unwrap();
+    let mut command = project.command("a.c --watch -t 100 --json cases/report.json --keep cases/kept/deep");
+    let gavel = command.stdout(Stdio::from(log.try_clone().unwrap())).stderr(log).spawn().unwrap();
+    let mut watching = Watching { project: &project, gavel, rounds: 0 };
+    assert!(watching.next().contains("PASSED 1 case"));
+    project.file("lib/.n.h.swp", "#define N 4").shell("mv lib/.n.h.swp lib/n.h");
+    assert!(watching.next().contains("got 4"));
+    project.case("../new/2", "", "4.0").shell("mv ../new cases/0");
+    let round = watching.next();
+    assert!(
+        round.find("cases/1 ").unwrap() < round.find("cases/0/2 ").unwrap(),
+        "the earlier failure comes first: {round}"
+    );
+    project.file("gavel.toml", "tolerance = oops");
+    assert!(watching.next().contains("gavel.toml: line 1"));
+    project.file("gavel.toml", "tolerance = 1");
+    assert!(watching.next().contains("PASSED 2 cases"));
+    // A run that would take over a minute gives way to the next change.
+    let changes = watching.log().matches("a file changed").count();
+    project.file("lib/n.h", "#define N (sleep(90), 3)");
+    eventually("the slow run starts", || watching.log().matches("a file changed").count() > changes);
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    project.file("lib/n.h", "#define N 9");
+    assert!(watching.next().contains("got 9"));
+    let settled = watching.log();
+    project.file("notes.txt", "").file("cases/README.md", "");
+    std::thread::sleep(std::time::Duration::from_millis(700));
+    assert_eq!(watching.log(), settled);
+    send(&watching.gavel, Signal::INT);
+    assert_eq!(watching.gavel.wait().unwrap().code(), Some(130));
+}

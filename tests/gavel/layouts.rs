@@ -1,0 +1,205 @@
+use std::io::Write;
+
+use zip::write::SimpleFileOptions;
+
+use crate::support::Project;
+
+/// Each input holds its own answer, so only the right pairing passes under `cat`.
+fn pairs(files: &[(&str, &str)]) -> Project {
+    let project = Project::new();
+    for (input, answer) in files {
+        project.file(&format!("cases/{input}"), input).file(&format!("cases/{answer}"), input);
+    }
+    project
+}
+
+pub fn zip(project: &Project, name: &str, entries: &[(&str, &[u8])]) {
+    let mut archive = zip::ZipWriter::new(std::fs::File::create(project.path(name)).unwrap());
+    for (name, contents) in entries {
+        match name.strip_prefix("link:") {
+            Some(name) => archive
+                .add_symlink(name, str::from_utf8(contents).unwrap(), SimpleFileOptions::default())
+                .unwrap(),
+            None => archive
+                .start_file(*name, SimpleFileOptions::default())
+                .map(|()| archive.write_all(contents).unwrap())
+                .unwrap(),
+        }
+    }
+    archive.finish().unwrap();
+}
+
+const LAYOUTS: [(&str, &str); 15] = [
+    ("a/x.in", "a/x.out"),
+    ("b/x.in", "b/x.ans"),
+    ("c/in/x.in", "c/out/x.out"),
+    ("d/in/x.txt", "d/out/x.txt"),
+    ("e/in/x", "e/out/x"),
+    ("f/input/input00.txt", "f/output/output00.txt"),
+    ("g/input1.txt", "g/output1.txt"),
+    ("h/in1.txt", "h/out1.txt"),
+    ("i/x.in", "i/x.out"),
+    ("i/x.in2", "i/x.out2"),
+    ("j k/X 1.IN", "j k/X 1.OUT"),
+    ("l/01", "l/01.a"),
+    ("m/in/sub/1.5.in", "m/out/sub/1.5.out"),
+    ("n/input.txt", "n/output.txt"),
+    ("o/input1.in", "o/input1.out"),
+];
+
+#[test]
+fn every_layout_is_paired() {
+    let project = pairs(&LAYOUTS);
+    let names = project.judge("-c cat").exits(0).omits("warning:").column("case");
+    assert_eq!(names.len(), LAYOUTS.len());
+    assert_eq!(
+        [&names[2], &names[8], &names[9], &names[12]],
+        ["cases/c/in/x", "cases/i/x", "cases/i/x.in2", "cases/m/in/sub/1.5"]
+    );
+    for ((input, _), name) in LAYOUTS.iter().zip(&names) {
+        project.judge(&format!("-c cat 'cases/{input}'")).gives("AC");
+        project.judge(&format!("-c cat './{name}'")).gives("AC");
+    }
+    project.judge("-c cat cases/c/in cases/c/in/x.in").gives("AC");
+}
+
+#[test]
+fn record_names_answers_as_the_layout_does() {
+    let project = Project::new();
+    let layouts = || LAYOUTS.iter().filter(|(input, _)| !input.starts_with(['b', 'l', 'm']));
+    layouts().for_each(|(input, _)| _ = project.file(&format!("cases/{input}"), input));
+    project.gavel("record -c cat").exits(0);
+    let written: Vec<_> =
+        layouts().filter(|(_, answer)| !project.path(&format!("cases/{answer}")).exists()).collect();
+    assert!(written.is_empty(), "{written:?} not in {}", project.shell("find cases -type f").stdout);
+    project.gavel("-c cat").exits(0).omits("warning:");
+}
+
+#[test]
+fn litter_is_not_a_case() {
+    let project = pairs(&[("a.in", "a.ans")]);
+    for name in [
+        "a.in~",
+        "#a.in#",
+        "._a.in",
+        "__MACOSX/a.in",
+        ".git/b.in",
+        "README.txt",
+        "index.txt",
+        "outline.txt",
+        "7",
+    ] {
+        project.file(&format!("cases/{name}"), "litter");
+    }
+    project.link("cases/.#a.in", "nowhere").file("cases/a.out", b"\x7fELF").link("cases/loop", ".");
+    project.judge("-c cat").gives("AC").omits("warning:");
+    project.file("alone/a.in", "1").file("alone/a.out", b"\x7fELF").judge("-c cat alone").gives("NA");
+}
+
+#[test]
+fn an_unclear_pairing_is_never_guessed_silently() {
+    pairs(&[("x.in", "x.ans")])
+        .file("cases/x.out", "stray")
+        .judge("-c cat")
+        .gives("AC")
+        .says("cases/x.out beside it is ignored");
+    pairs(&[("in/x.in", "out/x.out")])
+        .file("cases/out/x.txt", "")
+        .judge("-c cat")
+        .exits(2)
+        .gives("JE")
+        .says("ambiguous");
+    let said = pairs(&[("in/x.in", "out/x.out")]).file("cases/in/x.txt", "").judge("-c cat").gives("JE JE");
+    assert_eq!(said.column("case"), ["cases/in/x.in", "cases/in/x.txt"]);
+    pairs(&[("in/x.in", "out/x.out"), ("in/x.txt", "out/x.txt")]).judge("-c cat").gives("AC AC");
+}
+
+#[test]
+fn one_unreadable_case_does_not_stop_the_others() {
+    let project = pairs(&[("1.in", "1.out")]);
+    project.link("cases/2.in", "nowhere").shell("mkfifo cases/3.in").exits(0);
+    project
+        .file("cases/4.in", "")
+        .link("cases/4.out", "nowhere")
+        .link("cases/5.in", "1.in")
+        .link("cases/5.out", "1.out");
+    project.judge("-c cat").exits(2).gives("AC JE JE JE AC");
+}
+
+#[test]
+fn a_link_may_not_leave_the_project() {
+    let project = Project::new();
+    project
+        .case("../far/x", "private", "private")
+        .link("cases/1.in", "../../far/x.in")
+        .file("cases/1.out", "private")
+        .link("cases/more", "../../far");
+    project.judge("-c cat").exits(2).gives("JE JE").says("--allow").omits("private");
+    project.judge("-c cat --allow ../far").gives("AC AC");
+    let project = Project::new();
+    project.case("../far/x", "private", "").link("cases", "../far").gavel("-c cat").exits(2).says("--allow");
+}
+
+#[test]
+fn the_default_place_is_cases_then_test_then_beside_the_solution() {
+    let project = Project::new();
+    project.script("round/a.sh", "cat").script("round/b.sh", "").file("tests/unit.rs", "");
+    project
+        .file("round/a.in1", "1")
+        .file("round/a.out1", "1")
+        .file("round/b.in1", "1")
+        .file("round/b.out1", "other");
+    assert_eq!(project.judge("round/a.sh").says("left out 1 case").column("case"), ["round/a.in1"]);
+    assert_eq!(project.case("test/t", "", "").judge("round/a.sh").column("case"), ["test/t"]);
+    assert_eq!(project.case("cases/c", "", "").judge("round/a.sh").column("case"), ["cases/c"]);
+}
+
+#[test]
+fn a_name_that_is_not_utf8_is_still_judged() {
+    let project = Project::new();
+    project.shell(r"mkdir cases; echo 1 | tee cases/$'\xe9'.{in,out} cases/$'\xe8'.{in,out}").exits(0);
+    assert_eq!(project.judge("-c cat").gives("AC AC").column("case"), [r"cases/\xe8", r"cases/\xe9"]);
+}
+
+#[test]
+fn a_zip_is_judged_like_its_folder() {
+    let project = Project::new();
+    zip(
+        &project,
+        "t.zip",
+        &[
+            ("t/1.in", b"1"),
+            ("t/1.out", b"1"),
+            ("t\\2.in", b"2"),
+            ("link:t/2.out", b"1.out"),
+            ("__MACOSX/t/._1.in", b"?"),
+        ],
+    );
+    let said = project.judge("t.zip -c cat").gives("AC WA");
+    assert_eq!(said.column("case"), ["t.zip/t/1", "t.zip/t/2"]);
+    project.shell(said.json()["results"][1]["details"]["rerun"].as_str().unwrap()).says("FAILED 1 case");
+}
+
+#[test]
+fn a_hostile_zip_is_refused() {
+    let project = Project::new();
+    let outside = project.file("../private", "secret").path("../private").display().to_string();
+    zip(&project, "slip.zip", &[("../escaped.in", b"")]);
+    project.gavel("slip.zip -c cat").exits(2).says("leads outside the archive");
+    zip(&project, "link.zip", &[("link:1.in", outside.as_bytes()), ("1.out", b"")]);
+    project.judge("link.zip -c cat").gives("JE").says("--allow").omits("secret");
+    zip(
+        &project,
+        "through.zip",
+        &[("link:up", project.scratch.path().to_str().unwrap().as_bytes()), ("up/planted.in", b"")],
+    );
+    project.gavel("through.zip -c cat").exits(2);
+    assert!(!project.path("../planted.in").exists());
+    project.file("broken.zip", "PK").gavel("broken.zip").exits(2).says("broken.zip");
+    // The central directory says that the one entry is 3 GB.
+    zip(&project, "bomb.zip", &[("1.in", b"0")]);
+    let mut bytes = std::fs::read(project.path("bomb.zip")).unwrap();
+    let size = bytes.windows(4).position(|start| start == b"PK\x01\x02").unwrap() + 24;
+    bytes[size..size + 4].copy_from_slice(&3_000_000_000u32.to_le_bytes());
+    project.file("bomb.zip", bytes).gavel("bomb.zip").exits(2).says("expands past the limit of 512 MiB");
+}

@@ -1,0 +1,25 @@
+//! Drives the binary as a user would, with real compilers and processes.
+
+#[macro_use]
+mod support;
+
+mod builds;
+mod checkers;
+mod class;
+mod compare;
+mod daily;
+mod grid;
+mod html;
+mod languages;
+mod layouts;
+mod manual;
+mod packages;
+mod reports;
+mod sandbox;
+mod settings;
+mod shards;
+mod spider;
+mod stress;
+mod terminal;
+mod verdicts;
+mod warm;

@@ -1,0 +1,75 @@
+//! The manual says what the program does.
+
+use crate::support::{Project, repository};
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(repository(name)).unwrap()
+}
+
+#[test]
+fn the_walk_through_can_be_followed() {
+    needs!("g++", "python3");
+    let project = Project::new();
+    project.shell(&format!("cp -r {}/. .", repository("docs/walk-through").display())).exits(0);
+    let text = page("docs/walk-through.md");
+    let blocks = text.split("```console\n").skip(1).map(|block| block.split("```").next().unwrap());
+    let steps: Vec<_> = blocks
+        .flat_map(|block| block.split("$ ").skip(1))
+        .map(|step| step.split_once('\n').unwrap())
+        .collect();
+    assert!(steps.len() >= 4);
+    // Times, sizes in memory and rates vary.
+    let stable = |text: &str| -> Vec<String> {
+        let words: Vec<_> = text.split_whitespace().chain([""]).collect();
+        let is_unit =
+            |word: &str| ["ms", "s", "MiB", "KiB", "a"].contains(&word.trim_end_matches([',', ';', ':']));
+        words
+            .windows(2)
+            .filter(|pair| !is_unit(pair[0]) && !is_unit(pair[1]))
+            .map(|pair| pair[0].to_owned())
+            .collect()
+    };
+    let without_slowest =
+        |text: &str| text.lines().filter(|line| !line.starts_with("slowest:")).collect::<Vec<_>>().join("\n");
+    for (command, shown) in steps {
+        let said = project.shell(&format!("{command} 2>&1"));
+        assert_eq!(
+            stable(&without_slowest(&said.stdout)),
+            stable(&without_slowest(shown)),
+            "{command}:\n{}",
+            said.stdout
+        );
+    }
+}
+
+#[test]
+fn every_flag_is_in_the_reference() {
+    let reference = page("docs/commands.md");
+    for command in ["run", "record", "stress", "merge", "compare", "solve"] {
+        let help = Project::new().gavel(&format!("{command} -h")).exits(0).stdout;
+        let flags = help
+            .split(|character: char| !character.is_ascii_lowercase() && character != '-')
+            .filter(|word| word.starts_with("--"));
+        let missing: Vec<_> = flags.filter(|flag| *flag != "--help" && !reference.contains(flag)).collect();
+        assert!(missing.is_empty(), "{command}: {missing:?}");
+    }
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    let pages = std::fs::read_dir(repository("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([repository("README.md")]);
+    for path in pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        for link in text
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split([')', '#']).next().unwrap())
+            .filter(|link| !link.contains("://"))
+        {
+            assert!(link.is_empty() || path.with_file_name(link).exists(), "{}: {link}", path.display());
+        }
+    }
+}
