@@ -15,9 +15,7 @@ from harness import Bench, Row, install
 def main() -> None:
     tools = install()
     words = sys.argv[1:]
-    chosen = [
-        work for work in workloads.ALL if not words or any(w in work.__name__ for w in words)
-    ]
+    chosen = [work for work in workloads.ALL if not words or any(w in work.__name__ for w in words)]
     print("| Work | Compared with | Its time | gavel | Ratio | Target | gavel's peak |")
     print("|---|---|--:|--:|--:|--:|--:|")
     for work in chosen:

@@ -83,7 +83,9 @@ def large_spider(bench: Bench) -> Rows:
     for power, target in ((6, 4), (7, None)):
         text, answer = web(random.Random(3), 100_000, 10**power)
         bench.write("web.in", text)
-        ours, theirs = (Command(c, f"^{answer}$") for c in ("gavel solve spider web.in", "./spider <web.in"))
+        ours, theirs = (
+            Command(c, f"^{answer}$") for c in ("gavel solve spider web.in", "./spider <web.in")
+        )
         yield bench.race(f"A web of 10^{power} horizontal lines", ours, "C++", theirs, target)
 
 
@@ -126,7 +128,9 @@ def tiny_cases(bench: Bench) -> Rows:
     sums(bench, 2000)
     bench.shell(f"{STATIC} sum.cpp -o sum; gcc -O2 floor.c -o floor")
     ready = gavel("./sum", 2000)
-    yield bench.race("2,000 cases, a static executable", ready, "toster", toster("./sum", 2000), 1.7)
+    yield bench.race(
+        "2,000 cases, a static executable", ready, "toster", toster("./sum", 2000), 1.7
+    )
     yield bench.race("The same", ready, "the floor", Command("./floor ./sum cases 2000", ""))
     source = gavel("sum.cpp", 2000)
     yield bench.race("The same from unchanged C++", source, "toster", toster("sum.cpp", 2000), 6)
@@ -155,8 +159,9 @@ def package(bench: Bench) -> Rows:
     bench.write("sum/problem.yaml", "name: Sum\n")
     bench.write("sum/problem_statement/problem.en.tex", "\\problemname{Sum}\n")
     bench.shell(
-        "mkdir -p sum/submissions/{accepted,wrong_answer}; cp sum.c sum.cpp sum/submissions/accepted;"
-        "sed 's/a + b/a - b/; s/bits.stdc++.h/iostream/' sum.cpp >sum/submissions/wrong_answer/minus.cpp"
+        "mkdir -p sum/submissions/{accepted,wrong_answer}; cd sum/submissions;"
+        "cp ../../sum.c ../../sum.cpp accepted;"
+        "sed 's/a + b/a - b/; s/bits.stdc++.h/iostream/' ../../sum.cpp >wrong_answer/minus.cpp"
     )
     ours = gavel("sum", 200)
     theirs = Command("verifyproblem sum -p submissions -j 2", "0 errors")
@@ -193,7 +198,7 @@ def stress(bench: Bench) -> Rows:
 def edit(bench: Bench) -> Rows:
     sums(bench, 10)
     ours, theirs = gavel("sum.cpp", 10), toster("sum.cpp", 10)
-    ours.before = lambda: bench.shell("echo \"int unused$RANDOM$RANDOM;\" >>sum.cpp")
+    ours.before = lambda: bench.shell('echo "int unused$RANDOM$RANDOM;" >>sum.cpp')
     yield bench.race("Edit C++, then ten verdicts", ours, "toster", theirs, 4)
     ours.before = lambda: shutil.rmtree(bench.cache)
     yield bench.race("The first C++ build on a machine", ours, "toster", theirs)
@@ -203,7 +208,9 @@ def edit(bench: Bench) -> Rows:
 def python(bench: Bench) -> Rows:
     sums(bench, 200)
     bench.shell('(echo "#!$(command -v python3)"; cat sum.py) >script; chmod +x script')
-    yield bench.race("200 cases, Python", gavel("sum.py", 200), "toster", toster("./script", 200), 2)
+    yield bench.race(
+        "200 cases, Python", gavel("sum.py", 200), "toster", toster("./script", 200), 2
+    )
 
 
 @workload

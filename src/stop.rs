@@ -10,14 +10,17 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 pub struct Stop {
     interrupted: Arc<AtomicBool>,
     cancelled: Arc<AtomicBool>,
+    /// Until work starts there is nothing to report, and no loop that would look at a flag.
+    exits_at_once: Arc<AtomicBool>,
 }
 
 impl Stop {
     pub fn on_interrupt() -> io::Result<Stop> {
-        let stop = Stop::default();
+        let stop = Stop { exits_at_once: Arc::new(true.into()), ..Stop::default() };
         // `timeout` and CI runners send their signal twice, so a second one must not cut the
         // reports short.
         for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register_conditional_shutdown(signal, 130, stop.exits_at_once.clone())?;
             signal_hook::flag::register(signal, stop.interrupted.clone())?;
         }
         Ok(stop)
@@ -25,7 +28,12 @@ impl Stop {
 
     /// One that can be cancelled alone, and still sees Ctrl-C.
     pub fn child(&self) -> Stop {
-        Stop { interrupted: self.interrupted.clone(), cancelled: Arc::default() }
+        Stop { cancelled: Arc::default(), ..self.clone() }
+    }
+
+    /// From now on, Ctrl-C is a request.
+    pub fn begin_work(&self) {
+        self.exits_at_once.store(false, Ordering::Relaxed);
     }
 
     pub fn cancel(&self) {

@@ -121,6 +121,10 @@ fn testlib(code: i32, message: &str) -> Reading {
         3 => Err("reported its own failure".to_owned()),
         7 => match number_after("points ") {
             Some(points) => Ok((Verdict::Pc, Some(Score::Points(points)))),
+            // `quitpi` gives words in place of a number.
+            None if message.starts_with("points points_info=") => {
+                Ok((Verdict::Pc, Some(Score::Fraction(0.0))))
+            }
             None => Err("exited with code 7 without saying `points NUMBER`".to_owned()),
         },
         42 | 43 => Err(format!("exited with code {code}, as Kattis validators do (see --protocol kattis)")),

@@ -24,7 +24,7 @@ pub(super) struct Arguments {
 pub(super) fn main(arguments: Arguments) -> Result<Exit> {
     let path = arguments.file.unwrap_or_else(|| "-".into());
     let solve = || {
-        let input = Blob::open_stream(&path)?.unmarked()?;
+        let input = Blob::open_stream(&path)?.readable()?;
         let (pace, mut out) =
             (&mut Pace::unlimited(), BufWriter::with_capacity(1 << 16, io::stdout().lock()));
         let instance = arguments.problem.parse(&input, pace)?;

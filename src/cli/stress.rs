@@ -18,7 +18,7 @@ use crate::save::{Existing, draft_for, save};
 use crate::settings::CommandLine;
 use crate::stop::Stop;
 use crate::stress::{Bounds, Finding, Found, Search};
-use crate::suite::{DEFAULT_FOLDERS, ProgramSpec, Role, Source, Suite};
+use crate::suite::{DEFAULT_FOLDERS, ProgramSpec, Role, Rules, Source, Suite};
 use crate::text::{Size, parse_duration, plural, show_duration, shown_path, visible};
 
 pub(super) const EXAMPLES: &str = "\
@@ -149,40 +149,24 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
             (vec![searched, reproduce(seed)], Exit::Unjudged)
         }
         Found::Failure(first) => {
-            let size = first.input.size();
+            let size = Size::new(first.input.size());
+            // A lone seed is being reproduced, so no other may take its place.
             let rest = Bounds {
                 first_seed: first.seed.wrapping_add(1),
                 count: if count == Some(1) { 0 } else { u64::MAX },
                 deadline: None,
             };
-            let mut finding = search.smallest(*first, rest);
+            let finding = search.smallest(*first, rest);
             drop(progress);
-            let stem =
-                rules.problem.map_or("stress".to_owned(), |problem| format!("{}-stress", problem.name()));
-            let saved = save_pair(&folder, &format!("{stem}-{}", finding.seed), &finding);
-            let input = saved.as_ref().map_or_else(|_| PathBuf::from("not saved"), |paths| paths[0].clone());
-            (finding.result.case, finding.result.solution) =
-                (shown_path(&input.with_extension("")).into(), suite.program(finding.solution).name.clone());
-            let only = Some(finding.solution).filter(|_| rules.solutions.len() > 1);
-            finding.result.details.get_or_insert_default().rerun =
-                saved.is_ok().then(|| rerun.command(&suite, only, &[as_word(&input)]));
-            show(&finding.result);
-            let saved: Vec<_> = saved
-                .with_context(|| {
-                    format!("cannot save the input of seed {} in {}", finding.seed, shown_path(&folder))
-                })?
-                .iter()
-                .map(|path| shown_path(path))
-                .collect();
-            let shrunk = if finding.input.size() < size {
-                format!(", down from {}", Size::new(size))
-            } else {
-                String::new()
-            };
-            let outcome =
-                format!("{searched}, then one failed; it is {}{shrunk}", Size::new(finding.input.size()));
+            let (seed, smallest) = (finding.seed, Size::new(finding.input.size()));
+            let saved = save_and_show(finding, &folder, &suite, &rules, &rerun)?;
+            let shrunk = if smallest < size { format!(", down from {size}") } else { String::new() };
             (
-                vec![outcome, reproduce(finding.seed), format!("saved {}", visible(&saved.join(" and ")))],
+                vec![
+                    format!("{searched}, then one failed; it is {smallest}{shrunk}"),
+                    reproduce(seed),
+                    format!("saved {}", visible(&saved)),
+                ],
                 Exit::Failed,
             )
         }
@@ -190,6 +174,31 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let mut console = Console::stdout();
     lines.iter().for_each(|line| console.line(line));
     Ok(exit)
+}
+
+/// Returns the names of the files. The finding is shown even if it cannot be saved.
+fn save_and_show(
+    mut finding: Finding,
+    folder: &Path,
+    suite: &Suite,
+    rules: &Rules,
+    rerun: &Rerun,
+) -> Result<String> {
+    let seed = finding.seed;
+    let stem =
+        rules.problem.map_or(format!("stress-{seed}"), |problem| format!("{}-stress-{seed}", problem.name()));
+    let saved = save_pair(folder, &stem, &finding);
+    let result = &mut finding.result;
+    (result.case, result.solution) = (stem.into(), suite.program(finding.solution).name.clone());
+    if let Ok([input, ..]) = saved.as_deref() {
+        let only = Some(finding.solution).filter(|_| rules.solutions.len() > 1);
+        result.case = shown_path(&input.with_extension("")).into();
+        result.details.get_or_insert_default().rerun = Some(rerun.command(suite, only, &[as_word(input)]));
+    }
+    show(result);
+    let paths =
+        saved.with_context(|| format!("cannot save the input of seed {seed} in {}", shown_path(folder)))?;
+    Ok(paths.iter().map(|path| shown_path(path)).collect::<Vec<_>>().join(" and "))
 }
 
 /// Prints a result as `run` would.

@@ -27,6 +27,8 @@ struct Interests {
     files: BTreeSet<PathBuf>,
     /// Where a new case may appear, at any depth.
     case_roots: Vec<PathBuf>,
+    /// Where one may appear directly.
+    case_folders: Vec<PathBuf>,
     /// Where any change counts: a class, or a solution that is a folder.
     program_roots: Vec<PathBuf>,
     /// Where a missing header or module may appear.
@@ -38,6 +40,9 @@ struct Interests {
 pub(super) fn main(run: &Run, interrupt: &Stop) -> Result<Exit> {
     let mut interests = Interests::default();
     let mut is_first = true;
+    let (changed, mut changes) = mpsc::channel();
+    // Each watcher lasts until the next is in place, so that no change falls between them.
+    let mut watcher = None;
     while !interrupt.is_interrupted() {
         let (started, stop) = (Instant::now(), interrupt.child());
         let suite = match run.targets.suite() {
@@ -48,11 +53,10 @@ pub(super) fn main(run: &Run, interrupt: &Stop) -> Result<Exit> {
         if let Ok(suite) = &suite {
             interests = Interests::of(suite, &stop)?;
         }
-        let (changed, changes) = mpsc::channel();
-        let _watcher = interests.watch(changed)?;
+        watcher.replace(interests.watch(changed.clone())?);
         std::thread::scope(|scope| {
-            let (interests, stop) = (&interests, &stop);
-            scope.spawn(move || wait_for_change(&changes, interests, stop));
+            let (interests, stop, changes) = (&interests, &stop, &mut changes);
+            scope.spawn(move || wait_for_change(changes, interests, stop));
             let outcome = suite.and_then(|suite| run.judge(&suite, started, stop));
             let mut console = Console::stderr();
             if let Err(error) = outcome {
@@ -97,6 +101,7 @@ impl Interests {
             suite.roots.iter().filter_map(|root| real(root)).partition(|root| root.is_dir());
         interests.case_roots = folders;
         interests.files.extend(archives);
+        interests.case_folders = suite.shallow_roots.iter().filter_map(|folder| real(folder)).collect();
         let classes = suite.settings.get(|o| o.solution.solutions.as_deref());
         let programs = suite.programs.iter().flat_map(|spec| spec.paths()).chain(classes.map(Path::to_owned));
         for path in programs.filter(|path| suite.project.archive_of(path).is_none()) {
@@ -147,6 +152,7 @@ impl Interests {
             .files
             .iter()
             .filter_map(|file| file.parent())
+            .chain(self.case_folders.iter().map(PathBuf::as_path))
             .filter(|folder| !roots.iter().any(|root| folder.starts_with(root)))
             .collect();
         let deep = roots.iter().map(|root| (root.as_path(), RecursiveMode::Recursive));
@@ -177,6 +183,7 @@ impl Interests {
             && path.file_name().is_some_and(|name| !is_litter(name.as_encoded_bytes()));
         let matters = self.files.contains(path)
             || under(&self.case_roots) && (looks_like_case(path) || is_folder || is_setting || is_new_code)
+            || looks_like_case(path) && self.case_folders.iter().any(|folder| path.parent() == Some(folder))
             || self.case_roots.iter().any(|root| path == root.join(".timelimit"))
             || under(&self.program_roots) && (is_folder || is_new_code)
             || is_new_code && path.parent().is_some_and(|folder| self.code_folders.contains(folder));

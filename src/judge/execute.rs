@@ -6,8 +6,9 @@ use std::os::fd::AsFd;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::blame::{self, Allowance};
+use super::blame::Allowance;
 use super::trial::{Attempt, Trial, Worker};
+use super::words;
 use crate::check::Ruling;
 use crate::program::Program;
 use crate::results::Verdict;
@@ -157,7 +158,7 @@ impl Worker<'_> {
             allowance.ruling(&finished, output.as_ref().map_or(0, Blob::size), self.judge.is_confined());
         let mut attempt = Attempt::new(ruling.verdict, ruling.message);
         if ruling.verdict == Verdict::Re
-            && let Some((place, line)) = blame::source_line(&finished.stderr, &program.files)
+            && let Some((place, line)) = words::source_line(&finished.stderr, &program.files)
         {
             if !attempt.ruling.message.contains(&place) {
                 attempt.ruling.message += &format!(" (at {place})");

@@ -10,8 +10,10 @@ mod plan;
 mod schedule;
 mod score;
 mod session;
+mod task;
 mod tools;
 mod trial;
+mod words;
 
 pub use plan::{Choice, Plan, Selection, ShardChoice, Task};
 pub use schedule::{Hooks, Outcome};

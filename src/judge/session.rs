@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use super::words;
 use crate::program::{Cache, Program, Unready, Workshop};
 use crate::results::{CaseResult, Details};
 use crate::sandbox::Sandbox;
@@ -80,6 +81,7 @@ impl<'a> Judge<'a> {
         listener: Listener,
     ) -> Result<Self> {
         const MOST_JOBS: usize = 1024;
+        stop.begin_work();
         let jobs = suite
             .settings
             .get(|o| o.limits.jobs)
@@ -127,7 +129,7 @@ impl<'a> Judge<'a> {
         self.programs[&id].program.as_ref().map_err(|failure| {
             let first_error = match failure {
                 Unready::CompileError { words, .. } => {
-                    super::blame::first_error(words).map(|line| format!(": {line}"))
+                    words::first_error(words).map(|line| format!(": {line}"))
                 }
                 _ => None,
             };
@@ -156,7 +158,7 @@ impl<'a> Judge<'a> {
     pub(super) fn compiler_words(&self, id: ProgramId) -> Option<Box<Details>> {
         match &self.programs.get(&id)?.program {
             Err(Unready::CompileError { words, .. }) if !words.is_empty() => Some(Box::new(Details {
-                compiler: Some(super::blame::compiler_excerpt(words)),
+                compiler: Some(words::compiler_excerpt(words)),
                 ..Details::default()
             })),
             _ => None,

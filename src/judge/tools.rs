@@ -6,9 +6,10 @@ use std::io;
 use std::sync::PoisonError;
 use std::time::Duration;
 
-use super::blame::{self, Allowance};
+use super::blame::Allowance;
 use super::execute::{Seat, Start};
 use super::trial::{Trial, Worker};
+use super::words;
 use crate::check::{Feedback, Protocol, Ruling};
 use crate::program::sandbox_hint;
 use crate::results::Verdict;
@@ -40,8 +41,8 @@ impl Worker<'_> {
             let (finished, stdout) = run.map_err(|error| format!("the validator: {error}"))?;
             if finished.stopped_by.is_some() || finished.status != Status::Exited(rules.protocol.valid_code())
             {
-                let words = blame::last_words(&finished.stderr)
-                    .or_else(|| blame::last_words(&stdout.slice(0, 4096).ok()?));
+                let words = words::last_words(&finished.stderr)
+                    .or_else(|| words::last_words(&stdout.slice(0, 4096).ok()?));
                 let words = words.map(|words| format!(": {words}")).unwrap_or_default();
                 return Err(format!(
                     "{}: refused by the validator, which {}{words}",
@@ -175,7 +176,7 @@ impl Worker<'_> {
     }
 
     fn failure(&self, role: &str, id: ProgramId, finished: &Finished, limits: &Limits) -> String {
-        let words = blame::last_words(&finished.stderr).map(|words| format!(": {words}")).unwrap_or_default();
+        let words = words::last_words(&finished.stderr).map(|words| format!(": {words}")).unwrap_or_default();
         format!(
             "the {role} {} {}{words}{}",
             self.judge.suite.program(id).name,

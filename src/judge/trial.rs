@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::blame::{self, Allowance};
 use super::execute::{Seat, Start};
 use super::session::{Judge, Prepared};
+use super::words;
 use crate::check::{Ruling, head};
 use crate::problems::{Pace, Problem};
 use crate::program::{Program, Unready};
@@ -224,7 +225,7 @@ impl<'a> Worker<'a> {
                 details.answer =
                     trial.answer.filter(|answer| is_rejected && answer.size() > 0).and_then(excerpt);
             }
-            details.stderr = finished.as_ref().and_then(|finished| blame::stderr_excerpt(&finished.stderr));
+            details.stderr = finished.as_ref().and_then(|finished| words::stderr_excerpt(&finished.stderr));
         }
         if self.judge.evidence.pictures
             && (trial.wants_picture || ruling.verdict.is_failure())

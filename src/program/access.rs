@@ -125,6 +125,8 @@ impl<'a> Access<'a> {
                 .chain(public);
             environment.extend(std::env::join_paths(folders).map(|path| ("PATH".into(), path)));
             environment.insert("LANG".into(), "C.UTF-8".into());
+            // Node refuses to start if it cannot read this, wherever it was built to look.
+            environment.insert("OPENSSL_CONF".into(), "/dev/null".into());
         }
         environment.extend(
             tools.iter().filter_map(|tool| Some(("PYTHONUSERBASE".into(), tool.user_packages()?.into()))),

@@ -7,6 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use bstr::ByteSlice;
 use toml::{Table, Value};
 
 use super::build::Build;
@@ -186,7 +187,7 @@ impl CargoProject {
             build
                 .variables
                 .extend(checks.map(|check| (format!("CARGO_PROFILE_RELEASE_{check}").into(), "true".into())));
-            build.run(site, &self.words(), &placed(&self.package)).map_err(advise_fetch)?;
+            build.run(site, &self.words(), &placed(&self.package)).map_err(advise)?;
             let built = target.join("release").join(&self.binary).canonicalize()?;
             if !built.starts_with(&target) {
                 return Err(Unready::compile_error(
@@ -256,11 +257,16 @@ fn lend_downloads(home: &Path) -> std::io::Result<Vec<PathBuf>> {
         .collect()
 }
 
-fn advise_fetch(failure: Unready) -> Unready {
+/// Cargo's own advice does not hold in the sandbox.
+fn advise(failure: Unready) -> Unready {
     match failure {
-        Unready::CompileError { words, .. } if bstr::ByteSlice::contains_str(&words[..], "offline") => {
-            Unready::CompileError { message: "a dependency is not downloaded, and builds have no network; run `cargo fetch` in the project".to_owned(), words }
-        }
+        Unready::CompileError { words, .. } if words.contains_str("Invalid cross-device link") => Unready::Broken(
+            "below Linux 5.19, Cargo cannot build a library in the sandbox; pass --no-sandbox if you trust the project".to_owned(),
+        ),
+        Unready::CompileError { words, .. } if words.contains_str("offline") => Unready::CompileError {
+            message: "a dependency is not downloaded, and builds have no network; run `cargo fetch` in the project".to_owned(),
+            words,
+        },
         other => other,
     }
 }

@@ -6,17 +6,20 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
+use super::access::sandbox_hint;
 use super::build::{Build, Site};
 use super::cache::{Entry, Key};
 use super::java;
 use super::language::Style;
 use super::prepare::{Unready, Workshop, assignments};
-use super::recipe::{Recipe, Sources, is_python2};
+use super::recipe::{Recipe, Sources};
 use super::runnable::{NATIVE_HOOK_MARK, PYTHON_HOOK_FILE, fill};
 use super::sources::source_text;
 use super::toolchain::Tool;
+use super::units::is_python2;
 use crate::sandbox::{NATIVE_HOOK, PYTHON_HOOK, links_statically};
 use crate::suite::{ProgramSpec, Role};
+use crate::text::{clip, visible};
 
 #[derive(Clone, Copy)]
 pub(super) struct Compilation<'a> {
@@ -67,6 +70,16 @@ impl Compilation<'_> {
         let mut words = self.compiler_words();
         if !words.iter().any(|word| word.as_bytes().contains_str("{source}")) {
             words.extend(extra.iter().cloned().chain(split(language.definition.build)));
+            // The system's loader does not know where such a compiler keeps its libraries.
+            let own_prefix = self.sources.tool.prefix().filter(|_| language.definition.style == Style::Gcc);
+            let libraries = own_prefix
+                .iter()
+                .flat_map(|prefix| ["lib64", "lib"].map(|name| prefix.join(name)))
+                .filter(|folder| folder.is_dir());
+            let is_static = extra.iter().any(|flag| flag == "-static");
+            words.extend(
+                libraries.filter(|_| !is_static).map(|folder| fill("-Wl,-rpath,{}".as_ref(), "{}", folder)),
+            );
         }
         let libraries = language
             .options
@@ -86,7 +99,7 @@ impl Compilation<'_> {
         let definition = &self.sources.language.definition;
         let has_sanitizer =
             self.compiler_words().iter().any(|word| word.as_bytes().starts_with(b"-fsanitize"));
-        if self.spec.debug || has_sanitizer || !links_statically() {
+        if self.spec.debug || has_sanitizer || !links_statically() || self.sources.tool.has_own_sysroot() {
             return Vec::new();
         }
         let mut flags: Vec<_> = split(definition.static_flags).collect();
@@ -164,15 +177,32 @@ impl Compilation<'_> {
                 Ok(()) if hook.is_some() => Ok(std::fs::write(site.out().join(NATIVE_HOOK_MARK), "")?),
                 outcome => outcome,
             };
-            if let Err(Unready::CompileError { words, .. }) = &outcome
-                && definition.style == Style::Python
-                && self.spec.role == Role::Submission
-                && is_python2(&self.sources.units[0], words)
-            {
-                return Err(Unready::Missing("it is Python 2, and has no #! line that says so".to_owned()));
-            }
-            outcome
+            outcome.map_err(|failure| self.blame(failure))
         })
+    }
+
+    /// Not every failed syntax check is the solution's fault.
+    fn blame(&self, failure: Unready) -> Unready {
+        let Sources { language, units, .. } = self.sources;
+        match &failure {
+            Unready::CompileError { words, .. }
+                if language.is_interpreted() && !words.contains_str("Error") =>
+            {
+                Unready::Broken(format!(
+                    "its interpreter does not start{}: {}",
+                    sandbox_hint(words),
+                    clip(&visible(words.trim_ascii()), 300)
+                ))
+            }
+            Unready::CompileError { words, .. }
+                if language.definition.style == Style::Python
+                    && self.spec.role == Role::Submission
+                    && is_python2(&units[0], words) =>
+            {
+                Unready::Missing("it is Python 2, and has no #! line that says so".to_owned())
+            }
+            _ => failure,
+        }
     }
 
     /// The object file that lets a program start warm.

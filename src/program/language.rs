@@ -222,6 +222,13 @@ impl Language {
         Ok(Language { name, definition, options: options.unwrap_or_default() })
     }
 
+    /// For a script in no known language, which is often a wrapper around other programs.
+    pub fn of_scripts() -> Language {
+        let definition =
+            Definition { modules: "sh bash awk pl rb py js mjs cjs jar class -", ..USER_DEFINED };
+        Language { name: String::new(), definition, options: LanguageOptions::default() }
+    }
+
     /// The name of the language that a file's extension stands for.
     pub fn name_for(path: &Path, own: &Languages) -> Option<String> {
         let extension = match path.extension()?.to_str()? {

@@ -10,10 +10,12 @@ mod java;
 mod language;
 mod precompiled;
 mod prepare;
+mod ready;
 mod recipe;
 mod runnable;
 mod sources;
 mod toolchain;
+mod units;
 
 pub use access::sandbox_hint;
 pub use cache::Cache;

@@ -11,7 +11,8 @@ use super::build::Build;
 use super::cache::{Cache, Entry};
 use super::compile::Compilation;
 use super::language::Style;
-use super::recipe::{Kind, Recipe, Sources, absolute_words};
+use super::ready::absolute_words;
+use super::recipe::{Kind, Recipe, Sources};
 use super::runnable::{Program, Warm, fill};
 use super::toolchain::Tool;
 use crate::sandbox::Sandbox;
@@ -124,11 +125,15 @@ impl<'a> Workshop<'a> {
         if tool.is_none() {
             needs.listable.clear();
         }
-        let tools: Vec<&Tool> = tool.iter().collect();
+        let is_self_contained = tool.is_none() && is_static(Path::new(&arguments[0]));
+        // A dynamic program loads libraries that came with its compiler.
+        let compiler = if let Kind::Sources(sources) = &recipe.kind { Some(&sources.tool) } else { None };
+        let tools: Vec<&Tool> =
+            tool.as_ref().or(compiler.filter(|_| !is_self_contained)).into_iter().collect();
         let (mut policy, environment) =
             (self.access.policy(&tools, needs), self.access.environment(&tools, variables));
         if let Some(policy) = &mut policy {
-            policy.reads_own_entry = tool.is_some() || !is_static(Path::new(&arguments[0]));
+            policy.reads_own_entry = !is_self_contained;
         }
         let may_start_warm = policy.is_some() && !spec.debug && matches!(recipe.kind, Kind::Sources(_));
         let warm = build.as_ref().filter(|_| may_start_warm).and_then(|build| Warm::of_build(&build.path));

@@ -64,7 +64,8 @@ impl Gatherer<'_> {
         let mut tried = HashSet::default();
         while let Some(file) = pending.pop().filter(|_| found.len() < MOST_FILES) {
             let text = source_text(&file);
-            let words = self.words(&text);
+            // A compiled program or module names nothing.
+            let words = self.words(if text.starts_with(b"\x7fELF") { &[] } else { &text });
             for folder in file.parent().into_iter().chain(self.search.iter().map(PathBuf::as_path)) {
                 let mut named = Vec::new();
                 if self.language.definition.imports_by_name {
@@ -88,6 +89,17 @@ impl Gatherer<'_> {
             }
         }
         found
+    }
+
+    /// The files that some other of `sources` brings in. A folder of very many is only sampled.
+    pub fn named_by_others(&self, sources: &[PathBuf]) -> BTreeSet<PathBuf> {
+        let named_by = |source: &PathBuf| {
+            self.gather(std::slice::from_ref(source))
+                .into_iter()
+                .filter(|file| file != source)
+                .collect::<Vec<_>>()
+        };
+        sources.iter().take(100).flat_map(named_by).collect()
     }
 
     fn words<'t>(&self, text: &'t [u8]) -> HashSet<&'t [u8]> {

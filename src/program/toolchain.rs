@@ -74,6 +74,21 @@ impl Tool {
             .filter(|tool| is_executable(&tool.path))
     }
 
+    /// Where it is installed, unless that is the system's own folders.
+    pub fn prefix(&self) -> Option<PathBuf> {
+        prefix_of(self.path.canonicalize().ok()?.parent()?)
+    }
+
+    /// Whether it links against a C library of its own, as conda's compilers do with an old one.
+    pub fn has_own_sysroot(&self) -> bool {
+        self.prefix()
+            .and_then(|prefix| prefix.read_dir().ok())
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|entry| entry.path().join("sysroot").is_dir())
+    }
+
     /// The parts of its installation that hold programs and libraries. The rest of a folder such
     /// as `~/.local` or `~/.cargo` holds the user's keys.
     pub fn readable(&self) -> Vec<PathBuf> {

@@ -14,13 +14,15 @@ pub struct Expectation {
     pub required: Vec<Verdict>,
     /// The groups must accept the submission, with less than the best score.
     pub partial: bool,
+    /// The verdict that the groups give the submission must be a required one too.
+    pub by_groups: bool,
 }
 
 impl Expectation {
     pub fn new(label: &str, permitted: &[&[Verdict]], required: &[&[Verdict]]) -> Expectation {
         let required = required.concat();
         let permitted = [&[Verdict::Ac], &permitted.concat()[..], &required].concat();
-        Expectation { label: label.to_owned(), permitted, required, partial: false }
+        Expectation { label: label.to_owned(), permitted, required, partial: false, by_groups: false }
     }
 
     pub fn is_accepted(&self) -> bool {

@@ -11,7 +11,7 @@ use super::{CaseResult, Group, Leniency, Verdict};
 pub struct Gate<'a> {
     groups: &'a [Group],
     fail_fast: bool,
-    solutions: HashMap<Arc<str>, Losses>,
+    solutions: HashMap<Option<Arc<str>>, Losses>,
 }
 
 #[derive(Default)]
@@ -28,13 +28,9 @@ impl<'a> Gate<'a> {
         Gate { groups, fail_fast, solutions: HashMap::default() }
     }
 
-    /// The built-in solvers count as one solution.
-    fn key(solution: &str) -> &str {
-        if matches!(solution, "spider" | "grid") { "built-in" } else { solution }
-    }
-
-    pub fn reason_to_skip(&self, solution: &str, group: Option<usize>) -> Option<String> {
-        let losses = self.solutions.get(Self::key(solution))?;
+    /// `solution` is `None` for the built-in solvers, which count as one.
+    pub fn reason_to_skip(&self, solution: Option<&Arc<str>>, group: Option<usize>) -> Option<String> {
+        let losses = self.solutions.get(&solution.cloned())?;
         if self.fail_fast && losses.has_failed {
             return Some("an earlier case failed (--fail-fast)".to_owned());
         }
@@ -56,14 +52,15 @@ impl<'a> Gate<'a> {
 
     /// Takes the next result, and skips it if it should not have run.
     pub fn admit(&mut self, result: &mut CaseResult) {
+        let solution = (!result.built_in).then(|| result.solution.clone());
         let skipped =
-            self.reason_to_skip(&result.solution, result.group).filter(|_| result.verdict != Verdict::Ce);
+            self.reason_to_skip(solution.as_ref(), result.group).filter(|_| result.verdict != Verdict::Ce);
         if let Some(why) = &skipped {
             result.skip(why);
         } else if !result.verdict.is_failure() {
             return;
         }
-        let losses = self.solutions.entry(Self::key(&result.solution).into()).or_default();
+        let losses = self.solutions.entry(solution).or_default();
         losses.has_failed = true;
         let (mut child, mut is_rejected) = (None, skipped.is_none());
         for index in lineage(self.groups, result.group) {

@@ -14,6 +14,8 @@ pub struct Group {
     /// `None` in a problem without scores.
     pub aggregate: Option<Aggregate>,
     pub leniency: Leniency,
+    /// A rejected group takes its first failure as its verdict, and not its worst.
+    pub takes_first_failure: bool,
     /// The best score, which is the lowest where a problem minimizes.
     pub max_score: Option<f64>,
     /// The parent ignores this group, as it usually does the samples.
@@ -47,7 +49,7 @@ pub enum Leniency {
 
 #[derive(Clone, Copy)]
 pub(super) struct Grade {
-    pub accepted: bool,
+    pub verdict: Verdict,
     pub score: f64,
     first: usize,
 }
@@ -64,7 +66,8 @@ pub(super) fn grade(groups: &[Group], results: &[&CaseResult]) -> BTreeMap<usize
     for result in results {
         let accepted = result.verdict == Verdict::Ac;
         if let Some(group) = result.group {
-            let grade = Grade { accepted, score: result.score.unwrap_or(0.0), first: result.order };
+            let grade =
+                Grade { verdict: result.verdict, score: result.score.unwrap_or(0.0), first: result.order };
             parts.entry(group).or_default().push(grade);
         }
         lineage(groups, result.group).for_each(|group| failed[group] |= !accepted);
@@ -74,13 +77,14 @@ pub(super) fn grade(groups: &[Group], results: &[&CaseResult]) -> BTreeMap<usize
     while let Some((index, mut children)) = parts.pop_last() {
         let group = &groups[index];
         children.sort_by_key(|child| child.first);
-        if let Some(at) = children.iter().position(|child| !child.accepted).filter(|_| group.stops_on_reject)
+        if let Some(at) =
+            children.iter().position(|child| child.verdict != Verdict::Ac).filter(|_| group.stops_on_reject)
         {
             children.truncate(at + 1);
         }
         let mut grade = group.combine(&children);
         if group.requires.iter().any(|&required| failed[required]) {
-            (grade.accepted, grade.score) = (false, 0.0);
+            (grade.verdict, grade.score) = (Verdict::Skip, 0.0);
         }
         if let Some(parent) = group.parent.filter(|_| !group.ignored) {
             parts.entry(parent).or_default().push(grade);
@@ -92,20 +96,30 @@ pub(super) fn grade(groups: &[Group], results: &[&CaseResult]) -> BTreeMap<usize
 
 impl Group {
     fn combine(&self, children: &[Grade]) -> Grade {
-        let all_accepted = children.iter().all(|child| child.accepted);
+        const WORST_FIRST: [Verdict; 5] =
+            [Verdict::Re, Verdict::Mle, Verdict::Tle, Verdict::Ole, Verdict::Wa];
+        let mut failures =
+            children.iter().map(|child| child.verdict).filter(|&verdict| verdict != Verdict::Ac);
+        let rank =
+            |verdict: &Verdict| WORST_FIRST.iter().position(|worse| worse == verdict).unwrap_or(usize::MAX);
+        let failure = if self.takes_first_failure { failures.next() } else { failures.min_by_key(rank) };
         let scores = || children.iter().map(|child| child.score);
         let score = match self.aggregate.unwrap_or(Aggregate::Sum) {
             Aggregate::Sum => scores().sum(),
             Aggregate::Average => scores().sum::<f64>() / children.len() as f64,
             Aggregate::Min => scores().fold(f64::INFINITY, f64::min),
             Aggregate::Max => scores().fold(f64::NEG_INFINITY, f64::max),
-            Aggregate::AllOrNothing => self.max_score.filter(|_| all_accepted).unwrap_or(0.0),
+            Aggregate::AllOrNothing => self.max_score.filter(|_| failure.is_none()).unwrap_or(0.0),
         };
-        let accepted = match self.leniency {
-            Leniency::AllAccepted => all_accepted,
-            Leniency::AnyAccepted => children.iter().any(|child| child.accepted),
+        let is_forgiven = match self.leniency {
+            Leniency::AllAccepted => false,
+            Leniency::AnyAccepted => children.iter().any(|child| child.verdict == Verdict::Ac),
             Leniency::Always => true,
         };
-        Grade { accepted, score, first: children[0].first }
+        Grade {
+            verdict: failure.filter(|_| !is_forgiven).unwrap_or(Verdict::Ac),
+            score,
+            first: children[0].first,
+        }
     }
 }

@@ -69,32 +69,32 @@ impl Standing {
             max_memory_kib: results.iter().filter_map(|result| result.memory_kib).max(),
             ..Standing::default()
         };
-        let groups_accept = standing.add_scores(results, groups);
+        let graded = standing.add_scores(results, groups);
         if let Some(expected) = expected {
             let is_decided = coverage != Coverage::Shard && ran().next().is_some();
             standing.message =
-                standing.shortfall(results, &expected, coverage, groups_accept).filter(|_| is_decided);
+                standing.shortfall(results, &expected, coverage, graded).filter(|_| is_decided);
             standing.passed = is_decided.then_some(standing.message.is_none());
             standing.expected = Some(expected);
         }
         standing
     }
 
-    /// Returns whether the groups accept the solution.
-    fn add_scores(&mut self, results: &[&CaseResult], groups: &[Group]) -> bool {
+    /// Returns the verdict that the groups give the solution.
+    fn add_scores(&mut self, results: &[&CaseResult], groups: &[Group]) -> Verdict {
         let mut parts: Vec<(f64, Option<f64>)> = results
             .iter()
             .filter(|result| result.group.is_none() && (result.score.is_some() || result.max_score.is_some()))
             .map(|result| (result.score.unwrap_or(0.0), result.max_score))
             .collect();
-        let mut accepted = true;
+        let mut verdict = Verdict::Ac;
         for (index, grade) in
             grade(groups, results).into_iter().filter(|(index, _)| groups[*index].aggregate.is_some())
         {
             let Group { name, parent, max_score, ignored, .. } = &groups[index];
             if parent.is_none() {
                 parts.push((grade.score, *max_score));
-                accepted &= grade.accepted;
+                verdict = verdict.max(grade.verdict);
             } else if !ignored && !groups.iter().any(|other| other.parent == Some(index)) {
                 self.groups.push(GroupScore {
                     name: name.clone(),
@@ -107,7 +107,7 @@ impl Standing {
             self.score = Some(tidy(parts.iter().map(|part| part.0).sum()));
             self.max_score = parts.iter().map(|part| part.1).sum::<Option<f64>>().map(tidy);
         }
-        accepted
+        verdict
     }
 
     fn shortfall(
@@ -115,7 +115,7 @@ impl Standing {
         results: &[&CaseResult],
         expected: &Expectation,
         coverage: Coverage,
-        groups_accept: bool,
+        graded: Verdict,
     ) -> Option<String> {
         let label = &expected.label;
         if let Some(result) = results.iter().find(|result| !expected.permits(result.verdict)) {
@@ -131,7 +131,10 @@ impl Standing {
             let codes: Vec<_> = expected.required.iter().map(|verdict| verdict.code()).collect();
             return Some(format!("filed under {label}, but no case got {}", codes.join(" or ")));
         }
-        match (expected.partial, groups_accept) {
+        if expected.by_groups && !expected.required.contains(&graded) {
+            return Some(format!("filed under {label}, but its groups give it {graded}"));
+        }
+        match (expected.partial, graded == Verdict::Ac) {
             (true, false) => Some(format!("filed under {label}, but the groups reject it")),
             (true, true) if self.score == self.max_score => {
                 Some(format!("filed under {label}, but it has the full score"))

@@ -94,7 +94,7 @@ pub(super) fn landlock_abi() -> i32 {
 pub fn system_paths() -> Vec<PathBuf> {
     const PATHS: &str = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store \
         /etc/ld.so.cache /etc/ld.so.conf /etc/ld.so.conf.d /etc/localtime /etc/timezone /etc/os-release \
-        /etc/debian_version /etc/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/crypto-policies \
+        /etc/debian_version /etc/crypto-policies \
         /dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat \
         /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage";
     // Debian links parts of these runtimes into /etc, under names with a version.

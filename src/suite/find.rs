@@ -34,6 +34,7 @@ impl Suite {
             project: config.project.clone(),
             secrets: Secrets::default(),
             roots: Vec::new(),
+            shallow_roots: Vec::new(),
             settings_files: Vec::new(),
             unpacked: Vec::new(),
         }
@@ -91,14 +92,13 @@ impl Suite {
             self.roots.push(typed);
             return Ok(());
         }
-        self.roots.push(folder.clone());
         let Some(name) = name else {
-            walk.search(path, Reach::Everything, config, &mut self.secrets);
+            self.walk(path, Reach::Everything, walk, config);
             return Ok(());
         };
         // One case, named by its input, its answer or its name.
         let (found, warnings) = (walk.found.len(), walk.warnings.len());
-        walk.search(&folder, Reach::Beside, config, &mut self.secrets);
+        self.walk(&folder, Reach::Beside, walk, config);
         let is_named = |found: &Found| {
             let is_answer = matches!(&found.kind, Kind::Case { answer: Some(answer) } if answer == path);
             found.path == path || is_answer || found.name() == path.as_os_str().as_bytes()
@@ -116,6 +116,19 @@ impl Suite {
             (false, _) => walk.found.extend(chosen),
         }
         Ok(())
+    }
+
+    fn walk(&mut self, root: &Path, reach: Reach, walk: &mut Walk, config: &mut Config) {
+        let known = walk.folders.len();
+        walk.search(root, reach, config, &mut self.secrets);
+        if reach == Reach::Everything {
+            self.roots.push(root.to_owned());
+        }
+        // Answers may lie in a folder beside the root.
+        let walked = &walk.folders[known..];
+        self.shallow_roots.extend(
+            walked.iter().filter(|folder| reach == Reach::Beside || !folder.starts_with(&walked[0])).cloned(),
+        );
     }
 
     fn search_by_default(&mut self, walk: &mut Walk, config: &mut Config) -> Result<()> {
@@ -151,8 +164,7 @@ impl Suite {
                 }
             }
             if !folder.as_os_str().is_empty() {
-                self.roots.push(folder.to_owned());
-                walk.search(folder, Reach::Beside, config, &mut self.secrets);
+                self.walk(folder, Reach::Beside, walk, config);
                 leave_out_other_problems(walk, &files);
                 if !walk.found.is_empty() {
                     return Ok(());

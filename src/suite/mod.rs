@@ -1,11 +1,13 @@
 //! What to judge. Folders in any layout, archives and packages all fill one [`Suite`].
 
 mod archive;
+mod describe;
 mod find;
 mod layout;
 mod matcher;
 mod model;
 mod package;
+mod pairing;
 mod rules;
 mod secrets;
 mod walk;

@@ -22,8 +22,10 @@ pub struct Suite {
     pub settings: Settings,
     pub project: Project,
     pub secrets: Secrets,
-    /// The paths that were searched, and the places where a settings file would count.
+    /// The paths that were searched to any depth, and the folders whose own files were.
     pub roots: Vec<PathBuf>,
+    pub shallow_roots: Vec<PathBuf>,
+    /// The places where a settings file would count.
     pub settings_files: Vec<PathBuf>,
     pub(super) unpacked: Vec<TempDir>,
 }

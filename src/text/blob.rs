@@ -154,6 +154,13 @@ impl Blob {
         })
     }
 
+    /// Like `unmarked`, for a reader that takes CRLF in its stride, which saves a pass over the
+    /// file. Only lines that end in CR alone are rewritten.
+    pub fn readable(self) -> io::Result<Blob> {
+        let blob = self.unmarked()?;
+        if has_only_cr(blob.window(0, CHUNK, &mut Vec::new())?) { blob.with_unix_lines() } else { Ok(blob) }
+    }
+
     /// Text with no mark and LF line ends. Anything that is not text stays as it is.
     pub fn with_unix_lines(self) -> io::Result<Blob> {
         self.tidied(false)
@@ -182,7 +189,8 @@ impl Blob {
         if !is_text(&bytes) {
             return Ok(Blob::Memory(bytes));
         }
-        let mut tidy = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).replace("\r\n", "\n");
+        let line_end = if has_only_cr(&bytes) { "\r" } else { "\r\n" };
+        let mut tidy = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).replace(line_end, "\n");
         if lacks_end(tidy.last()) {
             tidy.push(b'\n');
         }
@@ -205,6 +213,10 @@ impl Blob {
     }
 }
 
+fn has_only_cr(text: &[u8]) -> bool {
+    memchr::memchr(b'\n', text).is_none() && text.contains(&b'\r')
+}
+
 fn within(size: u64, limit: Size) -> io::Result<()> {
     if size > limit.bytes() {
         Err(io::Error::other(format!("larger than the limit of {limit}")))
@@ -217,5 +229,10 @@ fn within(size: u64, limit: Size) -> io::Result<()> {
 pub fn read_text(path: &Path) -> io::Result<String> {
     let blob = Blob::open(path)?;
     within(blob.size(), LARGEST_SETTINGS)?;
-    Ok(UTF_8.decode(&blob.bytes()?).0.into_owned())
+    Ok(String::from_utf8_lossy(&blob.readable()?.bytes()?).into_owned())
+}
+
+/// Whether `path` is a compiled program.
+pub fn is_compiled(path: &Path) -> bool {
+    Blob::open(path).and_then(|blob| blob.slice(0, 4)).is_ok_and(|start| start == b"\x7fELF")
 }

@@ -24,7 +24,9 @@ fn testlib_codes_mean_what_testlib_says() {
     ];
     let said = scripted("", &inputs).exits(2).gives("AC WA PE JE PC WA PC").says("wrong answer 1st differ");
     assert_eq!(said.column("score"), ["null", "null", "null", "null", "0.25", "null", "0.5"]);
-    scripted("", &["0 - partially correct (0)", "1 - partially correct (1)"]).exits(1).gives("PC PC");
+    scripted("", &["0 - partially correct (0)", "1 - partially correct (1)", "7 - points points_info=1.0"])
+        .exits(1)
+        .gives("PC PC PC");
     scripted("", &["4 - x", "7 - x", "42 - x", "crash - x"])
         .gives("JE JE JE JE")
         .says("--protocol kattis")

@@ -135,7 +135,8 @@ fn symbols_are_what_a_reader_sees() {
 
 #[test]
 fn any_saving_gives_the_same_answer() {
-    for input in savings("2 2\n从我\n我做\n从我做\nlist\n") {
+    let text = "2 2\n从我\n我做\n从我做\nlist\n";
+    for input in savings(text).into_iter().chain([text.replace('\n', "\r").into()]) {
         assert_eq!(Project::new().file("grid", input).gavel("solve grid grid").stdout, "RD\nDR\n");
     }
 }

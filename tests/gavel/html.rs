@@ -59,7 +59,7 @@ fn it_filters_sorts_and_draws() {
 fn hostile_output_stays_text_and_fits_a_narrow_screen() {
     needs!("chromium");
     let project = crate::reports::hostile();
-    project.gavel("-s =1+1\\;@x.sh -s ::warning::x.sh --html r.html");
+    project.gavel("-s =1+1\\;@x.sh -s ::warning::##[x].sh --html r.html");
     let script = "return [$('img, b').length, document.title, texts('.detail')[0].includes('/script><img'), document.documentElement.scrollWidth <= innerWidth]";
     assert_eq!(in_browser(&project, 400, script), serde_json::json!([0, "FAILED · gavel", true, true]));
 }

@@ -62,6 +62,10 @@ fn a_cargo_project_and_its_binaries() {
     project.file("contest/src/bin/b.rs", "fn main() { println!(\"{}\", shared::SUM + 1) }");
     project.judge("-s contest -s contest/src/bin/b.rs").gives("AC WA");
     project.file("shared/src/lib.rs", "pub const SUM: u8 = 2;").judge("contest/src/bin/b.rs").gives("AC");
+    project
+        .shell("echo >>shared/src/lib.rs; GAVEL_LANDLOCK_ABI=1 gavel -s contest")
+        .exits(2)
+        .says("below Linux 5.19");
     assert!(!project.path("contest/target").exists() && !project.path("contest/Cargo.lock").exists());
 }
 
@@ -101,6 +105,7 @@ fn executables_scripts_and_commands() {
     project
         .judge("a.out ./sum tool runnable.py -c \"cat 'my data/three'\" -c 'echo $((1+2))'")
         .gives("AC AC AC AC AC WA");
+    project.script("wrapper.sh", "exec \"$(dirname \"$0\")/a.out\"").judge("wrapper.sh").gives("AC");
     project.judge("-s plain --language python").gives("AC");
     project.judge("-s plain").exits(2).gives("JE").says("--language");
 }
@@ -153,4 +158,30 @@ fn a_reference_answers_only_what_has_no_answer() {
         .file("webs/1.in", crate::terminal::WEB)
         .judge("webs three.sh ten.sh --problem spider")
         .gives("AC WA");
+}
+
+#[test]
+fn an_interpreter_that_does_not_start_is_the_judges_fault() {
+    let project = Project::with_sum();
+    project.script("tools/python", "echo cannot find my libraries; exit 1").add("sum/sum.py");
+    project
+        .file("gavel.toml", "[language.python]\ncompiler = 'tools/python'")
+        .judge("sum.py")
+        .gives("JE")
+        .says("cannot find my libraries");
+}
+
+#[test]
+fn a_compiler_with_a_c_library_of_its_own_links_dynamically() {
+    let project = Project::with_sum();
+    project
+        .script("env/bin/cc", "")
+        .add("sum/sum.c")
+        .file("gavel.toml", "[language.c]\ncompiler = 'env/bin/cc'");
+    project
+        .file("env/x86_64-conda-linux-gnu/sysroot/lib/libc.a", "")
+        .gavel("list sum.c")
+        .says("-O2")
+        .omits("-static");
+    project.file("env/lib/libstdc++.so", "").gavel("list sum.c").says("-Wl,-rpath,");
 }

@@ -147,6 +147,7 @@ fn the_default_validator_takes_its_flags_from_the_package_and_the_group() {
     with("validator_flags: float_absolute_tolerance 0.1", "output_validator_flags: space_change_sensitive")
         .gives("WA WA AC");
     with(NEW, "output_validator_args: [float_relative_tolerance, 0.1]").gives("AC AC AC");
+    with("validator_flag: case_sensitive", "").says("warning: p/problem.yaml: unknown key `validator_flag`");
     with("validator_flags: lenient", "").gives("JE").says("no flag `lenient`");
 }
 
@@ -226,6 +227,14 @@ fn legacy_groups_score_by_the_default_grader() {
         .file("p/submissions/partially_accepted/full.c", acts("AAAAA"))
         .file("p/submissions/partially_accepted/none.c", acts("WWWWW"));
     project.gavel("p").exits(1).says("but it has the full score").says("but the groups reject it");
+    // The grader takes the first failure of each, whatever the second group does.
+    project
+        .file("p/submissions/wrong_answer/first.c", acts("AWARA"))
+        .file("p/submissions/wrong_answer/second.c", acts("ARAWA"));
+    project
+        .gavel("p")
+        .says("second.c: filed under wrong_answer, but its groups give it RE")
+        .omits("first.c: filed");
 }
 
 #[test]

@@ -59,15 +59,17 @@ pub fn hostile() -> Project {
     let project = Project::new();
     let output = b"</script><img src=x onerror=document.title='hacked'>]]>&\x1b[2J\x00\xff\xef\xbf\xbe\n::error::forged\n##[error]forged\n```\n\r::stop-commands::x";
     project.case("cases/<b>a|[x](y)\n::error::name\x1b[31m,%", output, "other\n");
-    project.script("=1+1;@x.sh", "tee /dev/stderr").script("::warning::x.sh", "cat >&2; exit 1");
+    project.script("=1+1;@x.sh", "tee /dev/stderr").script("::warning::##[x].sh", "cat >&2; exit 1");
     project
 }
 
 #[test]
 fn users_text_stays_text_everywhere() {
     let project = hostile().env("GITHUB_ACTIONS", "true");
-    let log = project.gavel(&format!("-s =1+1\\;@x.sh -s ::warning::x.sh -v {ALL}")).exits(1).stdout;
-    for text in [&log, &project.read("r.xml"), &project.read("r.md"), &project.read("r.csv")] {
+    let log = project.gavel(&format!("-s =1+1\\;@x.sh -s ::warning::##[x].sh -v {ALL}")).exits(1).stdout;
+    for text in
+        [&log, &project.read("r.json"), &project.read("r.xml"), &project.read("r.md"), &project.read("r.csv")]
+    {
         assert!(
             !text.contains(|character: char| character.is_control() && character != '\n')
                 && !text.contains("##["),

@@ -86,7 +86,7 @@ fn cpp_constructors_run_for_each_case_and_leftovers_are_ended() {
         std::cout << first << ' ' << ++runs << ' ' << variables << ' ' << dup(0) << ' '; }";
     let project = project();
     (0..CASES).for_each(|index| {
-        _ = project.case(&format!("cases/{index}"), index.to_string(), format!("{index} 1 5 3 bye"))
+        _ = project.case(&format!("cases/{index}"), index.to_string(), format!("{index} 1 6 3 bye"))
     });
     project
         .file("a.cpp", source)

@@ -150,7 +150,7 @@ function code(excerpt, other) {
 /** @param {Web} web */
 function drawWeb(web) {
   const heights = [...new Set(web.rungs.map(([, height]) => height))].sort((a, b) => b - a);
-  const step = Math.max(6, Math.min(24, 320 / (heights.length + 1)));
+  const step = Math.max(6, Math.min(24, 220 / (heights.length + 1)));
   const x = (/** @type {number} */ line) => 44 * line - 22;
   const y = (/** @type {number} */ height) => 24 + step * (heights.indexOf(height) + 1);
   const bottom = 24 + step * (heights.length + 1);

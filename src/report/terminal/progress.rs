@@ -8,7 +8,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::judge::Event;
-use crate::text::visible;
+use crate::text::{clip, visible};
 
 const DELAY: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(100);
@@ -27,9 +27,9 @@ impl Progress {
             return Progress::hidden();
         }
         let template = if total.is_some() {
-            "{bar:30} {pos}/{len}  {elapsed}  {wide_msg}"
+            "{bar:30} {pos}/{len}  {elapsed}  {msg}"
         } else {
-            "{human_pos} inputs, {per_sec:.0}  {elapsed}  {wide_msg}"
+            "{human_pos} inputs, {per_sec:0}  {elapsed}  {msg}"
         };
         let bar =
             ProgressBar::with_draw_target(total.map(|total| total as u64), ProgressDrawTarget::hidden());
@@ -49,7 +49,7 @@ impl Progress {
 
     pub fn follow(&self, event: &Event) {
         match (&self.0, event) {
-            (Some((bar, ..)), Event::Status(status)) => bar.set_message(visible(*status).into_owned()),
+            (Some((bar, ..)), Event::Status(status)) => bar.set_message(clip(&visible(*status), 30)),
             (Some((bar, ..)), Event::Progress) => bar.inc(1),
             _ => {}
         }

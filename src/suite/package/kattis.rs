@@ -16,6 +16,8 @@ use crate::text::{Size, parse_duration, quote, read_text};
 
 pub(super) const MANIFEST: &str = "problem.yaml";
 const TYPICAL_MEMORY: Size = Size::mib(2048);
+const KEYS: &str = "problem_format_version type name uuid version author credits source source_url license rights_owner \
+    embargo_until limits validation validator_flags grading keywords languages allow_file_writing constants";
 const LIMIT_KEYS: &str = "time_multiplier time_safety_margin time_multipliers time_limit time_resolution memory output code \
     compilation_time compilation_memory validation_time validation_memory validation_output validation_passes";
 
@@ -68,7 +70,8 @@ pub(super) fn read(root: &Path, project: &Project) -> Result<Package, String> {
             Some(limit.map_err(|cause| format!("{}: line 1: {cause}", project.shown(file)))?);
     }
     options.check.protocol = Some(Protocol::Kattis);
-    let mut warnings = Vec::new();
+    // Other judges add keys of their own, so this is no error.
+    let mut warnings: Vec<String> = kattis.manifest.expect_keys(None, KEYS).err().into_iter().collect();
     match (kattis.validator()?, is("interactive")) {
         (Some(unused), false) if is_legacy && !is("custom") => {
             warnings.push(format!(
@@ -129,7 +132,12 @@ impl Kattis<'_> {
             [only] if only.is_dir() => return Ok(Some(only.clone())),
             _ => return Ok(Some(single)),
         }
-        match &self.entries(&self.root.join("output_validators"))?[..] {
+        let mut programs = self.entries(&self.root.join("output_validators"))?;
+        programs.retain(|path| {
+            path.extension()
+                .is_none_or(|extension| !["h", "hpp", "md", "txt"].iter().any(|other| extension == *other))
+        });
+        match &programs[..] {
             [] => Ok(None),
             [only] => Ok(Some(only.clone())),
             _ => Err(self.manifest.unsupported("it has several programs in output_validators")),

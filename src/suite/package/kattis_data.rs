@@ -152,7 +152,10 @@ impl Reader<'_> {
                 "min" => aggregate(Aggregate::Min),
                 "max" => aggregate(Aggregate::Max),
                 "always_accept" => group.leniency = Leniency::Always,
-                "worst_error" | "first_error" | "no_errors" => group.leniency = Leniency::AllAccepted,
+                "worst_error" | "first_error" | "no_errors" => {
+                    (group.leniency, group.takes_first_failure) =
+                        (Leniency::AllAccepted, flag == "first_error");
+                }
                 "accept_if_any_accepted" | "ignore_sample" => {}
                 _ => {
                     return Err(holder(chain, "grader_flags")

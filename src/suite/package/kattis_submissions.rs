@@ -15,11 +15,12 @@ const SLOW: &[Verdict] = &[Tle];
 /// To Kattis, a case with a part of its score is accepted.
 const PASS: &[Verdict] = &[Ac, Pc];
 
-fn expectation(folder: &str, is_legacy: bool) -> Option<Expectation> {
+fn expectation(folder: &str, kattis: &Kattis) -> Option<Expectation> {
+    let is_legacy = kattis.is_legacy;
     let new = |permitted: &[&[Verdict]], required: &[&[Verdict]]| {
         Expectation::new(folder, &[permitted, &[PASS]].concat(), required)
     };
-    Some(match folder {
+    let expected = match folder {
         "accepted" => new(&[], &[]),
         "partially_accepted" => Expectation { partial: true, ..new(&[WRONG, SLOW, CRASH], &[]) },
         "wrong_answer" => new(&[], &[WRONG]),
@@ -30,13 +31,20 @@ fn expectation(folder: &str, is_legacy: bool) -> Option<Expectation> {
         "rejected" => new(&[], &[WRONG, SLOW, CRASH]),
         "brute_force" => new(&[], &[SLOW, CRASH]),
         _ => return None,
+    };
+    // Such a package says how one verdict follows from those of its groups, and that is the one filed.
+    let by_groups = is_legacy && kattis.is_scoring && !expected.required.is_empty();
+    Some(if by_groups {
+        Expectation { by_groups, ..new(&[WRONG, SLOW, CRASH], &[&expected.required]) }
+    } else {
+        expected
     })
 }
 
 pub(super) fn read(kattis: &Kattis, warnings: &mut Vec<String>) -> Result<Vec<Submission>, String> {
     let mut submissions = Vec::new();
     for folder in kattis.entries(&kattis.root.join("submissions"))?.iter().filter(|entry| entry.is_dir()) {
-        match folder.file_name().and_then(|name| expectation(name.to_str()?, kattis.is_legacy)) {
+        match folder.file_name().and_then(|name| expectation(name.to_str()?, kattis)) {
             Some(expected) => {
                 let (strays, sources): (Vec<_>, Vec<_>) =
                     kattis.entries(folder)?.into_iter().partition(|path| is_binary(path));

@@ -80,7 +80,13 @@ impl Yaml {
 
     /// Refuses a key that is not among `known`: a misspelt one could change a verdict unseen.
     pub fn expect_keys(&self, under: Option<&str>, known: &str) -> Result<(), String> {
-        let table = under.map_or(Some(&self.value), |key| self.get(key)).and_then(Value::as_object);
+        let table =
+            match under.map_or(Some(&self.value), |key| self.get(key)) {
+                None | Some(Value::Null) => None,
+                Some(value) => Some(value.as_object().ok_or_else(|| {
+                    self.error(format!("{} must hold indented keys", under.unwrap_or("it")))
+                })?),
+            };
         match table
             .into_iter()
             .flat_map(|table| table.keys())
