@@ -18,7 +18,7 @@ use super::trial::{Attempt, Trial, Worker};
 use crate::check::Ruling;
 use crate::program::Program;
 use crate::results::{Excerpt, Verdict};
-use crate::sandbox::{Finished, Launcher, Limit, Limits};
+use crate::sandbox::{Finished, Job, Launcher, Limit, Limits};
 use crate::stop::Stop;
 use crate::text::{Blob, show_duration, visible_lines};
 
@@ -70,17 +70,20 @@ impl Worker<'_> {
         let [Some(ours), Some(theirs), _] = &mut self.launchers else {
             return Err(io::Error::other("no launcher was started"));
         };
+        // The two take turns, and waking a process on another core costs several times as much.
+        let core =
+            Some(rustix::thread::sched_getcpu()).filter(|&core| core < rustix::thread::CpuSet::MAX_CPU);
         let dialogue = judge.evidence.everything.then(Mutex::default);
         let ending = std::thread::scope(|scope| {
             let (questions, ask) = channel(scope, dialogue.as_ref(), b'>')?;
             let (replies, reply) = channel(scope, dialogue.as_ref(), b'<')?;
             theirs.start(
-                interactor.job(&arguments, limits, theirs.path(), false),
+                Job { core, ..interactor.job(&arguments, limits, theirs.path(), false) },
                 interactor.policy.as_ref(),
                 [questions.as_fd(), reply.as_fd()],
             )?;
             ours.start(
-                solution.job(&rules.solution_arguments, allowance.limits, ours.path(), false),
+                Job { core, ..solution.job(&rules.solution_arguments, allowance.limits, ours.path(), false) },
                 solution.policy.as_ref(),
                 [replies.as_fd(), ask.as_fd()],
             )?;

@@ -99,6 +99,7 @@ pub(super) fn job<'a>(
             .collect(),
         current_dir: None,
         limits,
+        core: None,
         joins_stderr: false,
         warm: false,
     }

@@ -17,6 +17,8 @@ pub struct Job {
     /// The launcher's own working folder by default.
     pub current_dir: Option<CString>,
     pub limits: Limits,
+    /// The one core to run on, if not all.
+    pub core: Option<usize>,
     /// Standard error goes where standard output does.
     pub joins_stderr: bool,
     /// Fork the program from a copy that has started and waits.

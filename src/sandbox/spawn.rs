@@ -95,7 +95,8 @@ impl Spawn<'_> {
             rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
         } else {
             // The launcher may be held to one core.
-            _ = rustix::thread::sched_setaffinity(None, self.cores);
+            let chosen = self.job.core.map(|core| super::system::core_set(&[core]));
+            _ = rustix::thread::sched_setaffinity(None, chosen.as_ref().unwrap_or(self.cores));
         }
         if let Some(folder) = &self.job.current_dir {
             rustix::process::chdir(folder.as_c_str())?;

@@ -28,16 +28,16 @@ fn first_layer(puzzle: &Puzzle) -> Vec<Cell> {
 
 fn next_layer(puzzle: &Puzzle, layer: &[Cell], step: usize, next: &mut Vec<Cell>) {
     next.clear();
-    for &cell in layer {
-        let neighbours = puzzle.steps().map(|offset| cell.wrapping_add_signed(offset));
-        // Up, left, right, down is rising order, which leaves the sort little to do.
-        for neighbour in [neighbours[3], neighbours[2], neighbours[0], neighbours[1]] {
-            if puzzle.spells(neighbour, step) && next.last() != Some(&neighbour) {
-                next.push(neighbour);
-            }
-        }
+    for offset in puzzle.steps() {
+        next.extend(
+            layer
+                .iter()
+                .map(|cell| cell.wrapping_add_signed(offset))
+                .filter(|&cell| puzzle.spells(cell, step)),
+        );
     }
-    next.sort_unstable();
+    // Each direction left a sorted run, and the stable sort only has to merge them.
+    next.sort();
     next.dedup();
 }
 
