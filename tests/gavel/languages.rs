@@ -105,7 +105,8 @@ fn executables_scripts_and_commands() {
     project
         .judge("a.out ./sum tool runnable.py -c \"cat 'my data/three'\" -c 'echo $((1+2))'")
         .gives("AC AC AC AC AC WA");
-    project.script("wrapper.sh", "exec \"$(dirname \"$0\")/a.out\"").judge("wrapper.sh").gives("AC");
+    project.shell("cp a.out built").exits(0);
+    project.script("wrapper.sh", "exec \"$(dirname \"$0\")/built\"").judge("wrapper.sh").gives("AC");
     project.judge("-s plain --language python").gives("AC");
     project.judge("-s plain").exits(2).gives("JE").says("--language");
 }

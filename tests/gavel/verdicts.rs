@@ -124,7 +124,7 @@ fn inputs_are_served_as_a_linux_judge_would() {
         .enumerate()
         .for_each(|(index, input)| _ = project.case(&format!("text/{index}"), input, "c3 a9 0a 31 0a"));
     project.judge(&format!("text {hex}")).gives("AC AC AC AC AC AC");
-    project.case("mac/1", "1\r2\r", "1\r2\r").judge("mac -c 'grep .'").gives("AC");
+    project.case("mac/1", "1\r2\r", "1\r2\r").judge("mac -c 'grep -x [12]'").gives("AC");
     project.case("binary/nul", b"\0\r\n", "00 0d 0a").case("binary/latin1", b"\xe9\r\n1", "e9 0d 0a 31");
     project.judge(&format!("binary {hex}")).gives("AC AC");
     project
