@@ -24,7 +24,7 @@ use crate::text::{Blob, show_duration, visible_lines};
 
 /// After a crash, the interactor gets this long to reject what it has already read. It may have
 /// told the solution so, and the crash may be the solution's reply.
-const GRACE: Duration = Duration::from_millis(50);
+const GRACE: Duration = Duration::from_millis(100);
 /// An interactor that was waiting to read ends within this, once its input does.
 const PROMPTLY: Duration = Duration::from_secs(2);
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
