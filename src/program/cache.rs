@@ -144,6 +144,8 @@ impl Cache {
         dependencies: Vec<PathBuf>,
         fill: impl FnOnce(&Path) -> io::Result<()>,
     ) -> io::Result<Entry> {
+        // Until the entry is in place and locked, nothing may be removed.
+        let _no_trimming = locked(&self.folder, File::lock_shared)?;
         let draft = tempfile::tempdir_in(&self.folder)?;
         let lock = locked(draft.path(), File::lock_shared)?;
         fill(draft.path())?;
@@ -177,6 +179,7 @@ impl Cache {
 
     /// Removes what was used longest ago, until the cache is within its limit.
     pub(super) fn trim(&self) {
+        let Ok(_alone) = locked(&self.folder, File::lock) else { return };
         let size = |path: &Path| {
             WalkDir::new(path)
                 .into_iter()
