@@ -61,9 +61,13 @@ impl Allowance {
         let limit = self.limits.memory;
         let of_memory = memory.filter(|used| used.bytes() as f64 > CLOSE_CALL * limit.bytes() as f64);
         let of_memory = of_memory.map(|used| format!("close to the memory limit: {used} of {limit}"));
-        of_time("time", cpu, self.time)
-            .or(of_memory)
-            .or_else(|| of_time("wall time", wall.filter(|_| memory.is_some()), self.limits.wall))
+        of_time("time", cpu, self.time).or(of_memory).or_else(|| {
+            of_time(
+                "wall time",
+                wall.filter(|&wall| memory.is_some() && wall <= self.limits.wall),
+                self.limits.wall,
+            )
+        })
     }
 
     /// AC where the run was clean. A limit beats a crash.

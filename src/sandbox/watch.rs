@@ -17,6 +17,8 @@ use crate::text::Size;
 const TICK: Duration = Duration::from_millis(10);
 /// The costlier looks are taken only this often.
 const TICKS_BETWEEN_AUDITS: u32 = 4;
+/// However busy the machine is, a run ends at this many times its wall limit.
+const LONGEST_WALL: u32 = 3;
 const STDERR_KEPT: usize = 32 << 10;
 
 pub(super) struct Watch<'a> {
@@ -137,14 +139,19 @@ impl<'a> Watch<'a> {
             return Some(Limit::Disk);
         }
         let wall = self.started.elapsed();
-        (wall > self.limits.wall).then(|| {
-            // Processes that have ended took their waiting times with them, so a program that
-            // did real work gets the benefit of the doubt too.
-            let busy = cpu + members.iter().map(Process::time_queued).sum::<Duration>();
-            self.finished.was_starved = busy > wall / 10;
-            self.finished.was_reading = members.iter().any(Process::is_reading_stdin);
-            Limit::Wall
-        })
+        if wall <= self.limits.wall {
+            return None;
+        }
+        // Time spent waiting for a core is the machine's fault, and is given back.
+        let queued: Duration = members.iter().map(Process::time_queued).sum();
+        if wall <= (self.limits.wall + queued).min(LONGEST_WALL * self.limits.wall) {
+            return None;
+        }
+        // Processes that have ended took their waiting times with them, so a program that did
+        // real work gets the benefit of the doubt too.
+        self.finished.was_starved = cpu + queued > wall / 10;
+        self.finished.was_reading = members.iter().any(Process::is_reading_stdin);
+        Some(Limit::Wall)
     }
 
     fn measure_memory(&mut self, members: &[Process], is_audit: bool) {

@@ -63,14 +63,20 @@ const WORKS: &str = "#include <stdio.h>\n#include <time.h>\n\
 fn cases_that_pass_alone_pass_in_a_crowd() {
     needs!("gcc", "taskset");
     let project = Project::new();
-    // On one core, these would all still be running at the wall limit of 1.4 s.
-    (0..24).for_each(|number| _ = project.case(&format!("cases/{number}"), "100", ""));
+    // On one core, these are all still running at three times the wall limit of 1.4 s.
+    (0..32).for_each(|number| _ = project.case(&format!("cases/{number}"), "150", ""));
     let first_core = "$(taskset -cp $$ | sed 's/.*: //; s/[-,].*//')";
     project
         .file("works.c", WORKS)
-        .shell(&format!("taskset -c {first_core} gavel works.c -t 0.2 -j 24"))
+        .shell(&format!("taskset -c {first_core} gavel works.c -t 0.2 -j 32"))
         .exits(0)
-        .says("24 AC");
+        .says("32 AC");
+    // Here the crowd is other programs, so running alone would not help.
+    let crowd = "for i in $(seq 12); do timeout 4 ./busy <<<4000 & done; gavel ./busy cases/0.in -t 0.2; code=$?; wait; exit $code";
+    project
+        .file("crowd.sh", crowd)
+        .shell(&format!("gcc works.c -o busy && taskset -c {first_core} bash crowd.sh"))
+        .exits(0);
 }
 
 #[test]
