@@ -11,7 +11,7 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::run::Run;
 use crate::judge::Machine;
-use crate::program::{Workshop, is_code};
+use crate::program::{Workshop, anchored, is_code};
 use crate::report::Console;
 use crate::results::Exit;
 use crate::stop::Stop;
@@ -39,14 +39,13 @@ struct Interests {
 
 pub(super) fn main(run: &Run, interrupt: &Stop) -> Result<Exit> {
     let mut interests = Interests::default();
-    let mut is_first = true;
     let (changed, mut changes) = mpsc::channel();
     // Each watcher lasts until the next is in place, so that no change falls between them.
     let mut watcher = None;
     while !interrupt.is_interrupted() {
         let (started, stop) = (Instant::now(), interrupt.child());
         let suite = match run.targets.suite() {
-            Err(error) if is_first => return Err(error),
+            Err(error) if watcher.is_none() => return Err(error),
             suite => suite,
         };
         // A settings file that is half typed must not end the watch, so the old interests stay.
@@ -70,7 +69,6 @@ pub(super) fn main(run: &Run, interrupt: &Stop) -> Result<Exit> {
             let mut console = Console::stderr();
             console.line(format!("\n{}", console.bold("a file changed; judging again")));
         }
-        is_first = false;
     }
     Ok(Exit::Interrupted)
 }
@@ -105,12 +103,10 @@ impl Interests {
         let classes = suite.settings.get(|o| o.solution.solutions.as_deref());
         let programs = suite.programs.iter().flat_map(|spec| spec.paths()).chain(classes.map(Path::to_owned));
         for path in programs.filter(|path| suite.project.archive_of(path).is_none()) {
-            let own_name =
-                real(&path.with_file_name(".")).zip(path.file_name()).map(|(folder, name)| folder.join(name));
             if path.is_dir() {
                 interests.program_roots.extend(real(&path))
             } else {
-                interests.files.extend(own_name.into_iter().chain(real(&path)))
+                interests.files.extend(anchored(&path).into_iter().chain(real(&path)))
             }
         }
         if !suite.programs.is_empty() {
@@ -132,9 +128,9 @@ impl Interests {
         let written = suite.settings.layers().flat_map(|layer| {
             layer.options.clone().written_paths().map(|path| path.clone()).collect::<Vec<_>>()
         });
-        interests.own.extend(
-            written.filter_map(|path| Some(real(&path.with_file_name("."))?.join(path.file_name()?))),
-        );
+        interests
+            .own
+            .extend(written.filter(|path| path.file_name().is_some()).filter_map(|path| anchored(&path)));
         Ok(interests)
     }
 

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::problems::Problem;
 use crate::results::Shard;
 use crate::suite::{Case, Matcher, ProgramId, Suite};
-use crate::text::Blob;
+use crate::text::{Blob, is_elf};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Task {
@@ -154,7 +154,7 @@ impl Plan {
                 .and_then(|blob| Ok((blob.size(), blob.slice(0, START)?)))
                 .unwrap_or_default();
             // Each machine may build its own executable.
-            let (size, start) = if start.1.starts_with(b"\x7fELF") { Default::default() } else { start };
+            let (size, start) = if is_elf(&start.1) { Default::default() } else { start };
             *blake3::Hasher::new().update(&size.to_le_bytes()).update(&start).finalize().as_bytes()
         };
         let cases: Vec<_> = suite

@@ -6,13 +6,12 @@ use std::time::Duration;
 use super::blame::INTERRUPTED;
 use super::builtin::solver_by_format;
 use super::plan::{Task, problem_of};
+use super::schedule::{Outcome, Run};
 use super::trial::{Judged, Trial, Worker};
 use crate::check::{Ruling, Spacing};
 use crate::results::{CaseResult, DetailBudget, Verdict};
 use crate::suite::Worth;
 use crate::text::Blob;
-
-use super::schedule::{Outcome, Run};
 
 impl Run<'_> {
     /// `time_limit` is `None` where a package's could not be derived.

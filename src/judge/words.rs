@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 
 use crate::results::Excerpt;
-use crate::text::{Blob, clip, visible, visible_lines};
+use crate::text::{Blob, clip, is_elf, visible, visible_lines};
 
 const STDERR_LINES: usize = 12;
 
@@ -109,8 +109,7 @@ pub(super) fn source_line(stderr: &[u8], files: &[PathBuf]) -> Option<(String, E
     let (_, file, line) =
         if report.contains_str("most recent call last") { mentions.max()? } else { mentions.min()? };
     let source = Blob::open(file).and_then(|blob| blob.slice(0, 4 << 20)).ok()?;
-    let text =
-        source.lines().nth(line.checked_sub(1)? as usize).filter(|_| !source.starts_with(b"\x7fELF"))?;
+    let text = source.lines().nth(line.checked_sub(1)? as usize).filter(|_| !is_elf(&source))?;
     Some((
         format!("{}:{line}", visible(file.file_name()?.as_bytes())),
         Excerpt { first_line: line, lines: vec![shown(text)], more: false },

@@ -22,3 +22,4 @@ pub use cache::Cache;
 pub use language::{is_code, is_source_file};
 pub use prepare::{Unready, Workshop};
 pub use runnable::Program;
+pub use sources::anchored;

@@ -18,7 +18,7 @@ use super::toolchain::Tool;
 use crate::sandbox::Sandbox;
 use crate::stop::Stop;
 use crate::suite::{ProgramSpec, Suite};
-use crate::text::Blob;
+use crate::text::{Blob, is_elf};
 
 /// Why there is no program.
 #[derive(Clone, Debug)]
@@ -262,7 +262,7 @@ impl Drop for Workshop<'_> {
 /// A dynamic executable names its loader near its start.
 fn is_static(executable: &Path) -> bool {
     let start = Blob::open(executable).and_then(|blob| blob.slice(0, 4096));
-    start.is_ok_and(|start| start.starts_with(b"\x7fELF") && !start.contains_str("/ld-"))
+    start.is_ok_and(|start| is_elf(&start) && !start.contains_str("/ld-"))
 }
 
 /// Reads `NAME=VALUE` words.

@@ -8,13 +8,12 @@ use bstr::ByteSlice;
 
 use super::language::Language;
 use super::prepare::{Unready, Workshop};
+use super::recipe::{Kind, Recipe};
 use super::sources::{Gatherer, anchored, files_under};
 use super::toolchain::{Tool, is_executable, search_path};
 use crate::settings::CommandLine;
 use crate::suite::{ProgramSpec, Role};
 use crate::text::{Blob, is_compiled};
-
-use super::recipe::{Kind, Recipe};
 
 impl Workshop<'_> {
     pub(super) fn executable(&self, path: PathBuf, spec: &ProgramSpec) -> Result<Recipe, Unready> {

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use super::language::Language;
 use crate::suite::is_litter;
-use crate::text::Blob;
+use crate::text::{Blob, is_elf};
 
 const LARGEST_SOURCE: usize = 16 << 20;
 const MOST_FILES: usize = 20_000;
@@ -33,7 +33,7 @@ pub(super) fn files_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A path whose folder is canonical, and whose own name is kept even if it is a link.
-pub(super) fn anchored(path: &Path) -> Option<PathBuf> {
+pub fn anchored(path: &Path) -> Option<PathBuf> {
     let absolute = std::path::absolute(path).ok()?;
     match (absolute.parent(), absolute.file_name()) {
         (Some(folder), Some(name)) => Some(folder.canonicalize().ok()?.join(name)),
@@ -65,7 +65,7 @@ impl Gatherer<'_> {
         while let Some(file) = pending.pop().filter(|_| found.len() < MOST_FILES) {
             let text = source_text(&file);
             // A compiled program or module names nothing.
-            let words = self.words(if text.starts_with(b"\x7fELF") { &[] } else { &text });
+            let words = self.words(if is_elf(&text) { &[] } else { &text });
             for folder in file.parent().into_iter().chain(self.search.iter().map(PathBuf::as_path)) {
                 let mut named = Vec::new();
                 if self.language.definition.imports_by_name {

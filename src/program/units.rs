@@ -6,14 +6,13 @@ use bstr::ByteSlice;
 
 use super::language::{Language, Style};
 use super::prepare::{Unready, Workshop};
+use super::ready::{absolute_words, shebang};
+use super::recipe::{Kind, Recipe, Sources};
 use super::sources::{Gatherer, anchored, files_under, source_text};
 use super::toolchain::Tool;
 use crate::settings::CommandLine;
 use crate::suite::ProgramSpec;
 use crate::text::Blob;
-
-use super::ready::{absolute_words, shebang};
-use super::recipe::{Kind, Recipe, Sources};
 
 impl Workshop<'_> {
     pub(super) fn language_of(&self, file: &Path, spec: &ProgramSpec) -> Result<Option<Language>, Unready> {

@@ -2,12 +2,11 @@
 
 use clap::ValueEnum;
 
+use super::Rules;
 use super::{ProgramId, Suite};
 use crate::check::Comparison;
 use crate::settings::{Options, Settings};
 use crate::text::{show_duration, show_number, shown_path};
-
-use super::Rules;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::layout::{self, Side};
+use super::walk::{Found, Kind, Walk};
 use crate::settings::Config;
 use crate::text::is_compiled;
-
-use super::walk::{Found, Kind, Walk};
 
 pub(super) struct File {
     pub path: PathBuf,

@@ -234,5 +234,10 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 
 /// Whether `path` is a compiled program.
 pub fn is_compiled(path: &Path) -> bool {
-    Blob::open(path).and_then(|blob| blob.slice(0, 4)).is_ok_and(|start| start == b"\x7fELF")
+    Blob::open(path).and_then(|blob| blob.slice(0, 4)).is_ok_and(|start| is_elf(&start))
+}
+
+/// Whether these are the first bytes of a compiled program.
+pub fn is_elf(start: &[u8]) -> bool {
+    start.starts_with(b"\x7fELF")
 }
