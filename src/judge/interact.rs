@@ -65,8 +65,11 @@ impl Worker<'_> {
         self.launcher(Seat::Solution)?;
         let limits = tool_limits(rules, trial.input.size() + trial.answer.map_or(0, Blob::size));
         // It must outlast the solution, so that a deadlock is the solution's TLE.
-        let limits =
-            Limits { cpu: limits.cpu + allowance.time, wall: limits.wall + allowance.limits.wall, ..limits };
+        let limits = Limits {
+            cpu: limits.cpu + allowance.time,
+            wall: limits.wall + allowance.limits.longest_wall(),
+            ..limits
+        };
         let [Some(ours), Some(theirs), _] = &mut self.launchers else {
             return Err(io::Error::other("no launcher was started"));
         };

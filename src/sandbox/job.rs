@@ -41,6 +41,11 @@ impl Limits {
     pub const TASKS: u64 = 512;
     pub const FILES: usize = 20_000;
 
+    /// However busy the machine is, a run ends after this long.
+    pub fn longest_wall(&self) -> Duration {
+        3 * self.wall
+    }
+
     pub fn new(cpu: Duration, wall: Duration, memory: Size, output: Size) -> Limits {
         // All of the memory but a little for the program's code, so that endless recursion is a
         // stack overflow and not an MLE.

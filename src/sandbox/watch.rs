@@ -17,8 +17,6 @@ use crate::text::Size;
 const TICK: Duration = Duration::from_millis(10);
 /// The costlier looks are taken only this often.
 const TICKS_BETWEEN_AUDITS: u32 = 4;
-/// However busy the machine is, a run ends at this many times its wall limit.
-const LONGEST_WALL: u32 = 3;
 const STDERR_KEPT: usize = 32 << 10;
 
 pub(super) struct Watch<'a> {
@@ -144,7 +142,7 @@ impl<'a> Watch<'a> {
         }
         // Time spent waiting for a core is the machine's fault, and is given back.
         let queued: Duration = members.iter().map(Process::time_queued).sum();
-        if wall <= (self.limits.wall + queued).min(LONGEST_WALL * self.limits.wall) {
+        if wall <= (self.limits.wall + queued).min(self.limits.longest_wall()) {
             return None;
         }
         // Processes that have ended took their waiting times with them, so a program that did
