@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
+use std::sync::OnceLock;
 
 use libc::{c_int, c_long};
 use seccompiler::SeccompCmpArgLen::{Dword, Qword};
@@ -49,9 +51,37 @@ type Refusal = (c_long, Vec<Test>);
 /// Which argument, how it is compared, and with what.
 type Test = (u8, SeccompCmpOp, u64);
 
-/// Binds the launcher and all that it starts. Only a `setpgid` whose unused sixth argument is
-/// `key` passes, which is how the launcher's own child gets a process group that it cannot leave.
-pub(super) fn install(profile: Profile, key: u64) -> io::Result<()> {
+/// The calls that send a signal. Each takes its target first.
+const SIGNALLING: [c_long; 5] = [
+    libc::SYS_kill,
+    libc::SYS_tkill,
+    libc::SYS_tgkill,
+    libc::SYS_rt_sigqueueinfo,
+    libc::SYS_rt_tgsigqueueinfo,
+];
+
+/// A secret of this launcher. The filters let a call pass if it is the unused sixth argument.
+static KEY: OnceLock<u64> = OnceLock::new();
+
+fn key() -> u64 {
+    KEY.get().copied().unwrap_or_default()
+}
+
+/// Makes a call with two integer arguments that programs are not free to make.
+pub(super) fn call_with_key(call: c_long, first: c_int, second: c_int) -> io::Result<()> {
+    // SAFETY: the callers name `setpgid` and `kill`, which take two integers and ignore the rest.
+    let result =
+        unsafe { libc::syscall(call, first as c_long, second as c_long, 0usize, 0usize, 0usize, key()) };
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+/// Binds the launcher and all that it starts. Only a `setpgid` with the key passes, which is how
+/// the launcher's own child gets a process group that it cannot leave.
+pub(super) fn install(profile: Profile) -> io::Result<()> {
+    let mut random = [0; 8];
+    io::Read::read_exact(&mut std::fs::File::open("/dev/urandom")?, &mut random)?;
+    // The top bit makes the filter compare all 64.
+    let key = *KEY.get_or_init(|| u64::from_ne_bytes(random) | 1 << 63);
     let mut denied = whole(DENIED);
     denied.push((libc::SYS_setpgid, vec![(5, Ne, key)]));
     denied.extend(by_argument());
@@ -110,6 +140,9 @@ fn by_argument() -> Vec<Refusal> {
         libc::FIONBIO,
         libc::FIOCLEX,
         libc::FIONCLEX,
+        // These need the descriptor of a `SignalGuard`, which only the launcher has.
+        libc::SECCOMP_IOCTL_NOTIF_RECV,
+        libc::SECCOMP_IOCTL_NOTIF_SEND,
     ];
     refusals.push((libc::SYS_ioctl, harmless.map(|request| (1, Ne, u64::from(request as u32))).to_vec()));
     // Before ABI 3, Landlock lets `O_TRUNC` empty a file that is not opened for writing.
@@ -127,19 +160,33 @@ fn by_argument() -> Vec<Refusal> {
     refusals
 }
 
-/// For kernels whose Landlock does not scope signals: `pid` may signal itself and its group.
+/// Pauses each call that sends a signal without the key. Returns the descriptor to answer on.
+pub(super) fn pause_signals() -> io::Result<OwnedFd> {
+    apply(whole(&[libc::SYS_pidfd_send_signal]), libc::EPERM)?;
+    let calls = SIGNALLING.map(|call| (call, vec![(5, Ne, key())])).to_vec();
+    // seccompiler has no action for a listener, so another stands in for it.
+    let mut program = compile(calls, SeccompAction::Trap)?;
+    for instruction in &mut program {
+        if u32::from(instruction.code) == libc::BPF_RET && instruction.k == libc::SECCOMP_RET_TRAP {
+            instruction.k = libc::SECCOMP_RET_USER_NOTIF;
+        }
+    }
+    let program = libc::sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr().cast() };
+    let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    // SAFETY: the program outlives the call, and seccompiler's instructions are the kernel's.
+    match unsafe {
+        libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &raw const program)
+    } {
+        ..0 => Err(io::Error::last_os_error()),
+        // SAFETY: the kernel has just made this descriptor for us.
+        listener => Ok(unsafe { OwnedFd::from_raw_fd(listener as c_int) }),
+    }
+}
+
+/// Where neither Landlock nor a `SignalGuard` can be had: `pid` may signal itself and its group.
 pub(super) fn confine_signals(pid: i32) -> io::Result<()> {
     let others = [pid, 0, -pid].map(|target| (0, Ne, u64::from(target as u32)));
-    let calls = [
-        libc::SYS_kill,
-        libc::SYS_tkill,
-        libc::SYS_tgkill,
-        libc::SYS_rt_sigqueueinfo,
-        libc::SYS_rt_tgsigqueueinfo,
-    ];
-    let mut refusals = calls.map(|call| (call, others.to_vec())).to_vec();
-    refusals.extend(whole(&[libc::SYS_pidfd_send_signal]));
-    apply(refusals, libc::EPERM)
+    apply(SIGNALLING.map(|call| (call, others.to_vec())).to_vec(), libc::EPERM)
 }
 
 fn whole(calls: &[c_long]) -> Vec<Refusal> {
@@ -147,6 +194,11 @@ fn whole(calls: &[c_long]) -> Vec<Refusal> {
 }
 
 fn apply(refusals: Vec<Refusal>, errno: c_int) -> io::Result<()> {
+    let program = compile(refusals, SeccompAction::Errno(errno as u32))?;
+    seccompiler::apply_filter(&program).map_err(io::Error::other)
+}
+
+fn compile(refusals: Vec<Refusal>, action: SeccompAction) -> io::Result<BpfProgram> {
     let compile = || -> Result<BpfProgram, seccompiler::BackendError> {
         let mut rules: BTreeMap<i64, Vec<SeccompRule>> = BTreeMap::new();
         for (call, tests) in refusals {
@@ -166,9 +218,9 @@ fn apply(refusals: Vec<Refusal>, errno: c_int) -> io::Result<()> {
             }
         }
         let arch = std::env::consts::ARCH.try_into()?;
-        SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(errno as u32), arch)?.try_into()
+        SeccompFilter::new(rules, SeccompAction::Allow, action, arch)?.try_into()
     };
-    seccompiler::apply_filter(&compile().map_err(io::Error::other)?).map_err(io::Error::other)
+    compile().map_err(io::Error::other)
 }
 
 /// seccompiler cannot match a range of calls. `clone3` and `openat2` keep their flags where a

@@ -15,6 +15,7 @@ mod job;
 mod launcher;
 mod policy;
 mod server;
+mod signals;
 mod spawn;
 mod system;
 mod warm;

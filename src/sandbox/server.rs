@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::job::{Finished, Job, Limit};
 use super::policy::{Policy, Profile, SIGNAL_ABI};
+use super::signals::SignalGuard;
 use super::spawn::{self, Child, Spawn};
 use super::warm::Waiting;
 use super::watch::{Group, Watch};
@@ -50,7 +51,8 @@ struct Server {
     work_dir: WorkDir,
     /// `None` without the sandbox; `Err` if it could not be set up.
     abi: Option<Result<i32, String>>,
-    key: u64,
+    /// `None` where Landlock confines signals, or where no guard can be had.
+    signal_guard: Option<SignalGuard>,
     cores: CpuSet,
     policies: Vec<Known>,
     waiting: Option<Waiting>,
@@ -90,8 +92,6 @@ impl Server {
             // SAFETY: the default action needs no handler. An ignored signal would be inherited.
             unsafe { libc::signal(signal, libc::SIG_DFL) };
         }
-        let mut key = [0; 8];
-        io::Read::read_exact(&mut File::open("/dev/urandom")?, &mut key)?;
         // Only gavel starts a launcher, over a socket. Anything else must not get as far as tidying up.
         let gavel = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
         let Request::Hello { profile, abi, cores } = channel::receive(&gavel)?.0 else {
@@ -101,13 +101,13 @@ impl Server {
             gavel,
             work_dir: WorkDir::open(std::env::current_dir()?)?,
             abi: None,
-            key: u64::from_ne_bytes(key) | 1 << 63,
+            signal_guard: None,
             cores: super::system::core_set(&cores),
             policies: Vec::new(),
             waiting: None,
         };
         let refusal = |error| format!("the sandbox cannot be set up ({error}); see --no-sandbox");
-        server.abi = abi.map(|abi| server.confine(profile).map(|()| abi).map_err(refusal));
+        server.abi = abi.map(|abi| server.confine(profile, abi).map(|()| abi).map_err(refusal));
         _ = peak_memory.and_then(shed_memory);
         Ok(server)
     }
@@ -129,14 +129,18 @@ impl Server {
         false
     }
 
-    fn confine(&self, profile: Profile) -> io::Result<()> {
+    fn confine(&mut self, profile: Profile, abi: i32) -> io::Result<()> {
         // With no_new_privs, which the filter sets, exec cannot give root these back.
         let none = CapabilitySet::empty();
         rustix::thread::set_capabilities(
             None,
             CapabilitySets { effective: none, permitted: none, inheritable: none },
         )?;
-        filter::install(profile, self.key)
+        filter::install(profile)?;
+        if abi < SIGNAL_ABI {
+            self.signal_guard = SignalGuard::install().ok();
+        }
+        Ok(())
     }
 
     fn run(&mut self, job: Job, policy: Option<u64>, descriptors: Vec<OwnedFd>) -> io::Result<Finished> {
@@ -153,7 +157,8 @@ impl Server {
         self.waiting.take_if(is_other).into_iter().for_each(Waiting::end);
         let mut finished = if job.warm {
             let waiting = self.waiting.take().map_or_else(|| self.start_waiting(job, policy, &stdio), Ok)?;
-            let mut watch = Watch::start(limits, &self.work_dir, &stdout, stderr_reader);
+            let mut watch =
+                Watch::start(limits, &self.work_dir, &stdout, stderr_reader, self.signal_guard.as_ref());
             self.waiting = waiting.run(&stdio, &mut watch, self.gavel.as_fd())?;
             watch.finish()?
         } else {
@@ -161,7 +166,8 @@ impl Server {
             let child = self.spawn(&job, policy, &stdio)?;
             let before_watch = started.elapsed();
             let group = Group { leader: child.pid, is_warm: false };
-            let mut watch = Watch::start(limits, &self.work_dir, &stdout, stderr_reader);
+            let mut watch =
+                Watch::start(limits, &self.work_dir, &stdout, stderr_reader, self.signal_guard.as_ref());
             let watched = watch.until(group, child.pidfd.as_fd(), self.gavel.as_fd());
             watch.end(group);
             if self.abi.is_none() {
@@ -188,14 +194,18 @@ impl Server {
         Ok(Waiting { policy, job, child, socket })
     }
 
+    fn needs_signal_filter(&self) -> bool {
+        matches!(self.abi, Some(Ok(..SIGNAL_ABI))) && self.signal_guard.is_none()
+    }
+
     fn spawn(&mut self, job: &Job, policy: Option<u64>, descriptors: &[BorrowedFd]) -> io::Result<Child> {
         let mut spawn = Spawn {
             job,
             descriptors,
             ruleset: None,
             reads_own_entry: false,
-            needs_signal_filter: false,
-            key: self.key,
+            needs_signal_filter: self.needs_signal_filter(),
+
             cores: &self.cores,
         };
         if let Some(abi) = self.abi.clone().transpose().map_err(io::Error::other)? {
@@ -211,7 +221,7 @@ impl Server {
                 known.starts = 0;
                 known.ruleset = Some(known.policy.ruleset(abi, self.work_dir.path())?);
             }
-            (spawn.ruleset, spawn.needs_signal_filter) = (known.ruleset.as_ref(), abi < SIGNAL_ABI);
+            spawn.ruleset = known.ruleset.as_ref();
         }
         spawn.start()
     }

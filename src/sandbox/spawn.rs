@@ -28,8 +28,7 @@ pub(super) struct Spawn<'a> {
     pub ruleset: Option<&'a RulesetCreated>,
     pub reads_own_entry: bool,
     pub needs_signal_filter: bool,
-    /// See [`filter::install`].
-    pub key: u64,
+
     pub cores: &'a rustix::thread::CpuSet,
 }
 
@@ -87,7 +86,7 @@ impl Spawn<'_> {
     }
 
     fn prepare(&self) -> io::Result<()> {
-        self.join_own_group()?;
+        filter::call_with_key(libc::SYS_setpgid, 0, 0)?;
         // If the launcher is killed too, the program must not run on.
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
         if self.job.warm {
@@ -104,13 +103,6 @@ impl Spawn<'_> {
         self.set_limits()?;
         self.confine()?;
         self.install_descriptors()
-    }
-
-    fn join_own_group(&self) -> io::Result<()> {
-        // SAFETY: `setpgid` takes two integers and ignores the rest.
-        succeeded(unsafe {
-            libc::syscall(libc::SYS_setpgid, 0usize, 0usize, 0usize, 0usize, 0usize, self.key)
-        } as c_int)
     }
 
     /// Memory has no rlimit: one would break runtimes that reserve far more than they touch.
@@ -180,4 +172,9 @@ fn lower(resource: Resource, value: u64) -> io::Result<()> {
 
 fn succeeded(result: c_int) -> io::Result<()> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+/// Sends SIGKILL to a process, or to a group if `target` is negative.
+pub(super) fn kill(target: i32) {
+    _ = filter::call_with_key(libc::SYS_kill, target, libc::SIGKILL);
 }

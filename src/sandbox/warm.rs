@@ -8,11 +8,9 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use rustix::process::{Signal, kill_process_group};
-
 use super::channel;
 use super::job::Job;
-use super::spawn::Child;
+use super::spawn::{Child, kill};
 use super::watch::{Group, Watch};
 
 /// Python's side. It must be found as `sitecustomize.py` through `PYTHONPATH`.
@@ -54,7 +52,7 @@ impl Waiting {
     }
 
     pub fn end(self) {
-        _ = kill_process_group(self.child.pid, Signal::KILL);
+        kill(-self.child.pid.as_raw_pid());
         while super::watch::wait_for(-self.child.pid.as_raw_pid()).is_some() {}
     }
 }

@@ -6,10 +6,12 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, getpid, kill_process, kill_process_group, waitid};
+use rustix::process::{Pid, WaitId, WaitIdOptions, getpid, waitid};
 
 use super::census::{self, Process};
 use super::job::{Finished, Limit, Limits, Status};
+use super::signals::SignalGuard;
+use super::spawn::kill;
 use super::work_dir::WorkDir;
 use crate::text::Size;
 
@@ -24,6 +26,7 @@ pub(super) struct Watch<'a> {
     work_dir: &'a WorkDir,
     stdout: &'a File,
     stderr: PipeReader,
+    signal_guard: Option<&'a SignalGuard>,
     started: Instant,
     ticks: u32,
     /// The CPU time of the processes that have been reaped.
@@ -42,7 +45,13 @@ pub(super) struct Group {
 }
 
 impl<'a> Watch<'a> {
-    pub fn start(limits: Limits, work_dir: &'a WorkDir, stdout: &'a File, stderr: PipeReader) -> Self {
+    pub fn start(
+        limits: Limits,
+        work_dir: &'a WorkDir,
+        stdout: &'a File,
+        stderr: PipeReader,
+        signal_guard: Option<&'a SignalGuard>,
+    ) -> Self {
         let finished = Finished {
             status: Status::Signalled(libc::SIGKILL),
             stopped_by: None,
@@ -60,6 +69,7 @@ impl<'a> Watch<'a> {
             work_dir,
             stdout,
             stderr,
+            signal_guard,
             started: Instant::now(),
             ticks: 0,
             reaped_cpu: Duration::ZERO,
@@ -72,12 +82,16 @@ impl<'a> Watch<'a> {
     pub fn until(&mut self, group: Group, done: BorrowedFd, gavel: BorrowedFd) -> io::Result<()> {
         let mut next_look = Instant::now() + TICK;
         while self.finished.stopped_by.is_none() {
-            let mut waiting =
-                [done, gavel, self.stderr.as_fd()].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            let signals = self.signal_guard.map_or(done, AsFd::as_fd);
+            let mut waiting = [done, gavel, self.stderr.as_fd(), signals]
+                .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             let timeout = Timespec::try_from(next_look.saturating_duration_since(Instant::now()))
                 .map_err(io::Error::other)?;
             rustix::io::retry_on_intr(|| poll(&mut waiting, Some(&timeout)))?;
-            let [is_done, is_cancelled, has_stderr] = waiting.map(|fd| !fd.revents().is_empty());
+            let [is_done, is_cancelled, has_stderr, has_signal] = waiting.map(|fd| !fd.revents().is_empty());
+            if has_signal && let Some(guard) = self.signal_guard {
+                guard.decide(group.leader);
+            }
             if has_stderr {
                 self.read_stderr()?;
             }
@@ -168,9 +182,9 @@ impl<'a> Watch<'a> {
     /// Kills and reaps the whole group. Orphans come to the launcher, so none is missed.
     pub fn end(&mut self, group: Group) {
         let leader = group.leader.as_raw_pid();
-        _ = kill_process_group(group.leader, Signal::KILL);
+        kill(-leader);
         // Without the sandbox, even the leader may have left the group.
-        _ = kill_process(group.leader, Signal::KILL);
+        kill(leader);
         if let Some(status) = self.reap(leader).filter(|_| !group.is_warm) {
             self.finished.status = status;
         }
@@ -185,9 +199,9 @@ impl<'a> Watch<'a> {
         {
             let strays =
                 census::all_pids().filter_map(Process::read).filter(|process| process.parent == launcher);
-            for pid in strays.filter_map(|process| Pid::from_raw(process.pid)) {
-                _ = kill_process(pid, Signal::KILL);
-                self.reap(pid.as_raw_pid());
+            for stray in strays {
+                kill(stray.pid);
+                self.reap(stray.pid);
             }
         }
     }

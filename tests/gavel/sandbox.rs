@@ -194,3 +194,16 @@ fn no_process_survives() {
         }
     }
 }
+
+#[test]
+fn a_fork_may_signal_itself_and_its_children_at_every_abi() {
+    needs!("gcc");
+    let source = "#include <signal.h>\n#include <stdio.h>\n#include <sys/wait.h>\n#include <unistd.h>\n\
+        int main() { int raised, killed, child;\n\
+        if (!fork()) return raise(SIGUSR1); wait(&raised);\n\
+        if (!(child = fork())) return sleep(1); kill(child, SIGTERM); wait(&killed);\n\
+        printf(\"%d\", (raised == SIGUSR1) + 2 * (killed == SIGTERM)); }";
+    for abi in [1, 4, 5, 99] {
+        Project::with_sum().env("GAVEL_LANDLOCK_ABI", abi).file("a.c", source).judge("a.c").gives("AC");
+    }
+}
