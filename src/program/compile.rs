@@ -162,11 +162,7 @@ impl Compilation<'_> {
                     .then(|| self.native_hook(build))
                     .flatten();
             let mut extra = fast_flags.clone();
-            extra.extend(
-                header.iter().flat_map(|header| {
-                    ["-include".into(), header.path.join(super::precompiled::HEADER).into()]
-                }),
-            );
+            extra.extend(header.iter().flat_map(super::precompiled::flags_to_use));
             extra.extend(hook.iter().flat_map(|hook| ["-Xlinker".into(), hook.path.join("hook.o").into()]));
             let outcome = match self.attempt(build, site, &extra) {
                 Err(Unready::CompileError { words, .. })

@@ -109,3 +109,67 @@ fn what_stands_above_a_precompiled_header_takes_effect() {
         .gives("CE")
         .says("poisoned");
 }
+
+#[test]
+fn a_build_with_the_precompiled_header_means_what_the_plain_build_means() {
+    needs!("g++");
+    const INCLUDE: &str = "#include <bits/stdc++.h>";
+    // A small header stands in for the real one, so that many can be made quickly.
+    let project = Project::new().with_own_cache().env("CI", "true");
+    project.file("cases/1.in", "").file(
+        "../system/bits/stdc++.h",
+        "#pragma once\n#include <cassert>\n#include <cerrno>\n#include <climits>\n#include <cstdio>\n\
+         #undef max\n#ifdef SWITCH\n#define SEEN 1\n#endif\ninline int width() { return sizeof(int); }\n\
+         struct Pair { char a; long b; };\n",
+    );
+    let body = r#"
+        #define TEXT(...) #__VA_ARGS__
+        #define SHOW(...) puts(TEXT(__VA_ARGS__));
+        int main() { SHOW(INT_MAX EOF errno max(1, 2) SEEN twice(3) N assert(0) __COUNTER__ __LINE__)
+                     printf("%d %zu", width(), sizeof(Pair)); }"#;
+    let preambles = [
+        "",
+        "#define INT_MAX 1000000000",
+        "#define EOF 7",
+        "#define errno mine",
+        "#define max(a, b) a",
+        "#define SWITCH",
+        "#define NDEBUG",
+        "#define N 1\n#define N 2",
+        "#define twice( x ) x x // twice",
+        "#define N \"//\"",
+        "/* a\nb */ #  define N(x) 1",
+        "#define N \\\n 5",
+        "// \\\n#define SWITCH",
+        "\u{feff}#define INT_MAX 1\r",
+        "#pragma pack(1)",
+        "// a\r#pragma pack(1)",
+        "#define SWITCH\n#undef SWITCH",
+    ];
+    let system = project.path("../system").display().to_string();
+    let flags = format!("--allow {system} --env CPLUS_INCLUDE_PATH={system}");
+    let headers = || project.shell("find ../cache -name '*.gch'").stdout.lines().count();
+    for preamble in preambles {
+        // The second build has the header, and also includes it twice.
+        for again in ["", INCLUDE] {
+            project.file("a.cpp", format!("{preamble}\n{INCLUDE}\n{again}\n{body}"));
+            project
+                .shell(&format!("g++ -std=gnu++20 -O2 -isystem {system} a.cpp && ./a.out >cases/1.out"))
+                .exits(0);
+            project.judge(&format!("a.cpp {flags}")).gives("AC");
+        }
+    }
+    assert!(headers() >= 11, "{}", headers());
+    // A header of the user's that hides one of the system's takes effect too.
+    project.file("gavel.toml", "[language.cpp]\ninclude = ['lib']").file("lib/.keep", "");
+    for edit in ["1", "2", "HIDDEN"] {
+        if edit == "HIDDEN" {
+            project.file("lib/climits", "#ifndef SEEK_SET\n#define HIDDEN 3\n#endif");
+        }
+        project.file(
+            "a.cpp",
+            format!("{INCLUDE}\n#include <climits>\nint main() {{ printf(\"%d\", !!{edit}); }}"),
+        );
+        project.file("cases/1.out", "1").judge(&format!("a.cpp {flags}")).gives("AC");
+    }
+}
