@@ -1,32 +1,19 @@
-//! Runs one program on one input, from a warm start where that is safe and pays.
+//! Runs one program on one input.
 
 use std::ffi::OsStr;
 use std::io;
 use std::os::fd::AsFd;
-use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 use super::blame::Allowance;
 use super::trial::{Attempt, Trial, Worker};
+use super::warm::Start;
 use super::words;
 use crate::check::Ruling;
 use crate::program::Program;
 use crate::results::Verdict;
 use crate::sandbox::{Finished, Launcher, Limits, Profile, memory_file, sealed_file};
-use crate::suite::ProgramId;
+
 use crate::text::{Blob, Size};
-
-/// Starts are warm once this many cases in a row were quick and did not fail.
-const QUICK_STREAK: usize = 2;
-/// The limits must leave room for what a cold start would add.
-const WARM_NEEDS: (Duration, Size) = (Duration::from_millis(400), Size::mib(128));
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Start {
-    /// Warm, if the program can and it pays.
-    Warm,
-    Cold,
-}
 
 /// Each has a launcher and a working folder of its own.
 #[derive(Clone, Copy)]
@@ -73,58 +60,15 @@ impl Worker<'_> {
     }
 
     /// Runs a solution or a reference. The attempt is AC if the run was clean.
-    ///
-    /// A warm run counts only if it is clean and far from every limit; any other is repeated cold.
     pub(super) fn run_solution(
-        &mut self,
-        seat: Seat,
-        id: ProgramId,
-        trial: &Trial,
-        allowance: &Allowance,
-        start: Start,
-    ) -> io::Result<Attempt> {
-        let prepared = &self.judge.programs[&id];
-        let program = prepared.program.as_ref().map_err(|failure| io::Error::other(failure.message()))?;
-        let has_room = allowance.time >= WARM_NEEDS.0 && allowance.limits.memory >= WARM_NEEDS.1;
-        let Some(warm) = program.warm.as_ref().filter(|_| start == Start::Warm && has_room) else {
-            return self.run_once(seat, program, trial, allowance, None);
-        };
-        let longest = warm.longest_case.min(allowance.time / 4);
-        let is_clear = |attempt: &Attempt, cpu: Duration| {
-            let is_small = |finished: &Finished| {
-                finished.cpu <= cpu && 2 * finished.memory.bytes() <= allowance.limits.memory.bytes()
-            };
-            attempt.ruling.verdict == Verdict::Ac && attempt.finished.as_ref().is_some_and(is_small)
-        };
-        if prepared.quick_streak.load(Ordering::Relaxed) >= QUICK_STREAK {
-            let attempt = self.run_once(seat, program, trial, allowance, Some(longest))?;
-            if is_clear(&attempt, longest) {
-                return Ok(Attempt { was_warm: true, ..attempt });
-            }
-            prepared.quick_streak.store(0, Ordering::Relaxed);
-            return self.run_once(seat, program, trial, allowance, None);
-        }
-        let attempt = self.run_once(seat, program, trial, allowance, None)?;
-        let streak = if is_clear(&attempt, longest / 2) {
-            prepared.quick_streak.load(Ordering::Relaxed) + 1
-        } else {
-            0
-        };
-        prepared.quick_streak.store(streak, Ordering::Relaxed);
-        Ok(attempt)
-    }
-
-    /// `warm` is the CPU time that a warm run gets.
-    fn run_once(
         &mut self,
         seat: Seat,
         program: &Program,
         trial: &Trial,
         allowance: &Allowance,
-        warm: Option<Duration>,
+        start: Start,
     ) -> io::Result<Attempt> {
-        let mut limits =
-            warm.map_or(allowance.limits, |cpu| Limits { cpu, wall: 4 * cpu, ..allowance.limits });
+        let mut limits = allowance.limits;
         let (rules, nothing) = (trial.rules, Blob::default());
         let launcher = self.launcher(seat)?;
         let mut stdin = trial.input;
@@ -134,7 +78,7 @@ impl Worker<'_> {
             stdin = &nothing;
         }
         let (finished, stdout) =
-            self.launch(seat, program, &rules.solution_arguments, stdin, limits, warm.is_some())?;
+            self.launch(seat, program, &rules.solution_arguments, stdin, limits, start == Start::Warm)?;
         let output = match (&rules.output_file, &mut self.launchers[seat as usize]) {
             (Some(name), Some(launcher)) => launcher.work_dir().read(name),
             _ => Some(stdout),

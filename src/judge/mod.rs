@@ -13,6 +13,7 @@ mod session;
 mod task;
 mod tools;
 mod trial;
+mod warm;
 mod words;
 
 pub use plan::{Choice, Plan, Selection, ShardChoice, Task};

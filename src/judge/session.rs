@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::RwLock;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use super::warm::WarmPolicy;
 use super::words;
 use crate::program::{Cache, Program, Unready, Workshop};
 use crate::results::{CaseResult, Details};
@@ -54,8 +55,7 @@ impl Machine {
 
 pub(super) struct Prepared {
     pub program: Result<Program, Unready>,
-    /// How many of its latest cases were quick and did not fail.
-    pub quick_streak: AtomicUsize,
+    pub warm: WarmPolicy,
     /// A too-slow submission has shown how slow it is, and need not again.
     pub has_run_over: AtomicBool,
 }
@@ -108,7 +108,7 @@ impl<'a> Judge<'a> {
                     workshop.recipe(spec)
                 };
                 let program = recipe.and_then(|recipe| workshop.prepare(&recipe, spec));
-                (id, Prepared { program, quick_streak: 0.into(), has_run_over: false.into() })
+                (id, Prepared { program, warm: WarmPolicy::default(), has_run_over: false.into() })
             };
             prepared = pool.install(|| programs.par_iter().with_max_len(1).map(prepare).collect());
         }

@@ -7,8 +7,8 @@ use std::sync::PoisonError;
 use std::time::Duration;
 
 use super::blame::Allowance;
-use super::execute::{Seat, Start};
-use super::trial::{Trial, Worker};
+use super::execute::Seat;
+use super::trial::{Attempt, Trial, Worker};
 use super::words;
 use crate::check::{Feedback, Protocol, Ruling};
 use crate::program::sandbox_hint;
@@ -58,12 +58,20 @@ impl Worker<'_> {
         let allowance =
             Allowance::generous((10 * trial.time_limit).max(Duration::from_secs(10)), rules.memory_limit);
         let (name, attempt) = match (rules.reference, rules.problem.filter(|_| trial.solution.is_some())) {
-            (Some(id), _) => (
-                &*judge.suite.program(id).name,
-                judge
-                    .helper(id, "reference")
-                    .map(|_| self.run_solution(Seat::Reference, id, trial, &allowance, Start::Warm))?,
-            ),
+            (Some(id), _) => (&*judge.suite.program(id).name, {
+                let (program, warm) = (judge.helper(id, "reference")?, &judge.programs[&id].warm);
+                let attempt = self.run_solution(
+                    Seat::Reference,
+                    program,
+                    trial,
+                    &allowance,
+                    warm.next_start(program, &allowance),
+                );
+                if let Ok(Attempt { finished: Some(finished), .. }) = &attempt {
+                    warm.note_run(program, finished, &allowance);
+                }
+                attempt
+            }),
             (None, Some(problem)) => (problem.name(), self.run_builtin(trial, &allowance)),
             (None, None) => return Ok(None),
         };

@@ -6,8 +6,9 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::blame::{self, Allowance};
-use super::execute::{Seat, Start};
+use super::execute::Seat;
 use super::session::{Judge, Prepared};
+use super::warm::{Start, is_far_from_limits};
 use super::words;
 use crate::check::{Ruling, head};
 use crate::problems::{Pace, Problem};
@@ -17,6 +18,7 @@ use crate::sandbox::{Finished, Launcher, Limit};
 use crate::suite::{PackageInfo, ProgramId, Role, Rules, Worth};
 use crate::text::{Blob, Size};
 
+const NOT_DETERMINISTIC: &str = "; a second run passed, so the solution is not deterministic";
 const INPUT_LINES: usize = 5;
 const OUTPUT_LINES: usize = 10;
 const LARGEST_PICTURED_INPUT: u64 = 16 << 10;
@@ -58,7 +60,6 @@ pub(super) struct Attempt {
     pub solver: Option<Problem>,
     /// A TLE that other work on the machine may have caused.
     pub is_doubtful: bool,
-    pub was_warm: bool,
 }
 
 impl Attempt {
@@ -72,7 +73,6 @@ impl Attempt {
             details: Details::default(),
             solver: None,
             is_doubtful: false,
-            was_warm: false,
         }
     }
 }
@@ -97,13 +97,7 @@ impl<'a> Worker<'a> {
         let prepared = trial.solution.map(|id| &judge.programs[&id]);
         let allowance = self.allowance(trial, prepared);
         let shared = judge.turn.read().unwrap_or_else(PoisonError::into_inner);
-        let mut attempt = self.attempt(trial, &allowance, Start::Warm);
-        if let Some(prepared) = prepared.filter(|_| attempt.ruling.verdict.is_failure()) {
-            prepared.quick_streak.store(0, Ordering::Relaxed);
-            if attempt.was_warm {
-                attempt = self.attempt(trial, &allowance, Start::Cold);
-            }
-        }
+        let mut attempt = self.first_attempt(trial, &allowance, prepared);
         drop(shared);
         if attempt.is_doubtful && judge.pool.current_num_threads() > 1 {
             let _alone = judge.turn.write().unwrap_or_else(PoisonError::into_inner);
@@ -118,6 +112,42 @@ impl<'a> Worker<'a> {
             prepared.has_run_over.store(true, Ordering::Relaxed);
         }
         self.conclude(trial, &allowance, attempt)
+    }
+
+    /// Starts warm where that pays. A second run can turn a pass into a failure, never the reverse.
+    fn first_attempt(
+        &mut self,
+        trial: &Trial,
+        allowance: &Allowance,
+        prepared: Option<&Prepared>,
+    ) -> Attempt {
+        let Some(Prepared { program: Ok(program), warm, .. }) = prepared else {
+            return self.attempt(trial, allowance, Start::Cold);
+        };
+        let mut attempt = self.attempt(trial, allowance, warm.next_start(program, allowance));
+        let Some(finished) = &attempt.finished else { return attempt };
+        let verdict = attempt.ruling.verdict;
+        if verdict.is_failure() {
+            warm.note_failure();
+        } else {
+            warm.note_run(program, finished, allowance);
+        }
+        if !finished.was_warm {
+            return attempt;
+        }
+        match verdict {
+            Verdict::Wa | Verdict::Pe | Verdict::Re => {
+                if self.attempt(trial, allowance, Start::Cold).ruling.verdict == Verdict::Ac {
+                    attempt.ruling.message += NOT_DETERMINISTIC;
+                }
+                attempt
+            }
+            Verdict::Ac | Verdict::Pc | Verdict::Na if !is_far_from_limits(finished, allowance) => {
+                let cold = self.attempt(trial, allowance, Start::Cold);
+                if verdict == Verdict::Pc && cold.ruling.verdict == Verdict::Ac { attempt } else { cold }
+            }
+            _ => attempt,
+        }
     }
 
     fn allowance(&self, trial: &Trial, prepared: Option<&Prepared>) -> Allowance {
@@ -152,7 +182,7 @@ impl<'a> Worker<'a> {
             Some(id) => match self.judge.solution(id) {
                 Err(ruling) => return Attempt::new(ruling.verdict, ruling.message),
                 Ok(program) if trial.rules.interactor.is_some() => self.interact(program, trial, allowance),
-                Ok(_) => self.run_solution(Seat::Solution, id, trial, allowance, start),
+                Ok(program) => self.run_solution(Seat::Solution, program, trial, allowance, start),
             },
         };
         let checked = outcome.and_then(|mut attempt| {

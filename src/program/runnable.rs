@@ -35,7 +35,7 @@ pub struct Program {
 pub struct Warm {
     /// The variable that asks for it.
     request: (&'static str, OsString),
-    /// A longer case gains little, and would lose much by running twice.
+    /// A longer case gains little.
     pub longest_case: Duration,
 }
 
@@ -64,14 +64,22 @@ impl Program {
             .iter()
             .map(sized)
             .chain(arguments.iter().map(|argument| argument.as_ref().to_owned()));
-        let request = self
-            .warm
-            .as_ref()
-            .filter(|_| warm)
-            .map(|warm| (OsStr::new(warm.request.0), warm.request.1.clone()));
-        let variables = self.environment.iter().map(|(name, value)| (&**name, sized(value))).chain(request);
-        Job { warm, ..job(words, variables, limits, work_dir) }
+        let variables = self.environment.iter().map(|(name, value)| (&**name, sized(value)));
+        let request = if warm { self.warm.as_ref().map(|warm| &warm.request) } else { None };
+        Job {
+            warm: request.map(|(name, value)| assignment(name.as_ref(), value)),
+            ..job(words, variables, limits, work_dir)
+        }
     }
+}
+
+/// A settings file can hold a NUL, and the kernel would stop there too.
+fn c_string(bytes: &[u8]) -> CString {
+    CString::new(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).unwrap_or_default()
+}
+
+fn assignment(name: &OsStr, value: &OsStr) -> CString {
+    c_string(&[name.as_bytes(), b"=", value.as_bytes()].concat())
 }
 
 pub(super) fn job<'a>(
@@ -80,28 +88,20 @@ pub(super) fn job<'a>(
     limits: Limits,
     work_dir: &Path,
 ) -> Job {
-    // A settings file can hold a NUL, and the kernel would stop there too.
-    let c_string = |bytes: Vec<u8>| {
-        CString::new(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).unwrap_or_default()
-    };
     let mut variables: Vec<_> = variables.collect();
     for name in ["HOME", "TMPDIR"].map(OsStr::new) {
         if !variables.iter().any(|(set, _)| *set == name) {
-            // A request for a warm start must stay last.
             variables.insert(0, (name, work_dir.into()));
         }
     }
     Job {
-        arguments: words.map(|word| c_string(word.into_vec())).collect(),
-        environment: variables
-            .iter()
-            .map(|(name, value)| c_string([name.as_bytes(), b"=", value.as_bytes()].concat()))
-            .collect(),
+        arguments: words.map(|word| c_string(word.as_bytes())).collect(),
+        environment: variables.iter().map(|(name, value)| assignment(name, value)).collect(),
         current_dir: None,
         limits,
         core: None,
         joins_stderr: false,
-        warm: false,
+        warm: None,
     }
 }
 

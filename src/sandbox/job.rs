@@ -21,8 +21,8 @@ pub struct Job {
     pub core: Option<usize>,
     /// Standard error goes where standard output does.
     pub joins_stderr: bool,
-    /// Fork the program from a copy that has started and waits.
-    pub warm: bool,
+    /// Asks for a fork of a warm parent, which is started with this `NAME=VALUE` added.
+    pub warm: Option<CString>,
 }
 
 /// Where the launcher stops a program. The caller judges what it used.
@@ -88,6 +88,8 @@ pub struct Finished {
     pub was_reading: bool,
     /// Most of its memory was stack.
     pub had_deep_stack: bool,
+    /// It ran in a fork of a warm parent.
+    pub was_warm: bool,
     /// The working folder is not empty.
     pub left_files: bool,
 }

@@ -68,8 +68,8 @@ impl Sandbox {
     }
 
     /// With a worker for each core, keeps the calling one and its launchers on a core of their own.
-    /// They take turns, so waking one on another core only leaves this one idle. A program that
-    /// starts cold gets all cores back.
+    /// They take turns, so waking one on another core only leaves this one idle. Each program
+    /// gets all cores back.
     pub fn settle(&self, worker: usize, workers: usize) {
         if workers == self.cores.len() {
             _ = rustix::thread::sched_setaffinity(None, &core_set(&self.cores[worker..=worker]));

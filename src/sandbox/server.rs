@@ -14,7 +14,7 @@ use super::job::{Finished, Job, Limit};
 use super::policy::{Policy, Profile, SIGNAL_ABI};
 use super::signals::SignalGuard;
 use super::spawn::{self, Child, Spawn};
-use super::warm::Waiting;
+use super::warm::WarmParent;
 use super::watch::{Group, Watch};
 use super::work_dir::WorkDir;
 use super::{channel, filter};
@@ -54,8 +54,12 @@ struct Server {
     /// `None` where Landlock confines signals, or where no guard can be had.
     signal_guard: Option<SignalGuard>,
     cores: CpuSet,
+    /// An empty file that cannot change: the standard input and output of a warm parent.
+    stand_in: File,
     policies: Vec<Known>,
-    waiting: Option<Waiting>,
+    warm_parent: Option<WarmParent>,
+    /// The policies of the programs whose hook did not answer.
+    always_cold: Vec<Option<u64>>,
 }
 
 struct Known {
@@ -68,7 +72,7 @@ struct Known {
 pub fn serve() -> io::Result<()> {
     let mut server = Server::start()?;
     let gavel_lives = server.serve();
-    server.waiting.take().into_iter().for_each(Waiting::end);
+    server.warm_parent.take().into_iter().for_each(WarmParent::end);
     // If gavel was killed, nobody else will remove the folder that holds all working folders.
     match server.work_dir.path().parent() {
         Some(shared) if !gavel_lives => {
@@ -103,8 +107,10 @@ impl Server {
             abi: None,
             signal_guard: None,
             cores: super::system::core_set(&cores),
+            stand_in: super::system::sealed_file(&crate::text::Blob::default())?,
             policies: Vec::new(),
-            waiting: None,
+            warm_parent: None,
+            always_cold: Vec::new(),
         };
         let refusal = |error| format!("the sandbox cannot be set up ({error}); see --no-sandbox");
         server.abi = abi.map(|abi| server.confine(profile, abi).map(|()| abi).map_err(refusal));
@@ -152,16 +158,13 @@ impl Server {
         let stdio =
             [stdin.as_fd(), stdout.as_fd(), if job.joins_stderr { stdout.as_fd() } else { stderr.as_fd() }];
         let limits = job.limits;
-        // It shares the working folder, so it must never meet another program there.
-        let is_other = |waiting: &mut Waiting| waiting.policy != policy || job.warm && waiting.job != job;
-        self.waiting.take_if(is_other).into_iter().for_each(Waiting::end);
-        let mut finished = if job.warm {
-            let waiting = self.waiting.take().map_or_else(|| self.start_waiting(job, policy, &stdio), Ok)?;
+        let mut finished = if let Some(parent) = self.warm_parent(&job, policy)? {
             let mut watch =
                 Watch::start(limits, &self.work_dir, &stdout, stderr_reader, self.signal_guard.as_ref());
-            self.waiting = waiting.run(&stdio, &mut watch, self.gavel.as_fd())?;
-            watch.finish()?
+            self.warm_parent = parent.run(&stdio, &mut watch, self.gavel.as_fd())?;
+            Finished { was_warm: true, ..watch.finish()? }
         } else {
+            let job = Job { warm: None, ..job };
             let started = std::time::Instant::now();
             let child = self.spawn(&job, policy, &stdio)?;
             let before_watch = started.elapsed();
@@ -183,15 +186,38 @@ impl Server {
         Ok(finished)
     }
 
-    fn start_waiting(
-        &mut self,
-        job: Job,
-        policy: Option<u64>,
-        stdio: &[BorrowedFd; 3],
-    ) -> io::Result<Waiting> {
+    /// The parent to fork `job` from, if it asks for one and can have one.
+    fn warm_parent(&mut self, job: &Job, policy: Option<u64>) -> io::Result<Option<WarmParent>> {
+        // It shares the working folder, so it must never meet another program there.
+        let is_other =
+            |parent: &mut WarmParent| parent.policy != policy || job.warm.is_some() && parent.job != *job;
+        self.warm_parent.take_if(is_other).into_iter().for_each(WarmParent::end);
+        // The signal filter would know the parent's id, and not the fork's.
+        if job.warm.is_none() || self.needs_signal_filter() || self.always_cold.contains(&policy) {
+            return Ok(None);
+        }
+        if let Some(parent) = self.warm_parent.take() {
+            return Ok(Some(parent));
+        }
+        let parent = self.start_warm_parent(job, policy)?;
+        if parent.is_none() {
+            self.always_cold.push(policy);
+        }
+        Ok(parent)
+    }
+
+    /// It gets no case, so a program that runs on past its hook has had no first try.
+    fn start_warm_parent(&mut self, job: &Job, policy: Option<u64>) -> io::Result<Option<WarmParent>> {
+        // Python looks at its descriptors as it starts, so these are of the same kinds as a case's.
+        let stand_in = self.stand_in.try_clone()?;
+        let (stderr_reader, stderr) = io::pipe()?;
         let (socket, theirs) = UnixStream::pair()?;
-        let child = self.spawn(&job, policy, &[stdio[0], stdio[1], stdio[2], theirs.as_fd()])?;
-        Ok(Waiting { policy, job, child, socket })
+        let child =
+            self.spawn(job, policy, &[stand_in.as_fd(), stand_in.as_fd(), stderr.as_fd(), theirs.as_fd()])?;
+        drop(theirs);
+        let mut watch =
+            Watch::start(job.limits, &self.work_dir, &stand_in, stderr_reader, self.signal_guard.as_ref());
+        WarmParent::new(policy, job.clone(), child, socket).wait_until_ready(&mut watch, self.gavel.as_fd())
     }
 
     fn needs_signal_filter(&self) -> bool {

@@ -55,10 +55,9 @@ impl Spawn<'_> {
     }
 
     fn try_start(&self) -> io::Result<Child> {
-        let pointers = |strings: &[CString]| {
-            strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
-        };
-        let (arguments, environment) = (pointers(&self.job.arguments), pointers(&self.job.environment));
+        let arguments = null_terminated(self.job.arguments.iter());
+        // The hook of C and C++ looks for its request last.
+        let environment = null_terminated(self.job.environment.iter().chain(&self.job.warm));
         let mut shared = Shared { spawn: self, arguments, environment, error: None };
         let mut stack = std::mem::MaybeUninit::<[u128; CHILD_STACK / 16]>::uninit();
         let mut pidfd: c_int = -1;
@@ -89,14 +88,13 @@ impl Spawn<'_> {
         filter::call_with_key(libc::SYS_setpgid, 0, 0)?;
         // If the launcher is killed too, the program must not run on.
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-        if self.job.warm {
+        if self.job.warm.is_some() {
             // It must see what its forks leave behind. This survives exec.
             rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-        } else {
-            // The launcher may be held to one core.
-            let chosen = self.job.core.map(|core| super::system::core_set(&[core]));
-            _ = rustix::thread::sched_setaffinity(None, chosen.as_ref().unwrap_or(self.cores));
         }
+        // The launcher may be held to one core.
+        let chosen = self.job.core.map(|core| super::system::core_set(&[core]));
+        _ = rustix::thread::sched_setaffinity(None, chosen.as_ref().unwrap_or(self.cores));
         if let Some(folder) = &self.job.current_dir {
             rustix::process::chdir(folder.as_c_str())?;
         }
@@ -142,6 +140,10 @@ impl Spawn<'_> {
             succeeded(unsafe { libc::dup2(descriptor.as_raw_fd(), number) })
         })
     }
+}
+
+fn null_terminated<'a>(strings: impl Iterator<Item = &'a CString>) -> Vec<*const c_char> {
+    strings.map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
 }
 
 extern "C" fn in_child(shared: *mut c_void) -> c_int {

@@ -1,8 +1,10 @@
 // Linked into a static C or C++ solution. Asked to, it holds the program just before its
 // constructors, and lets a fork go on from there for each case. Otherwise it does nothing.
 //
-// A solution may define `read` or `write` for itself, so this calls only `syscall` and `fork`.
+// A solution may define `read` or `fork` for itself, so this calls only `syscall` and `_Fork`.
+// If it defines `syscall`, the launcher never hears that we are ready, and starts it cold.
 #define _GNU_SOURCE
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -36,18 +38,23 @@ static long microseconds(struct timeval time) { return time.tv_sec * 1000000L + 
 static void serve(int count, char** arguments, char** environment) {
     (void)count, (void)arguments;
     if (!take_request(environment)) return;
+    // A signal that a solution sends to its whole group must not reach us.
+    unsigned long long every_signal = ~0ULL, usual_mask = 0;
+    syscall(SYS_rt_sigprocmask, (long)SIG_SETMASK, &every_signal, &usual_mask, sizeof usual_mask);
+    syscall(SYS_write, (long)LAUNCHER, "!", 1L);
     while (receive_stdio()) {
-        long child = fork();
+        long child = _Fork();
         if (child == 0) {
             syscall(SYS_close, (long)LAUNCHER);
+            syscall(SYS_rt_sigprocmask, (long)SIG_SETMASK, &usual_mask, 0L, sizeof usual_mask);
             return;
         }
-        int status;
-        struct rusage usage;
-        if (child < 0 || syscall(SYS_wait4, child, &status, 0L, &usage) != child) break;
-        // If the solution left a process behind, the launcher ends it, and us with it.
-        if (syscall(SYS_wait4, -1L, 0L, (long)(WNOHANG | __WALL), 0L) >= 0) break;
-        long long reply[] = {status, microseconds(usage.ru_utime) + microseconds(usage.ru_stime), usage.ru_maxrss};
+        int status = -1;
+        struct rusage usage = {0};
+        if (child > 0) syscall(SYS_wait4, child, &status, 0L, &usage);
+        int left_a_process = syscall(SYS_wait4, -1L, 0L, (long)(WNOHANG | __WALL), 0L) >= 0;
+        long cpu = microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
+        long long reply[] = {status, cpu, usage.ru_maxrss, left_a_process};
         syscall(SYS_write, (long)LAUNCHER, reply, sizeof reply);
     }
     syscall(SYS_exit_group, 1L);

@@ -9,30 +9,40 @@ import sys
 
 LAUNCHER = 3
 STDIO = (0, 1, 2)
+COULD_NOT_FORK = b"\xff" * 32
 
 
 def serve() -> None:
     """Returns only in a fork, with the case's descriptors in place."""
-    loaded = set(sys.modules)
+    loaded = len(sys.modules)
+    import _signal  # type: ignore[import-not-found]
     import _socket
 
     launcher = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM, 0, LAUNCHER)
-    # The solution must not find these loaded. Holding them keeps them working here.
-    held = [sys.modules.pop(name) for name in set(sys.modules) - loaded]
-    while held:
+    # A signal that a solution sends to its whole group must not reach us.
+    usual_mask = _signal.pthread_sigmask(_signal.SIG_SETMASK, _signal.valid_signals())
+    launcher.send(b"!")
+    while True:
         # The kernel hands out the lowest free numbers, so the next case's arrive as 0, 1 and 2.
         for descriptor in STDIO:
             os.close(descriptor)
         if not launcher.recvmsg(1, _socket.CMSG_LEN(4 * len(STDIO)))[0]:
             break
-        pid = os.fork()
+        try:
+            pid = os.fork()
+        except OSError:
+            launcher.send(COULD_NOT_FORK)
+            break
         if pid == 0:
             launcher.close()
+            # The solution must not find loaded what only this loop has needed.
+            for name in list(sys.modules)[loaded:]:
+                del sys.modules[name]
+            _signal.pthread_sigmask(_signal.SIG_SETMASK, usual_mask)
             return
         _, status, usage = os.wait4(pid, 0)
-        if has_children():
-            break
-        reply = (status, int((usage.ru_utime + usage.ru_stime) * 1e6), usage.ru_maxrss)
+        cpu = int((usage.ru_utime + usage.ru_stime) * 1e6)
+        reply = (status, cpu, usage.ru_maxrss, int(has_children()))
         launcher.send(b"".join(number.to_bytes(8, sys.byteorder) for number in reply))
     os._exit(1)
 

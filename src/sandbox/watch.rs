@@ -31,8 +31,7 @@ pub(super) struct Watch<'a> {
     ticks: u32,
     /// The CPU time of the processes that have been reaped.
     reaped_cpu: Duration,
-    /// What a warm group had used at the first look.
-    earlier_cpu: Option<Duration>,
+
     pub finished: Finished,
 }
 
@@ -40,7 +39,7 @@ pub(super) struct Watch<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Group {
     pub leader: Pid,
-    /// The leader only forks the program, and has used CPU time on earlier cases.
+    /// The leader only forks the program, so what it uses does not count.
     pub is_warm: bool,
 }
 
@@ -62,6 +61,7 @@ impl<'a> Watch<'a> {
             was_starved: false,
             was_reading: false,
             had_deep_stack: false,
+            was_warm: false,
             left_files: false,
         };
         Watch {
@@ -73,7 +73,7 @@ impl<'a> Watch<'a> {
             started: Instant::now(),
             ticks: 0,
             reaped_cpu: Duration::ZERO,
-            earlier_cpu: None,
+
             finished,
         }
     }
@@ -119,17 +119,12 @@ impl<'a> Watch<'a> {
                 self.reap(process.pid);
                 return false;
             }
-            true
+            !(group.is_warm && process.pid == leader)
         });
         if members.iter().map(|process| process.threads).sum::<u64>() > Limits::TASKS {
             return Some(Limit::Tasks);
         }
         let cpu = self.reaped_cpu + members.iter().map(|process| process.cpu).sum::<Duration>();
-        let cpu = cpu.saturating_sub(*self.earlier_cpu.get_or_insert(if group.is_warm {
-            cpu
-        } else {
-            Duration::ZERO
-        }));
         self.finished.cpu = self.finished.cpu.max(cpu);
         self.measure_memory(&members, is_audit);
         if self.finished.memory > self.limits.memory {
@@ -185,7 +180,9 @@ impl<'a> Watch<'a> {
         kill(-leader);
         // Without the sandbox, even the leader may have left the group.
         kill(leader);
-        if let Some(status) = self.reap(leader).filter(|_| !group.is_warm) {
+        if group.is_warm {
+            wait_for(leader);
+        } else if let Some(status) = self.reap(leader) {
             self.finished.status = status;
         }
         while self.reap(-leader).is_some() {}

@@ -2,9 +2,9 @@
 
 use crate::support::Project;
 
-const CASES: usize = 8;
+const CASES: usize = 20;
 
-/// Eight equal cases in turn: the first start cold, and the later ones warm.
+/// Equal cases in turn: the first 16 start cold, and the later ones warm.
 fn project() -> Project {
     let project = Project::new();
     (0..CASES).for_each(|index| _ = project.file(&format!("cases/{index}.in"), "1 2\n"));
@@ -51,27 +51,107 @@ fn python_forks_share_no_random_state() {
     assert_eq!(outputs.len(), CASES);
 }
 
+/// The inputs say `pass`, except for one that runs warm.
+fn with_one_odd_case() -> Project {
+    let project = Project::new();
+    for index in 0..CASES {
+        project.case(&format!("cases/{index}"), if index == CASES - 2 { "fail" } else { "pass" }, "");
+    }
+    project
+}
+
+fn only_the_odd_case_gets(verdict: &str) -> String {
+    format!("{}{verdict} AC", "AC ".repeat(CASES - 2))
+}
+
 #[test]
-fn a_failure_after_a_warm_start_is_confirmed_cold() {
+fn a_failure_stands_even_if_only_the_warm_run_has_it() {
     needs!("python3");
     for (action, verdict) in [
         ("print(4)", "WA"),
         ("1 / 0", "RE"),
-        ("import time; time.sleep(30)", "TLE"),
+        ("os.kill(0, 9)", "RE"),
+        ("os.fork() or time.sleep(9); print(4)", "WA"),
+        ("x = b'x' * (200 << 20); print(4)", "WA"),
+        ("any(time.process_time() > 0.5 for _ in range(10**9)); print(4)", "WA"),
+        ("any(time.process_time() > 9 for _ in range(10**9))", "TLE"),
         ("x = b'x' * (300 << 20)", "MLE"),
     ] {
-        let project = project();
-        (0..CASES).for_each(|index| {
-            _ = project.case(&format!("cases/{index}"), if index == 6 { "fail" } else { "pass" }, "")
-        });
-        project.file("a.py", format!("{MARK}if input() == 'fail': {action}"));
+        let project = with_one_odd_case();
+        let source =
+            format!("import os, time\nif input() == 'fail' and os.getpid() != os.getpgrp(): {action}");
         let said = project
+            .file("a.py", source)
             .judge("a.py -j1 -t 1 -m 256")
-            .gives(&format!("AC AC AC AC AC AC {verdict} AC"))
-            .says("│ cold")
-            .omits("│ warm");
-        assert_eq!(said.stderr.contains("ZeroDivisionError"), verdict == "RE");
+            .gives(&only_the_odd_case_gets(verdict));
+        assert_eq!(said.stderr.contains("not deterministic"), matches!(verdict, "WA" | "RE"), "{action}");
     }
+}
+
+#[test]
+fn a_warm_pass_near_a_limit_must_pass_cold_too() {
+    needs!("python3");
+    let source =
+        "import os\nif input() == 'fail': x = b'x' * ((200 if os.getpid() != os.getpgrp() else 300) << 20)";
+    with_one_odd_case().file("a.py", source).judge("a.py -j1 -m 256").gives(&only_the_odd_case_gets("MLE"));
+}
+
+#[test]
+fn signals_act_as_after_a_cold_start_at_every_abi() {
+    needs!("gcc");
+    for (action, verdict) in [("raise(SIGSEGV)", "RE"), ("signal(SIGTERM, SIG_IGN), kill(0, SIGTERM)", "AC")]
+    {
+        let source = format!(
+            "#include <signal.h>\n#include <stdio.h>\n#include <unistd.h>\nint main() {{ if (getchar() != 'f') return 0;\n\
+             fputs(getpid() == getpgrp() ? \"cold\" : \"warm\", stderr); {action}; }}"
+        );
+        for abi in [1, 4, 99] {
+            let project = with_one_odd_case().env("GAVEL_LANDLOCK_ABI", abi);
+            project
+                .file("a.c", &source)
+                .judge("a.c -j1 -v")
+                .gives(&only_the_odd_case_gets(verdict))
+                .says("│ warm")
+                .omits("not deterministic");
+        }
+    }
+}
+
+/// What `source` prints on each of 64 cases.
+fn outputs(source: &str, flags: &str) -> Vec<String> {
+    let project = Project::new();
+    (0..64).for_each(|index| _ = project.file(&format!("cases/{index}.in"), ""));
+    project.file("a.py", source).gavel(&format!("record a.py {flags}")).exits(0);
+    (0..64).map(|index| project.read(&format!("cases/{index}.out"))).collect()
+}
+
+#[test]
+fn the_first_cases_and_each_new_parent_have_a_hash_seed_of_their_own() {
+    needs!("python3");
+    let mut seeds = outputs("print(hash('a'))", "-j1");
+    seeds.dedup();
+    assert_eq!(seeds.len(), 16 + 3);
+}
+
+#[test]
+fn a_program_sees_every_core_at_any_number_of_jobs() {
+    needs!("python3");
+    let source = "import os; print(sorted(os.sched_getaffinity(0)))";
+    let plain = Project::new().shell(&format!("python3 -c '{source}'")).stdout;
+    for flags in ["", "-j1", "-j3"] {
+        assert_eq!(outputs(source, flags), vec![plain.clone(); 64]);
+    }
+}
+
+#[test]
+fn an_interpreter_that_ignores_the_hook_starts_cold() {
+    needs!("python3");
+    with_one_odd_case()
+        .file("gavel.toml", "[language.python]\nflags = '-E'")
+        .file("a.py", format!("{MARK}assert input() == 'pass'"))
+        .judge("a.py -j1 -v")
+        .gives(&only_the_odd_case_gets("RE"))
+        .omits("│ warm");
 }
 
 #[test]
@@ -82,7 +162,7 @@ fn cpp_constructors_run_for_each_case_and_leftovers_are_ended() {
         struct Last { ~Last() { std::cout << \"bye\"; } } last;\n\
         int main() { int variables = 0; while (environ[variables]) variables++;\n\
         std::cerr << (getpid() == getpgrp() ? \"cold\" : \"warm\");\n\
-        if (first == 5 && !fork()) { usleep(100000); std::cout << \"late\"; return 0; }\n\
+        if (first == 17 && !fork()) { usleep(100000); std::cout << \"late\"; return 0; }\n\
         std::cout << first << ' ' << ++runs << ' ' << variables << ' ' << dup(0) << ' '; }";
     let project = project();
     (0..CASES).for_each(|index| {
@@ -100,9 +180,13 @@ fn cpp_constructors_run_for_each_case_and_leftovers_are_ended() {
 fn c_may_define_the_names_of_system_calls() {
     needs!("gcc");
     let project = project();
-    project.file("a.c", "#include <stdio.h>\nint fork[9], close;\nint read(void) { int n; scanf(\"%d\", &n); return n; }\nint main() { printf(\"%d\", read() + read() + fork[0]); }");
-    project
-        .script("three.sh", "echo 3")
-        .judge("a.c -j1 --reference three.sh")
-        .gives(["AC"; CASES].join(" ").as_str());
+    for names in ["fork[9], close", "fork[9], syscall"] {
+        let read = "int read(void) { int n; scanf(\"%d\", &n); return n; }";
+        let main = "int main() { printf(\"%d\", read() + read() + fork[0]); }";
+        project
+            .file("a.c", format!("#include <stdio.h>\nint {names};\n{read}\n{main}"))
+            .script("three.sh", "echo 3")
+            .judge("a.c -j1 --reference three.sh")
+            .gives(["AC"; CASES].join(" ").as_str());
+    }
 }
