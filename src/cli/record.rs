@@ -185,7 +185,8 @@ fn choose_authors(plan: &mut Plan, suite: &Suite, is_named: bool) -> Result<()> 
 
 fn write_answer(suite: &Suite, outcome: &Outcome) -> Result<PathBuf, String> {
     let case = outcome.case;
-    let (path, existing) = match (&case.answer, &case.missing_answer) {
+    let named = case.missing_answer.as_ref().and_then(|missing| missing.path.as_ref());
+    let (path, existing) = match (&case.answer, named) {
         (Some(answer), _) => (answer.clone(), Existing::Replace),
         (None, Some(named)) => (named.clone(), Existing::Keep),
         (None, None) => (answer_path(&case.input), Existing::Keep),
@@ -197,7 +198,7 @@ fn write_answer(suite: &Suite, outcome: &Outcome) -> Result<PathBuf, String> {
     {
         return Err(format!("{} is a link, and answers are never written through one", shown_path(link)));
     }
-    if case.missing_answer.is_some() {
+    if named.is_some() {
         suite.project.resolve(
             folder
                 .ancestors()

@@ -179,7 +179,6 @@ fn unused_hide_globs(suite: &Suite) -> Vec<String> {
     typed.filter(|glob| !is_used(glob)).map(|glob| format!("--hide {glob} matches no case")).collect()
 }
 
-/// No layout uses the extension, so a kept output is never taken for an answer or replaces one.
 fn keep_output(folder: &Path, outcome: Outcome) -> Result<(), String> {
     let solution: String = outcome.result.solution.chars().take(60).collect::<String>().replace('/', "_");
     let is_cut =
@@ -199,7 +198,14 @@ fn keep_output(folder: &Path, outcome: Outcome) -> Result<(), String> {
         _ => None,
     });
     let path = folder.join(solution).join(parts.collect::<PathBuf>()).with_added_extension("output");
+    if is_case_file(&path) {
+        return Err(format!("--keep would replace {}, which is the answer of a case", shown_path(&path)));
+    }
     let saved = std::fs::create_dir_all(path.parent().unwrap_or(folder))
         .and_then(|()| save(&path, Existing::Replace, |out| outcome.output.write_to(out)));
     saved.map_err(|error| format!("cannot write {}: {error}", shown_path(&path)))
+}
+
+fn is_case_file(kept: &Path) -> bool {
+    kept.exists() && ["in", "inp", "input"].iter().any(|extension| kept.with_extension(extension).exists())
 }

@@ -15,10 +15,10 @@ use crate::program::is_source_file;
 use crate::report::{Console, Progress, Terminal, Volume};
 use crate::results::{CaseResult, Exit, Verdict};
 use crate::save::{Existing, draft_for, save};
-use crate::settings::CommandLine;
+use crate::settings::{CommandLine, Config, normalized};
 use crate::stop::Stop;
 use crate::stress::{Bounds, Finding, Found, Search};
-use crate::suite::{DEFAULT_FOLDERS, ProgramSpec, Role, Rules, Source, Suite};
+use crate::suite::{ProgramSpec, Role, Rules, Source, Suite, stress_place};
 use crate::text::{Size, parse_duration, plural, show_duration, shown_path, visible};
 
 pub(super) const EXAMPLES: &str = "\
@@ -46,7 +46,7 @@ pub(super) struct Arguments {
     /// Stop after this long [default: 10 s, unless there is a --count]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     duration: Option<Duration>,
-    /// Where to save what is found [default: cases, or test or tests if that exists]
+    /// Where to save what is found [default: where the solution's cases are]
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
     #[command(flatten)]
@@ -66,7 +66,8 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     targets.places.extend(
         generator.iter().flat_map(|command| command.paths().chain([PathBuf::from(&command.words[0])])),
     );
-    let mut suite = Suite::empty(&mut targets.config()?)?;
+    let mut config = targets.config()?;
+    let mut suite = Suite::empty(&mut config)?;
     let rules = suite.rules_here().map_err(anyhow::Error::msg)?;
     ensure!(
         !rules.solutions.is_empty(),
@@ -79,7 +80,7 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         .collect::<Vec<_>>();
     let (generator, generator_arguments) = generator.map(|command| generator_spec(&suite, command)).unzip();
     let generator = generator.map(|spec| suite.add_program(spec));
-    let folder = save_folder(save, &mut suite)?;
+    let place = save_place(save, &suite, &mut config)?;
 
     let progress = Progress::new(None);
     let listener = |event: Event| progress.follow(&event);
@@ -159,7 +160,7 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
             let finding = search.smallest(*first, rest);
             drop(progress);
             let (seed, smallest) = (finding.seed, Size::new(finding.input.size()));
-            let saved = save_and_show(finding, &folder, &suite, &rules, &rerun)?;
+            let saved = save_and_show(finding, &place, &suite, &rules, &rerun)?;
             let shrunk = if smallest < size { format!(", down from {size}") } else { String::new() };
             (
                 vec![
@@ -179,14 +180,16 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
 /// Returns the names of the files. The finding is shown even if it cannot be saved.
 fn save_and_show(
     mut finding: Finding,
-    folder: &Path,
+    (folder, prefix): &(PathBuf, String),
     suite: &Suite,
     rules: &Rules,
     rerun: &Rerun,
 ) -> Result<String> {
     let seed = finding.seed;
-    let stem =
-        rules.problem.map_or(format!("stress-{seed}"), |problem| format!("{}-stress-{seed}", problem.name()));
+    let stem = match rules.problem {
+        Some(problem) if prefix.is_empty() => format!("{}-stress-{seed}", problem.name()),
+        _ => format!("{prefix}stress-{seed}"),
+    };
     let saved = save_pair(folder, &stem, &finding);
     let result = &mut finding.result;
     (result.case, result.solution) = (stem.into(), suite.program(finding.solution).name.clone());
@@ -235,37 +238,37 @@ fn generator_spec(suite: &Suite, command: CommandLine) -> (ProgramSpec, Vec<Stri
 }
 
 /// Checked before the search, which may be long. It is made only if there is something to save.
-fn save_folder(chosen: Option<PathBuf>, suite: &mut Suite) -> Result<PathBuf> {
-    let usual = || {
-        DEFAULT_FOLDERS
-            .iter()
-            .map(PathBuf::from)
-            .find(|folder| folder.is_dir())
-            .unwrap_or_else(|| DEFAULT_FOLDERS[0].into())
+fn save_place(chosen: Option<PathBuf>, suite: &Suite, config: &mut Config) -> Result<(PathBuf, String)> {
+    let (folder, prefix) = match chosen {
+        Some(folder) => (folder, String::new()),
+        None => {
+            let usual = stress_place(&suite.settings, config);
+            if usual.0.is_symlink() {
+                suite.project.resolve(&usual.0).map_err(anyhow::Error::msg)?;
+            }
+            usual
+        }
     };
-    if chosen.is_none() && usual().is_symlink() {
-        suite.project.resolve(&usual()).map_err(anyhow::Error::msg)?;
-    }
-    let folder = chosen.unwrap_or_else(usual);
     let existing =
         folder.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(Path::new("."));
     draft_for(&existing.join("input")).with_context(|| format!("cannot save in {}", shown_path(&folder)))?;
-    Ok(folder)
+    Ok((folder, prefix))
 }
 
 /// Under the first name that no file has.
 fn save_pair(folder: &Path, stem: &str, finding: &Finding) -> io::Result<Vec<PathBuf>> {
     std::fs::create_dir_all(folder)?;
-    let names = (1..)
-        .map(|number| folder.join(if number == 1 { stem.to_owned() } else { format!("{stem}-{number}") }));
+    let names = (1..).map(|number| {
+        normalized(&folder.join(if number == 1 { stem.to_owned() } else { format!("{stem}-{number}") }))
+    });
     for name in names.filter(|name| {
         ["in", "out", "ans"]
             .iter()
-            .all(|extension| name.with_extension(extension).symlink_metadata().is_err())
+            .all(|extension| name.with_added_extension(extension).symlink_metadata().is_err())
     }) {
         let files = [("in", Some(&finding.input)), ("out", finding.answer.as_ref())]
             .into_iter()
-            .filter_map(|(extension, blob)| Some((name.with_extension(extension), blob?)));
+            .filter_map(|(extension, blob)| Some((name.with_added_extension(extension), blob?)));
         match files
             .map(|(path, blob)| save(&path, Existing::Keep, |out| blob.write_to(out)).map(|()| path))
             .collect()

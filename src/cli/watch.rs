@@ -15,7 +15,7 @@ use crate::program::{Workshop, anchored, is_code};
 use crate::report::Console;
 use crate::results::Exit;
 use crate::stop::Stop;
-use crate::suite::{Suite, is_litter, looks_like_case};
+use crate::suite::{FileKind, Suite, is_litter, looks_like_case};
 
 /// An editor saves in several steps, and a case is two files.
 const SETTLING_TIME: Duration = Duration::from_millis(80);
@@ -99,6 +99,10 @@ impl Interests {
             suite.roots.iter().filter_map(|root| real(root)).partition(|root| root.is_dir());
         interests.case_roots = folders;
         interests.files.extend(archives);
+        let case_files = suite.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input]));
+        let unmarked =
+            case_files.filter(|path| !looks_like_case(path) && suite.project.archive_of(path).is_none());
+        interests.files.extend(unmarked.filter_map(|path| anchored(path)));
         interests.case_folders = suite.shallow_roots.iter().filter_map(|folder| real(folder)).collect();
         let classes = suite.settings.get(|o| o.solution.solutions.as_deref());
         let programs = suite.programs.iter().flat_map(|spec| spec.paths()).chain(classes.map(Path::to_owned));
@@ -177,16 +181,18 @@ impl Interests {
         let is_new_code = is_new
             && is_code(path)
             && path.file_name().is_some_and(|name| !is_litter(name.as_encoded_bytes()));
+        let is_case = looks_like_case(path) || is_new && FileKind::of(path) == FileKind::Data;
+        let is_kept_output = path.extension().is_some_and(|extension| extension == "output");
         let matters = self.files.contains(path)
-            || under(&self.case_roots) && (looks_like_case(path) || is_folder || is_setting || is_new_code)
-            || looks_like_case(path) && self.case_folders.iter().any(|folder| path.parent() == Some(folder))
+            || under(&self.case_roots) && (is_case || is_folder || is_setting || is_new_code)
+            || is_case && self.case_folders.iter().any(|folder| path.parent() == Some(folder))
             || self.case_roots.iter().any(|root| path == root.join(".timelimit"))
             || under(&self.program_roots) && (is_folder || is_new_code)
             || is_new_code && path.parent().is_some_and(|folder| self.code_folders.contains(folder));
         let is_own = |own: &PathBuf| {
             own.starts_with(path)
                 || path.starts_with(own)
-                    && (is_folder || !looks_like_case(path))
+                    && (is_folder || is_kept_output || !looks_like_case(path))
                     && !self.files.contains(path)
         };
         matters && !self.own.iter().any(is_own)

@@ -6,6 +6,7 @@ mod builtin;
 mod calibrate;
 mod execute;
 mod interact;
+mod own_output;
 mod plan;
 mod schedule;
 mod score;

@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use super::own_output::NamedFiles;
 use super::warm::WarmPolicy;
 use super::words;
 use crate::program::{Cache, Program, Unready, Workshop};
@@ -56,6 +57,7 @@ impl Machine {
 pub(super) struct Prepared {
     pub program: Result<Program, Unready>,
     pub warm: WarmPolicy,
+    pub named_files: NamedFiles,
     /// A too-slow submission has shown how slow it is, and need not again.
     pub has_run_over: AtomicBool,
 }
@@ -108,7 +110,25 @@ impl<'a> Judge<'a> {
                     workshop.recipe(spec)
                 };
                 let program = recipe.and_then(|recipe| workshop.prepare(&recipe, spec));
-                (id, Prepared { program, warm: WarmPolicy::default(), has_run_over: false.into() })
+                let named_files = match &program {
+                    Ok(program) if spec.role == Role::Solution => {
+                        let own = spec
+                            .paths()
+                            .into_iter()
+                            .map(|path| if path.is_dir() { path } else { path.with_file_name(".") });
+                        NamedFiles::of(&program.files, own.chain([".".into()]).collect())
+                    }
+                    _ => NamedFiles::default(),
+                };
+                (
+                    id,
+                    Prepared {
+                        program,
+                        named_files,
+                        warm: WarmPolicy::default(),
+                        has_run_over: false.into(),
+                    },
+                )
             };
             prepared = pool.install(|| programs.par_iter().with_max_len(1).map(prepare).collect());
         }

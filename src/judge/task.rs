@@ -10,7 +10,7 @@ use super::schedule::{Outcome, Run};
 use super::trial::{Judged, Trial, Worker};
 use crate::check::{Ruling, Spacing};
 use crate::results::{CaseResult, DetailBudget, Verdict};
-use crate::suite::Worth;
+use crate::suite::{Case, ProgramId, Role, Worth};
 use crate::text::Blob;
 
 impl Run<'_> {
@@ -98,10 +98,12 @@ impl Run<'_> {
             };
             Blob::open(path).and_then(tidy).map_err(|error| format!("{}: {error}", suite.project.shown(path)))
         };
+        let author = self.author_of_answer(case);
+        let why_no_answer = self.why_no_answer(case, author);
         let answer = case
             .answer
             .as_ref()
-            .filter(|_| self.hooks.checks || rules.interactor.is_some())
+            .filter(|_| author.is_none() && (self.hooks.checks || rules.interactor.is_some()))
             .map(open_answer)
             .transpose()?;
         let trial = Trial {
@@ -109,6 +111,7 @@ impl Run<'_> {
             file: &file,
             input: &input,
             answer: answer.as_ref(),
+            why_no_answer: why_no_answer.as_deref(),
             solution: task.solution,
             problem: (task.solution.is_none() || self.judge.evidence.pictures)
                 .then(|| problem_of(case))
@@ -130,6 +133,29 @@ impl Run<'_> {
             }
         };
         Ok(worker.judge(&Trial { answer: trial.answer.or(referenced.as_ref()), ..trial }))
+    }
+
+    /// The solution whose source names the case's answer file, and so may have written it.
+    fn author_of_answer(&self, case: &Case) -> Option<ProgramId> {
+        let answer = case.answer.as_ref()?;
+        let names_it = |id: &ProgramId| {
+            self.judge.suite.program(*id).role == Role::Solution
+                && self.judge.programs.get(id).is_some_and(|prepared| prepared.named_files.include(answer))
+        };
+        case.rules.solutions.iter().copied().find(names_it)
+    }
+
+    fn why_no_answer(&self, case: &Case, author: Option<ProgramId>) -> Option<String> {
+        let suite = self.judge.suite;
+        if let Some(author) = author {
+            return Some(format!(
+                "{} is no answer: the source of {} names it, so it may be that program's own output; save the right answer under another name, such as with `expected` or `ans` for `out`",
+                suite.project.shown(case.answer.as_ref()?),
+                suite.program(author).name
+            ));
+        }
+        let nearest = &case.missing_answer.as_ref()?.nearest;
+        (!nearest.is_empty()).then(|| format!("there is no answer to check against; the nearest files are {} (see --layout, or `gavel record`)", nearest.join(", ")))
     }
 
     /// Keeps a reference's answer for the other solutions, without holding it in memory.

@@ -31,6 +31,8 @@ pub struct Trial<'a> {
     pub file: &'a str,
     pub input: &'a Blob,
     pub answer: Option<&'a Blob>,
+    /// What to say if nothing answers the case, where more is known than that.
+    pub why_no_answer: Option<&'a str>,
     /// `None` is the built-in solver.
     pub solution: Option<ProgramId>,
     /// The built-in problem that the case is known to be of.
@@ -217,7 +219,9 @@ impl<'a> Worker<'a> {
             }
             (None, _) => Ruling::new(
                 Verdict::Na,
-                "there is no answer to check against; add one, or see `gavel record`",
+                trial
+                    .why_no_answer
+                    .unwrap_or("there is no answer to check against; add one, or see `gavel record`"),
             ),
             (Some(answer), _) => match rules.comparison.compare(answer, output)? {
                 None => return Ok(()),

@@ -278,3 +278,22 @@ pub fn is_code(path: &Path) -> bool {
     };
     path.extension().is_some_and(|extension| is_listed(&extension.to_string_lossy().to_lowercase()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::TABLE;
+    use crate::suite::FileKind;
+
+    #[test]
+    fn no_source_is_taken_for_a_stray_case() {
+        for definition in TABLE {
+            for extension in definition.extensions.split_whitespace() {
+                assert_eq!(
+                    FileKind::of_name(format!("a.{extension}").as_bytes()),
+                    FileKind::Code,
+                    "{extension}"
+                );
+            }
+        }
+    }
+}

@@ -85,7 +85,9 @@ impl Reader<'_> {
         let words = match (flag.get_action().takes_values(), value) {
             (false, DeValue::Boolean(on)) => on.then(|| format!("--{key}")).into_iter().collect(),
             (false, _) => return Err(format!("{key} must be true or false")),
-            _ if key == "file-io" => [vec![format!("--{key}")], words(value)?].concat(),
+            _ if flag.get_num_args().is_some_and(|count| count.min_values() > 1) => {
+                [vec![format!("--{key}")], words(value)?].concat()
+            }
             _ => texts(value)?.iter().map(|text| format!("--{key}={text}")).collect(),
         };
         if self.confine_to.is_some() && USER_ONLY.contains(&key) && !words.is_empty() {

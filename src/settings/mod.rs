@@ -3,6 +3,7 @@
 mod file;
 mod layers;
 mod options;
+mod pattern;
 mod project;
 
 pub use layers::{Config, Layer, Settings};
@@ -10,4 +11,5 @@ pub use options::{
     CheckOptions, CommandLine, CompareOptions, LanguageOptions, LimitOptions, Options, ReportOptions,
     SandboxOptions, SolutionOptions,
 };
+pub use pattern::Pattern;
 pub use project::{Project, normalized, user_folders};

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::pattern::Pattern;
 use crate::check::{Protocol, Spacing, Tolerance};
 use crate::problems::Problem;
 use crate::text::{Size, parse_duration};
@@ -120,6 +121,10 @@ pub struct CheckOptions {
     /// Serve input bytes untouched
     #[arg(long)]
     pub raw_input: bool,
+    /// Also pair files named like these, with {} for the shared part: 'q{}.txt' 'r{}.txt'
+    #[arg(long, num_args = 2, value_names = ["IN", "OUT"], value_parser = Pattern::parse, action = clap::ArgAction::Set)]
+    #[arg(help_heading = "Choosing cases")]
+    pub layout: Option<Vec<Pattern>>,
 }
 
 #[derive(Args, Clone, Debug, Default)]

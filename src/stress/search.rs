@@ -116,6 +116,7 @@ impl Search<'_> {
             file: "the generated input",
             input: &input,
             answer: None,
+            why_no_answer: None,
             solution: solutions.first().copied(),
             problem: self.rules.problem,
             time_limit: self.rules.time_limit.unwrap_or_default(),

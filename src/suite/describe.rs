@@ -80,6 +80,13 @@ impl Suite {
             origin(|o| o.check.file_io.is_some()),
         );
         add(
+            "layout",
+            settings
+                .get(|o| o.check.layout.as_ref())
+                .map(|patterns| shell_words::join(patterns.iter().map(ToString::to_string))),
+            origin(|o| o.check.layout.is_some()),
+        );
+        add(
             "points",
             rules.points.as_ref().map(|points| show_number(points.0)),
             origin(|o| o.points.is_some()),

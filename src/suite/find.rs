@@ -8,9 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 use foldhash::{HashMap, HashSet};
 use rayon::slice::ParallelSliceMut;
 
+use super::pairing::Partner;
 use super::walk::{Found, Kind, Reach, Walk};
-use super::{Case, Rules, Secrets, Suite, Worth, archive, package};
-use crate::settings::{Config, normalized};
+use super::{Case, FileKind, Rules, Secrets, Suite, Worth, archive, package};
+use crate::settings::{Config, Settings, normalized};
 use crate::text::{natural_key, plural, shown_path};
 
 pub const DEFAULT_FOLDERS: [&str; 3] = ["cases", "test", "tests"];
@@ -45,12 +46,7 @@ impl Suite {
         for path in paths {
             let before = walk.found.len();
             suite.search(&normalized(path), &mut walk, &mut config).with_context(|| shown_path(path))?;
-            ensure!(
-                walk.found.len() > before,
-                "no cases found in {}{}",
-                shown_path(path),
-                first_warning(&mut walk)
-            );
+            ensure!(walk.found.len() > before, "no cases found in {}{}", shown_path(path), files_seen(&walk));
         }
         if paths.is_empty() {
             suite.search_by_default(&mut walk, &mut config)?;
@@ -100,7 +96,7 @@ impl Suite {
         let (found, warnings) = (walk.found.len(), walk.warnings.len());
         self.walk(&folder, Reach::Beside, walk, config);
         let is_named = |found: &Found| {
-            let is_answer = matches!(&found.kind, Kind::Case { answer: Some(answer) } if answer == path);
+            let is_answer = matches!(&found.kind, Kind::Case(Partner::Answer(answer)) if answer == path);
             found.path == path || is_answer || found.name() == path.as_os_str().as_bytes()
         };
         let chosen: Vec<Found> = walk.found.drain(found..).filter(is_named).collect();
@@ -110,7 +106,9 @@ impl Suite {
         walk.warnings.extend(relevant);
         match (chosen.is_empty(), path.exists()) {
             (true, true) => {
-                bail!("this is neither a case nor a source file of a known language; name a solution with -s")
+                bail!(
+                    "this is neither a case nor a source file of a known language; name a solution with -s, or see --layout"
+                )
             }
             (true, false) => bail!("no such file or folder"),
             (false, _) => walk.found.extend(chosen),
@@ -131,50 +129,32 @@ impl Suite {
         );
     }
 
+    /// Takes the first place that has cases, and says if a later one has some too.
     fn search_by_default(&mut self, walk: &mut Walk, config: &mut Config) -> Result<()> {
-        let here = Suite::empty(config)?.settings;
-        let solutions = here.get(|o| o.solution.names_a_solution().then_some(&o.solution));
-        let files = solutions.into_iter().flat_map(|named| {
-            named
-                .solution
-                .iter()
-                .cloned()
-                .chain(named.command.iter().filter_map(|command| command.paths().last()))
-        });
-        let files: Vec<PathBuf> = files.map(|file| normalized(&file)).collect();
-        let mut beside: Vec<PathBuf> = files
-            .iter()
-            .map(|file| if file.is_dir() { file.clone() } else { normalized(file.parent().unwrap_or(file)) })
-            .collect();
-        beside.extend(solutions.map(|_| PathBuf::from(".")));
         if package::is_package(Path::new(".")) {
             return self.search(Path::new("."), walk, config);
         }
-        for folder in [Path::new("")].into_iter().chain(beside.iter().map(PathBuf::as_path)) {
-            for path in
-                DEFAULT_FOLDERS.map(|name| normalized(&folder.join(name))).iter().filter(|path| path.is_dir())
-            {
-                if path.is_symlink() {
-                    config.project.resolve(path).map_err(anyhow::Error::msg)?;
-                }
-                config.project.add(path);
-                self.search(path, walk, config)?;
-                if !walk.found.is_empty() {
-                    return Ok(());
-                }
-            }
-            if !folder.as_os_str().is_empty() {
+        let defaults = DefaultPlaces::new(&Suite::empty(config)?.settings);
+        for (index, (folder, reach)) in defaults.places.iter().enumerate() {
+            if *reach == Reach::Beside {
                 self.walk(folder, Reach::Beside, walk, config);
-                leave_out_other_problems(walk, &files);
-                if !walk.found.is_empty() {
-                    return Ok(());
+                leave_out_other_problems(walk, &defaults.solutions);
+            } else {
+                if folder.is_symlink() {
+                    config.project.resolve(folder).map_err(anyhow::Error::msg)?;
                 }
+                config.project.add(folder);
+                self.search(folder, walk, config)?;
+            }
+            if !walk.found.is_empty() {
+                walk.warnings.extend(defaults.unused_after(index, config));
+                return Ok(());
             }
         }
-        let elsewhere = if beside.is_empty() { "" } else { ", or beside the solution" };
+        let elsewhere = if defaults.solutions.is_empty() { "" } else { ", or beside the solution" };
         bail!(
             "no cases found in cases, test or tests{elsewhere}; a case is a pair such as cases/1.in and cases/1.out{}",
-            first_warning(walk)
+            files_seen(walk)
         )
     }
 
@@ -216,9 +196,14 @@ impl Suite {
                 });
                 of_folder.clone()
             };
+            let mut missing_answer = None;
             let (rules, answer, fault) = match found.kind {
-                Kind::Case { answer } => (rules(), answer, None),
-                Kind::Fault(cause) => (rules(), None, Some(cause)),
+                Kind::Case(Partner::Answer(answer)) => (rules(), Some(answer), None),
+                Kind::Case(Partner::Missing(missing)) => {
+                    missing_answer = Some(missing);
+                    (rules(), None, None)
+                }
+                Kind::Case(Partner::Fault(cause)) => (rules(), None, Some(cause)),
                 Kind::Package { .. } => match config
                     .at(folder)
                     .and_then(|settings| self.add_package(&found.path, &parts[&found.path], &settings))
@@ -245,7 +230,7 @@ impl Suite {
                 name,
                 input: found.path,
                 answer,
-                missing_answer: None,
+                missing_answer,
                 fault,
                 rules,
                 group: None,
@@ -282,20 +267,109 @@ impl Found {
     }
 }
 
+/// Where cases are looked for when no path is given.
+struct DefaultPlaces {
+    solutions: Vec<PathBuf>,
+    /// In order of preference.
+    places: Vec<(PathBuf, Reach)>,
+}
+
+impl DefaultPlaces {
+    fn new(settings: &Settings) -> DefaultPlaces {
+        let named = settings.get(|o| o.solution.names_a_solution().then_some(&o.solution));
+        let mut solutions = Vec::new();
+        if let Some(named) = named {
+            solutions.extend(named.solution.iter().map(|path| normalized(path)));
+            solutions.extend(
+                named.command.iter().filter_map(|command| Some(normalized(&command.paths().last()?))),
+            );
+        }
+        let folder_of = |file: &PathBuf| {
+            if file.is_dir() { file.clone() } else { normalized(file.parent().unwrap_or(file)) }
+        };
+        let usual =
+            |folder: &Path| DEFAULT_FOLDERS.map(|name| (normalized(&folder.join(name)), Reach::Everything));
+        let mut places = usual(Path::new(".")).to_vec();
+        for folder in solutions.iter().map(folder_of).chain(named.map(|_| ".".into())) {
+            places.extend(usual(&folder));
+            places.push((folder, Reach::Beside));
+        }
+        let mut seen = HashSet::default();
+        places.retain(|(folder, _)| folder.is_dir() && seen.insert(folder.canonicalize().ok()));
+        DefaultPlaces { solutions, places }
+    }
+
+    /// Looks into one place without adding it to a suite.
+    fn peek(&self, (folder, reach): &(PathBuf, Reach), config: &mut Config) -> Walk {
+        let mut walk = Walk::default();
+        if !folder.is_symlink() || config.project.resolve(folder).is_ok() {
+            walk.search(folder, *reach, config, &mut Secrets::default());
+        }
+        if *reach == Reach::Beside {
+            leave_out_other_problems(&mut walk, &self.solutions);
+        }
+        walk
+    }
+
+    /// A warning for each place after the `chosen` one that has cases too.
+    fn unused_after(&self, chosen: usize, config: &mut Config) -> Vec<String> {
+        let (used, reach) = &self.places[chosen];
+        let mut warnings = Vec::new();
+        for place in &self.places[chosen + 1..] {
+            let mut others = self.peek(place, config).found;
+            others.retain(|found| matches!(found.kind, Kind::Case(Partner::Answer(_))));
+            others.retain(|found| *reach == Reach::Beside || !found.path.starts_with(used));
+            if let Some(example) = others.iter().map(|found| &found.path).min() {
+                warnings.push(format!(
+                    "left out {} such as {}, because the cases in {} come first; name both folders to judge them all",
+                    plural(others.len(), "case"),
+                    shown_path(example),
+                    shown_path(used)
+                ));
+            }
+        }
+        warnings
+    }
+}
+
+/// Where `gavel stress` saves a finding so that it joins the solution's cases, and how its name
+/// starts. Beside the sources, it is named after its own, which tells it from another problem's.
+pub fn stress_place(settings: &Settings, config: &mut Config) -> (PathBuf, String) {
+    let defaults = DefaultPlaces::new(settings);
+    let with_cases = defaults.places.iter().find(|place| !defaults.peek(place, config).found.is_empty());
+    match with_cases {
+        Some((folder, Reach::Beside)) => {
+            let stem = defaults.solutions.first().and_then(|solution| solution.file_stem());
+            (folder.clone(), stem.map(|stem| format!("{}-", stem.display())).unwrap_or_default())
+        }
+        Some((folder, Reach::Everything)) => (folder.clone(), String::new()),
+        None => {
+            let existing = DEFAULT_FOLDERS.iter().find(|folder| Path::new(folder).is_dir());
+            (existing.unwrap_or(&DEFAULT_FOLDERS[0]).into(), String::new())
+        }
+    }
+}
+
 /// A practice folder holds `a.cpp` with `a.in1`, and `b.cpp` with `b.in1`. If the solution has
 /// cases of its own name, those named after another source file are not its own.
 fn leave_out_other_problems(walk: &mut Walk, solutions: &[PathBuf]) {
     let stems: HashSet<_> = solutions.iter().filter_map(|solution| solution.file_stem()).collect();
     let is_own = |found: &Found| found.path.file_stem().is_some_and(|stem| stems.contains(stem));
     let has_source = |found: &Found| {
-        solutions
-            .iter()
-            .filter_map(|solution| solution.extension())
-            .any(|extension| found.path.with_extension(extension).exists())
+        let mut extensions = solutions.iter().filter_map(|solution| solution.extension());
+        extensions.any(|extension| found.path.with_extension(extension).exists())
+    };
+    let is_finding_of_another = |found: &Found| {
+        let name = found.path.file_name().unwrap_or_default().to_string_lossy();
+        let Some((owner, _)) = name.split_once("-stress-") else { return false };
+        let is_its_source =
+            |path: PathBuf| path.file_stem() == Some(owner.as_ref()) && FileKind::of(&path) == FileKind::Code;
+        let entries = std::fs::read_dir(found.path.with_file_name(".")).into_iter().flatten().flatten();
+        !stems.contains(std::ffi::OsStr::new(owner)) && entries.map(|entry| entry.path()).any(is_its_source)
     };
     if walk.found.iter().any(is_own) {
         let before = walk.found.len();
-        walk.found.retain(|found| is_own(found) || !has_source(found));
+        walk.found.retain(|found| is_own(found) || !has_source(found) && !is_finding_of_another(found));
         if walk.found.len() < before {
             let left_out = plural(before - walk.found.len(), "case");
             walk.warnings.push(format!(
@@ -305,6 +379,18 @@ fn leave_out_other_problems(walk: &mut Walk, solutions: &[PathBuf]) {
     }
 }
 
-fn first_warning(walk: &mut Walk) -> String {
-    walk.warnings.iter().min().map_or(String::new(), |warning| format!(" ({warning})"))
+/// The end of a message that no cases were found.
+fn files_seen(walk: &Walk) -> String {
+    const NAMED: usize = 6;
+    let mut strays = Vec::from_iter(walk.strays.iter().map(String::as_str));
+    strays.sort_by_cached_key(|name| natural_key(name.as_bytes()));
+    match strays.len() {
+        0 => walk.warnings.iter().min().map_or(String::new(), |warning| format!(" ({warning})")),
+        1..=NAMED => format!("; the nearest files are {} (see --layout)", strays.join(", ")),
+        count => format!(
+            "; the nearest files are {} and {} more (see --layout)",
+            strays[..NAMED].join(", "),
+            count - NAMED
+        ),
+    }
 }

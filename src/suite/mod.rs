@@ -2,6 +2,7 @@
 
 mod archive;
 mod describe;
+mod file_kind;
 mod find;
 mod layout;
 mod matcher;
@@ -12,9 +13,11 @@ mod rules;
 mod secrets;
 mod walk;
 
-pub use find::DEFAULT_FOLDERS;
-pub use layout::{answer_path, is_litter, looks_like_case};
+pub use file_kind::{FileKind, is_litter};
+pub use find::stress_place;
+pub use layout::{answer_path, looks_like_case};
 pub use matcher::Matcher;
 pub use model::{Case, PackageInfo, ProgramId, ProgramSpec, Role, Source, Suite, Timing, Worth};
+pub use pairing::MissingAnswer;
 pub use rules::Rules;
 pub use secrets::Secrets;

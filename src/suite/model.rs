@@ -6,7 +6,7 @@ use std::time::Duration;
 use foldhash::HashMap;
 use tempfile::TempDir;
 
-use super::{Rules, Secrets};
+use super::{MissingAnswer, Rules, Secrets};
 use crate::results::{Expectation, Group};
 use crate::settings::{CommandLine, LanguageOptions, Project, Settings};
 
@@ -34,8 +34,7 @@ pub struct Case {
     pub name: Arc<str>,
     pub input: PathBuf,
     pub answer: Option<PathBuf>,
-    /// Where a package wants the answer that it lacks.
-    pub missing_answer: Option<PathBuf>,
+    pub missing_answer: Option<Box<MissingAnswer>>,
     /// Why it cannot be judged.
     pub fault: Option<String>,
     pub rules: Arc<Rules>,

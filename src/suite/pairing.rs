@@ -1,130 +1,394 @@
-//! Pairs inputs with their answers, and says where that is unclear.
+//! Pairs the files of one walk into cases, and accounts for every file that is left over.
 
-use std::os::unix::ffi::OsStrExt;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::layout::{self, Side};
-use super::walk::{Found, Kind, Walk};
-use crate::settings::Config;
+use super::file_kind::FileKind;
+use super::layout::{self, Name, Rule, Side, Word};
+use crate::settings::{Pattern, Project};
 use crate::text::is_compiled;
+
+/// How many unpaired files are named to an input that has no answer.
+const NEAREST: usize = 3;
+
+pub(super) struct Folder {
+    /// An index into the walk's folders.
+    pub index: usize,
+    pub absolute: PathBuf,
+    /// Its path from the root, with a mark in place of each name such as `in` or `out`.
+    pub key: Vec<u8>,
+    pub word: Option<&'static Word>,
+    /// The patterns of `--layout` that are in force here.
+    pub patterns: Option<[Pattern; 2]>,
+}
 
 pub(super) struct File {
     pub path: PathBuf,
-    pub side: Side,
+    /// An index into [`Pairing::folders`].
+    pub folder: usize,
+    pub kind: FileKind,
+    /// Why it cannot be read.
+    pub fault: Option<String>,
+    pub is_paired: bool,
+}
+
+/// What an input is judged against.
+pub(super) enum Partner {
+    Answer(PathBuf),
+    Missing(Box<MissingAnswer>),
+    Fault(String),
+}
+
+#[derive(Default)]
+pub struct MissingAnswer {
+    /// Where it should be, if the input's name does not say.
+    pub path: Option<PathBuf>,
+    /// The unpaired files whose names are most like the input's.
+    pub nearest: Vec<String>,
+}
+
+pub(super) struct Pair {
+    pub input: PathBuf,
+    /// How many bytes at the end of `input` are not part of the case's name.
     pub suffix_len: usize,
     pub folder: usize,
-    pub needs_partner: bool,
-    pub fault: Option<String>,
-    /// The file with the same key that was seen before this one.
-    pub previous: Option<usize>,
+    pub partner: Partner,
 }
 
-/// The files of one root, chained by key.
 #[derive(Default)]
-pub(super) struct Pairing {
-    pub files: Vec<File>,
-    pub last_of_key: HashMap<Box<[u8]>, usize>,
+pub(super) struct Paired {
+    pub pairs: Vec<Pair>,
+    pub warnings: Vec<String>,
+    /// The files that are in no case, and are no source, setting, document or litter.
+    pub strays: Vec<String>,
+    /// The files of cases whose names alone do not show that they are.
+    pub unmarked: Vec<PathBuf>,
 }
 
-impl Walk {
-    pub(super) fn pair(&mut self, Pairing { mut files, last_of_key }: Pairing, config: &Config) {
-        let shown = |path: &Path| config.project.shown(path);
+/// One way in which a rule reads a file.
+#[derive(Clone, Copy)]
+struct Reading {
+    file: usize,
+    word: &'static Word,
+    /// The reading with the same key that came before this one.
+    previous: Option<usize>,
+}
+
+pub(super) struct Pairing<'a> {
+    project: &'a Project,
+    folders: Vec<Folder>,
+    files: Vec<File>,
+    /// The folder and shape of each unmarked input that has an answer.
+    shapes: HashSet<(usize, Vec<u8>)>,
+    paired: Paired,
+}
+
+pub(super) fn pair(folders: Vec<Folder>, files: Vec<File>, project: &Project) -> Paired {
+    let mut pairing =
+        Pairing { project, folders, files, shapes: HashSet::default(), paired: Paired::default() };
+    if pairing.folders.iter().any(|folder| folder.patterns.is_some()) {
+        pairing.pair_by_patterns();
+    }
+    for rule in Rule::ALL {
+        pairing.pair_by(rule);
+        if rule == Rule::ExtensionOrFolder {
+            pairing.set_programs_aside();
+        }
+    }
+    pairing.account_for_the_rest();
+    pairing.paired
+}
+
+pub(super) fn stray_warning(name: &str) -> String {
+    format!("{name} is not part of any case, so it was not judged; rename it, or see --layout")
+}
+
+fn file_name(path: &Path) -> &[u8] {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    &bytes[memchr::memrchr(b'/', bytes).map_or(0, |slash| slash + 1)..]
+}
+
+/// A name with each number taken out, which the cases of one series share.
+fn shape(path: &Path) -> Vec<u8> {
+    let mut shape: Vec<u8> =
+        file_name(path).iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte }).collect();
+    shape.dedup_by(|a, b| (*a, *b) == (b'0', b'0'));
+    shape
+}
+
+impl Pairing<'_> {
+    fn name(&self, file: usize) -> Name<'_> {
+        let File { path, folder, .. } = &self.files[file];
+        Name::new(file_name(path), self.folders[*folder].word)
+    }
+
+    fn absolute(&self, file: usize) -> PathBuf {
+        let File { path, folder, .. } = &self.files[file];
+        self.folders[*folder].absolute.join(path.file_name().unwrap_or_default())
+    }
+
+    fn shown(&self, file: usize) -> String {
+        self.project.shown(&self.files[file].path)
+    }
+
+    fn listed(&self, files: impl IntoIterator<Item = usize>) -> String {
+        let names: BTreeSet<String> = files.into_iter().map(|file| self.shown(file)).collect();
+        Vec::from_iter(names).join(" and ")
+    }
+
+    fn unpaired(&self) -> impl Iterator<Item = usize> {
+        (0..self.files.len())
+            .filter(|&file| !self.files[file].is_paired && self.files[file].kind.may_be_case())
+    }
+
+    fn mark_paired(&mut self, file: usize) {
+        self.files[file].is_paired = true;
+        if self.name(file).side().is_none() {
+            self.shapes.insert((self.files[file].folder, shape(&self.files[file].path)));
+            self.paired.unmarked.push(self.absolute(file));
+        }
+    }
+
+    fn add_case(&mut self, input: usize, partner: Partner) {
+        let File { path, folder, fault, .. } = &self.files[input];
+        self.paired.pairs.push(Pair {
+            input: path.clone(),
+            suffix_len: self.name(input).suffix_len(),
+            folder: self.folders[*folder].index,
+            partner: fault.clone().map_or(partner, Partner::Fault),
+        });
+    }
+
+    fn partner(&self, answer: usize) -> Partner {
+        let File { path, fault, .. } = &self.files[answer];
+        fault.clone().map_or_else(|| Partner::Answer(path.clone()), Partner::Fault)
+    }
+
+    fn pair_by_patterns(&mut self) {
+        let by_path: HashMap<PathBuf, usize> =
+            (0..self.files.len()).map(|file| (self.absolute(file), file)).collect();
+        for input in 0..self.files.len() {
+            let Some(wanted) = self.answer_by_pattern(input) else { continue };
+            let partner = match by_path.get(&wanted) {
+                Some(&answer) if answer == input => {
+                    Partner::Fault("the two patterns of --layout name the same file".to_owned())
+                }
+                Some(&answer) => {
+                    self.mark_paired(answer);
+                    self.partner(answer)
+                }
+                // The walk has not been there, if a single case was named.
+                None if wanted.symlink_metadata().is_ok() => match self.project.resolve(&wanted) {
+                    Ok(real) => {
+                        self.paired.unmarked.push(real);
+                        Partner::Answer(self.project.relative(&wanted))
+                    }
+                    Err(cause) => Partner::Fault(cause),
+                },
+                None => {
+                    let path = Some(self.project.relative(&wanted));
+                    Partner::Missing(Box::new(MissingAnswer { path, nearest: Vec::new() }))
+                }
+            };
+            self.mark_paired(input);
+            self.add_case(input, partner);
+        }
+    }
+
+    /// Where `--layout` puts the answer of `file`, if it takes that for an input.
+    fn answer_by_pattern(&self, file: usize) -> Option<PathBuf> {
+        let [inputs, answers] = self.folders[self.files[file].folder].patterns.as_ref()?;
+        let path = self.absolute(file);
+        let wanted = answers.fill(&inputs.find_in(&path)?);
+        // Under `{}.txt` and `{}-a.txt`, an answer fits both.
+        let is_answer = answers.fixed_len() > inputs.fixed_len() && answers.find_in(&path).is_some();
+        // `{}` alone fits every file.
+        let is_plausible = inputs.fixed_len() > 0
+            || wanted.exists()
+            || FileKind::of(&path) == FileKind::Data && self.name(file).side().is_none();
+        (!is_answer && is_plausible).then_some(wanted)
+    }
+
+    /// Looking inside is slow, so it waits until most files are paired.
+    fn set_programs_aside(&mut self) {
+        for file in Vec::from_iter(self.unpaired()) {
+            let path = &self.files[file].path;
+            let is_program = match self.name(file).side() {
+                Some(Side::Input) => false,
+                Some(Side::Answer) => is_compiled(path),
+                None => FileKind::of(path) == FileKind::Code,
+            };
+            if is_program {
+                self.files[file].kind = FileKind::Code;
+            }
+        }
+    }
+
+    fn pair_by(&mut self, rule: Rule) {
+        let groups = self.groups(rule);
+        let mut groups_of_file = vec![0u8; self.files.len()];
+        for reading in groups.iter().flatten() {
+            groups_of_file[reading.file] = groups_of_file[reading.file].saturating_add(1);
+        }
+        for group in &groups {
+            let is_contested = group.iter().any(|reading| groups_of_file[reading.file] > 1);
+            for input in group.iter().filter(|reading| reading.word.side == Side::Input) {
+                let partner = if is_contested {
+                    let names = self.listed(group.iter().map(|reading| reading.file));
+                    Partner::Fault(format!(
+                        "ambiguous: {names} can also be paired with other files; rename them, or see --layout"
+                    ))
+                } else {
+                    self.choose(input.file, group).unwrap_or_else(Partner::Fault)
+                };
+                self.add_case(input.file, partner);
+            }
+            group.iter().for_each(|reading| self.mark_paired(reading.file));
+        }
+    }
+
+    /// The unpaired files to which `rule` gives one key, where both sides are among them.
+    fn groups(&self, rule: Rule) -> Vec<Vec<Reading>> {
+        let mut readings: Vec<Reading> = Vec::new();
+        let mut last_of_key: HashMap<Vec<u8>, usize> = HashMap::default();
+        for file in self.unpaired() {
+            let File { path, folder, kind, .. } = &self.files[file];
+            let is_default_executable = file_name(path) == b"a.out" && is_compiled(path);
+            // `login.html` and `logout.html` are no case.
+            if is_default_executable || rule == Rule::PartOfWord && *kind != FileKind::Data {
+                continue;
+            }
+            self.name(file).readings(rule, |word, [before, mark, after]| {
+                let mut key = [&self.folders[*folder].key, before, mark, after].concat();
+                // Names that differ only in letter case are first given the chance to be two cases.
+                if rule == Rule::PartOfWord || rule == Rule::SameStem {
+                    key.make_ascii_lowercase();
+                }
+                let previous = last_of_key.insert(key, readings.len());
+                readings.push(Reading { file, word, previous });
+            });
+        }
         let mut lasts: Vec<usize> = last_of_key.into_values().collect();
         lasts.sort_unstable();
-        let (mut inputs, mut answers) = (Vec::new(), Vec::new());
-        for last in lasts {
-            inputs.clear();
-            answers.clear();
-            for index in std::iter::successors(Some(last), |&index| files[index].previous) {
-                let File { path, side, .. } = &files[index];
-                match side {
-                    Side::Input => inputs.push(index),
-                    Side::Answer if path.as_os_str().as_bytes().ends_with(b"a.out") && is_compiled(path) => {}
-                    Side::Answer => answers.push(index),
-                }
-            }
-            let is_polygon = answers.iter().any(|&index| has_extension(&files[index].path, "a"));
-            inputs.retain(|&index| is_polygon || !files[index].needs_partner);
-            if inputs.is_empty() {
-                let orphans =
-                    answers.iter().map(|&index| &files[index].path).filter(|path| !is_compiled(path));
-                self.warnings.extend(
-                    orphans.map(|path| format!("{} has no input, so it was not judged", shown(path))),
-                );
-            }
-            for &input in &inputs {
-                let chosen = self.choose(&files, input, &inputs, &answers, &shown);
-                let fault = |index: usize| files[index].fault.clone();
-                let kind = match chosen
-                    .and_then(|answer| fault(input).or(answer.and_then(fault)).map_or(Ok(answer), Err))
-                {
-                    Ok(answer) if inputs.len() == 1 => {
-                        Kind::Case { answer: answer.map(|index| std::mem::take(&mut files[index].path)) }
-                    }
-                    Ok(answer) => Kind::Case { answer: answer.map(|index| files[index].path.clone()) },
-                    Err(cause) => Kind::Fault(cause),
-                };
-                let File { path, suffix_len, folder, .. } = &mut files[input];
-                let path = if inputs.len() == 1 { std::mem::take(path) } else { path.clone() };
-                self.found.push(Found { path, suffix_len: *suffix_len, folder: *folder, kind });
-            }
+        let group = |last: usize| -> Vec<Reading> {
+            std::iter::successors(Some(readings[last]), |reading| Some(readings[reading.previous?])).collect()
+        };
+        let has_both_sides =
+            |group: &Vec<Reading>| group.iter().any(|reading| reading.word.side != group[0].word.side);
+        let mut groups: Vec<_> = lasts.into_iter().map(group).filter(has_both_sides).collect();
+        if rule == Rule::PartOfWord {
+            // `testinput` and `testoutput` differ in `input`, and also in `in`.
+            let mut seen = HashSet::default();
+            groups.retain(|group| seen.insert(Vec::from_iter(group.iter().map(|reading| reading.file))));
         }
+        groups
     }
 
-    /// The answer of `input`, among files with one key. Anything unclear is said.
-    fn choose(
-        &mut self,
-        files: &[File],
-        input: usize,
-        inputs: &[usize],
-        answers: &[usize],
-        shown: &dyn Fn(&Path) -> String,
-    ) -> Result<Option<usize>, String> {
-        if answers.is_empty() || inputs.len() + answers.len() == 2 {
-            return Ok(answers.first().copied());
+    /// The answer of `input` among the files of one key. Anything unclear is said.
+    fn choose(&mut self, input: usize, group: &[Reading]) -> Result<Partner, String> {
+        if let [one, other] = group {
+            return Ok(self.partner(if one.file == input { other.file } else { one.file }));
         }
-        let path = |index: usize| &files[index].path;
-        let names = |indexes: &[usize]| {
-            let mut names: Vec<_> = indexes.iter().map(|&index| shown(path(index))).collect();
-            names.sort();
-            names.join(" and ")
-        };
-        let mut answers = answers.to_vec();
+        let (inputs, mut answers): (Vec<Reading>, Vec<Reading>) =
+            group.iter().partition(|reading| reading.word.side == Side::Input);
+        let listed = |readings: &[Reading]| self.listed(readings.iter().map(|reading| reading.file));
         if inputs.len() > 1 {
             // Each input may still have an answer that is plainly its own.
-            let is_own = |input: usize, answer: usize| *path(answer) == layout::answer_path(path(input));
-            let is_clear = answers
-                .iter()
-                .all(|&answer| inputs.iter().filter(|&&input| is_own(input, answer)).count() == 1);
-            if !is_clear || answers.len() < inputs.len() {
+            let is_own = |input: usize, answer: &Reading| {
+                self.files[answer.file]
+                    .path
+                    .as_os_str()
+                    .eq_ignore_ascii_case(layout::answer_path(&self.files[input].path))
+            };
+            let has_one_owner =
+                |answer| inputs.iter().filter(|input| is_own(input.file, answer)).count() == 1;
+            if answers.len() < inputs.len() || !answers.iter().all(has_one_owner) {
+                let (inputs, answers) = (listed(&inputs), listed(&answers));
                 return Err(format!(
-                    "ambiguous: {} could each be the input of {}; rename or remove one",
-                    names(inputs),
-                    names(&answers)
+                    "ambiguous: {inputs} could each be the input of {answers}; rename or remove one"
                 ));
             }
-            answers.retain(|&answer| is_own(input, answer));
+            answers.retain(|answer| is_own(input, answer));
         }
-        answers.sort_by_key(|&index| !has_extension(path(index), "ans"));
-        match answers[..] {
-            [] | [_] => Ok(answers.first().copied()),
-            [ans, out] if has_extension(path(ans), "ans") && has_extension(path(out), "out") => {
-                self.warnings.push(format!(
+        let (outputs, others): (Vec<Reading>, Vec<Reading>) =
+            answers.iter().partition(|answer| answer.word.may_name_an_output());
+        match (&answers[..], &others[..]) {
+            ([], _) => Ok(Partner::Missing(Box::default())),
+            ([only], _) => Ok(self.partner(only.file)),
+            (_, [answer]) => {
+                let warning = format!(
                     "{} is the answer, so {} beside it is ignored",
-                    shown(path(ans)),
-                    shown(path(out))
-                ));
-                Ok(Some(ans))
+                    self.shown(answer.file),
+                    listed(&outputs)
+                );
+                self.paired.warnings.push(warning);
+                Ok(self.partner(answer.file))
             }
             _ => {
-                Err(format!("ambiguous: {} could each be its answer; rename or remove one", names(&answers)))
+                Err(format!("ambiguous: {} could each be its answer; rename or remove one", listed(&answers)))
             }
         }
     }
-}
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+    fn account_for_the_rest(&mut self) {
+        let folders_with_cases: HashSet<usize> = self.paired.pairs.iter().map(|pair| pair.folder).collect();
+        let mut inputs = Vec::new();
+        let mut leftovers = Vec::new();
+        for file in Vec::from_iter(self.unpaired()) {
+            let File { path, folder, kind, .. } = &self.files[file];
+            let side = self.name(file).side();
+            let is_kept_output = file_name(path).ends_with(b".output")
+                && !folders_with_cases.contains(&self.folders[*folder].index);
+            let is_in_a_series = self.shapes.contains(&(*folder, shape(path)));
+            match side {
+                Some(Side::Input) => inputs.push(file),
+                None if is_in_a_series && self.may_be_input(file) => inputs.push(file),
+                _ if is_kept_output || *kind == FileKind::Structured && !is_in_a_series => {}
+                Some(Side::Answer) => {
+                    self.paired
+                        .warnings
+                        .push(format!("{} has no input, so it was not judged", self.shown(file)));
+                    leftovers.push(file);
+                }
+                None => {
+                    self.paired.strays.push(self.shown(file));
+                    leftovers.push(file);
+                }
+            }
+        }
+        let mut leftovers: Vec<(Vec<u8>, usize)> =
+            leftovers.into_iter().map(|file| (self.sort_key(file), file)).collect();
+        leftovers.sort();
+        for input in inputs {
+            let nearest = self.nearest(input, &leftovers);
+            self.mark_paired(input);
+            self.add_case(input, Partner::Missing(Box::new(MissingAnswer { path: None, nearest })));
+        }
+    }
+
+    fn may_be_input(&self, file: usize) -> bool {
+        let mut may_be = false;
+        for rule in Rule::ALL {
+            self.name(file).readings(rule, |word, _| may_be |= word.side == Side::Input);
+        }
+        may_be
+    }
+
+    fn sort_key(&self, file: usize) -> Vec<u8> {
+        let File { path, folder, .. } = &self.files[file];
+        [&self.folders[*folder].key, file_name(path)].concat().to_ascii_lowercase()
+    }
+
+    /// Of the sorted `leftovers`, those whose paths start most like that of `input`.
+    fn nearest(&self, input: usize, leftovers: &[(Vec<u8>, usize)]) -> Vec<String> {
+        let key = self.sort_key(input);
+        let at = leftovers.partition_point(|(other, _)| *other < key);
+        let mut around =
+            Vec::from_iter(&leftovers[at.saturating_sub(NEAREST)..leftovers.len().min(at + NEAREST)]);
+        let shared = |other: &[u8]| other.iter().zip(&key).take_while(|(a, b)| a == b).count();
+        around.sort_by_key(|(other, _)| std::cmp::Reverse(shared(other)));
+        around.iter().take(NEAREST).map(|(_, file)| self.shown(*file)).collect()
+    }
 }

@@ -182,7 +182,7 @@ impl Suite {
                 .map_err(|error| format!("{}: {error}", self.project.shown(class)))?;
             let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
             names.retain(|name| {
-                !layout::is_litter(name.as_bytes())
+                !super::is_litter(name.as_bytes())
                     && name != "gavel.toml"
                     && !(class.join(name).is_file() && layout::looks_like_case(Path::new(name)))
             });

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::layout::{self, EITHER, Side};
-use super::pairing::{File, Pairing};
+use super::file_kind::{FileKind, is_litter};
+use super::layout::{self, EITHER, Name, Word};
+use super::pairing::{self, File, Folder, Partner};
 use super::{Secrets, package};
 use crate::settings::{Config, normalized};
 
@@ -21,14 +22,11 @@ pub(super) struct Found {
 }
 
 pub(super) enum Kind {
-    Case {
-        answer: Option<PathBuf>,
-    },
+    Case(Partner),
     /// `only` is the canonical part of the package that was named.
     Package {
         only: Option<PathBuf>,
     },
-    Fault(String),
 }
 
 #[derive(Default)]
@@ -37,13 +35,15 @@ pub(super) struct Walk {
     /// Absolute paths.
     pub folders: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    /// The files that were seen and are in no case.
+    pub strays: Vec<String>,
 }
 
-#[derive(Clone)]
-struct Level {
-    key: Vec<u8>,
-    side: Option<Side>,
-    folder: usize,
+/// What one search has seen.
+#[derive(Default)]
+struct Listing {
+    folders: Vec<Folder>,
+    files: Vec<File>,
 }
 
 /// How far a walk goes.
@@ -63,36 +63,64 @@ impl Walk {
     /// Finds the cases under `root`. If it lies in a folder such as `in`, their answers may lie
     /// in the same place under `out`.
     pub fn search(&mut self, root: &Path, reach: Reach, config: &mut Config, secrets: &mut Secrets) {
-        let mut pairing = Pairing::default();
+        let mut listing = Listing::default();
         let inputs = layout::input_folder(root);
-        let mirrors: Vec<PathBuf> = inputs.map(layout::answer_folders).unwrap_or_default();
-        let inside = inputs.filter(|&inputs| inputs == root || !mirrors.is_empty());
-        self.walk(root, inside.map(|_| Side::Input), reach, &mut pairing, config, secrets);
-        let below = inputs.and_then(|inputs| root.strip_prefix(inputs).ok()).unwrap_or(Path::new(""));
-        for mirror in mirrors.iter().map(|mirror| mirror.join(below)).filter(|mirror| mirror.is_dir()) {
+        let mirrors = inputs.map(|(inputs, _)| layout::answer_folders(inputs)).unwrap_or_default();
+        let inside = inputs.filter(|&(inputs, _)| inputs == root || !mirrors.is_empty());
+        self.walk(root, inside.map(|(_, word)| word), reach, &mut listing, config, secrets);
+        let below = inputs.and_then(|(inputs, _)| root.strip_prefix(inputs).ok()).unwrap_or(Path::new(""));
+        for (mirror, word) in mirrors {
+            let mirror = mirror.join(below);
+            if !mirror.is_dir() {
+                continue;
+            }
             // It was not typed, but it is as much the user's as the folder beside it.
             if !mirror.ancestors().take(1 + below.iter().count()).any(Path::is_symlink) {
                 config.project.add(&mirror);
             }
             match config.project.resolve(&mirror) {
-                Ok(_) => self.walk(&mirror, Some(Side::Answer), reach, &mut pairing, config, secrets),
-                Err(cause) => self.add(&mirror, config.project.top().to_owned(), Kind::Fault(cause)),
+                Ok(_) => self.walk(&mirror, Some(word), reach, &mut listing, config, secrets),
+                Err(cause) => {
+                    self.add(&mirror, config.project.top().to_owned(), Kind::Case(Partner::Fault(cause)))
+                }
             }
         }
-        self.pair(pairing, config);
+        let paired = pairing::pair(listing.folders, listing.files, &config.project);
+        paired
+            .unmarked
+            .iter()
+            .filter_map(|path| path.canonicalize().ok())
+            .for_each(|real| secrets.add_file(real));
+        self.warnings.extend(paired.warnings);
+        // The folder of a solution is a folder of cases only if it has some.
+        if reach == Reach::Everything || !paired.pairs.is_empty() {
+            self.warnings.extend(paired.strays.iter().map(|name| pairing::stray_warning(name)));
+        }
+        self.strays.extend(paired.strays);
+        self.found.extend(paired.pairs.into_iter().map(|pair| Found {
+            path: pair.input,
+            suffix_len: pair.suffix_len,
+            folder: pair.folder,
+            kind: Kind::Case(pair.partner),
+        }));
     }
 
     fn walk(
         &mut self,
         root: &Path,
-        side: Option<Side>,
+        word: Option<&'static Word>,
         reach: Reach,
-        pairing: &mut Pairing,
+        listing: &mut Listing,
         config: &mut Config,
         secrets: &mut Secrets,
     ) {
-        self.folders.push(root.canonicalize().unwrap_or_else(|_| root.to_owned()));
-        let mut levels = vec![Level { key: Vec::new(), side, folder: self.folders.len() - 1 }];
+        let absolute = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        // The open folder at each depth, as an index into the listing.
+        let mut levels = vec![listing.folders.len()];
+        listing.folders.push(self.folder(absolute.clone(), Vec::new(), word, config));
+        let languages = config.at(&absolute).map(|settings| settings.languages()).unwrap_or_default();
+        let source_extensions =
+            Vec::from_iter(languages.into_values().filter_map(|language| language.extensions).flatten());
         let mut entries = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
         let mut last_secret_folder = usize::MAX;
         while let Some(entry) = entries.next() {
@@ -109,7 +137,7 @@ impl Walk {
                     let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
                     let fault = format!("{}: {cause}", config.project.shown(&path));
                     if path.is_dir() || !path.is_symlink() {
-                        self.add(&path, self.folders[levels[0].folder].clone(), Kind::Fault(fault));
+                        self.add(&path, absolute.clone(), Kind::Case(Partner::Fault(fault)));
                         continue;
                     }
                     (path, error.depth().clamp(1, levels.len()), false, false, Some(fault))
@@ -119,40 +147,53 @@ impl Walk {
             let bytes = path.as_os_str().as_bytes();
             let name = &bytes[memchr::memrchr(b'/', bytes).map_or(0, |slash| slash + 1)..];
             levels.truncate(depth);
-            let level = &levels[depth - 1];
+            let folder = &listing.folders[levels[depth - 1]];
             if is_folder {
-                let is_wanted = !layout::is_litter(name)
-                    && (reach == Reach::Everything || level.side.or(layout::folder_side(name)).is_some());
-                match is_wanted.then(|| self.enter(&path, name, is_link, level, config)).flatten() {
-                    Some(inner) => levels.push(inner),
+                let is_wanted = !is_litter(name)
+                    && (reach == Reach::Everything || folder.word.or(layout::folder_word(name)).is_some());
+                match is_wanted.then(|| self.enter(&path, name, is_link, folder, config)).flatten() {
+                    Some(inner) => {
+                        levels.push(listing.folders.len());
+                        listing.folders.push(inner);
+                    }
                     None => entries.skip_current_dir(),
                 }
                 continue;
             }
-            let Some(sighting) = layout::classify(name, level.side).filter(|_| !layout::is_litter(name))
-            else {
-                continue;
+            let parts = Name::new(name, folder.word);
+            let is_source = |extension: &std::ffi::OsStr| {
+                source_extensions.iter().any(|own| extension.eq_ignore_ascii_case(own))
             };
-            if std::mem::replace(&mut last_secret_folder, level.folder) != level.folder {
-                secrets.add_case_folder(&self.folders[level.folder], level.side.is_some());
+            let kind = if path.extension().is_some_and(is_source) { FileKind::Code } else { parts.kind() };
+            if is_litter(name) || !kind.may_be_case() && folder.patterns.is_none() {
+                continue;
+            }
+            if last_secret_folder != folder.index && parts.side().is_some() {
+                last_secret_folder = folder.index;
+                secrets.add_case_folder(&folder.absolute, folder.word.is_some());
             }
             if is_link {
-                fault = config.project.resolve(&path).map(|target| secrets.add_file(target)).err();
+                let target = config.project.resolve(&path);
+                match target {
+                    Ok(target) if parts.side().is_some() => secrets.add_file(target),
+                    target => fault = target.err(),
+                }
             }
-            let key = [&level.key[..], sighting.key[0], sighting.key[1], sighting.key[2]].concat();
-            let previous = pairing.last_of_key.insert(key.into(), pairing.files.len());
-            let (suffix_len, needs_partner, side) =
-                (name.len() - sighting.name_len, sighting.needs_partner, sighting.side);
-            pairing.files.push(File {
-                path,
-                side,
-                suffix_len,
-                folder: level.folder,
-                needs_partner,
-                fault,
-                previous,
-            });
+            listing.files.push(File { path, folder: levels[depth - 1], kind, fault, is_paired: false });
         }
+    }
+
+    fn folder(
+        &mut self,
+        absolute: PathBuf,
+        key: Vec<u8>,
+        word: Option<&'static Word>,
+        config: &mut Config,
+    ) -> Folder {
+        let settings = config.at(&absolute).unwrap_or_else(|_| config.base.clone());
+        let patterns = settings.get(|o| o.check.layout.clone()?.try_into().ok());
+        self.folders.push(absolute.clone());
+        Folder { index: self.folders.len() - 1, absolute, key, word, patterns }
     }
 
     /// `None` for a folder that is not to be walked.
@@ -161,10 +202,10 @@ impl Walk {
         path: &Path,
         name: &[u8],
         is_link: bool,
-        parent: &Level,
+        parent: &Folder,
         config: &mut Config,
-    ) -> Option<Level> {
-        let parent_folder = self.folders[parent.folder].clone();
+    ) -> Option<Folder> {
+        let parent_folder = parent.absolute.clone();
         let folder = parent_folder.join(std::ffi::OsStr::from_bytes(name));
         let class = config
             .at(&parent_folder)
@@ -176,16 +217,15 @@ impl Walk {
             return None;
         }
         if let Some(cause) = is_link.then(|| config.project.resolve(path).err()).flatten() {
-            self.add(path, parent_folder, Kind::Fault(cause));
+            self.add(path, parent_folder, Kind::Case(Partner::Fault(cause)));
             return None;
         }
         if package::is_package(path) {
             self.add(path, folder, Kind::Package { only: None });
             return None;
         }
-        self.folders.push(folder);
-        let side = layout::folder_side(name);
-        let key = [&parent.key[..], if side.is_some() { EITHER } else { name }, b"/"].concat();
-        Some(Level { key, side: side.or(parent.side), folder: self.folders.len() - 1 })
+        let word = layout::folder_word(name);
+        let key = [&parent.key[..], if word.is_some() { EITHER } else { name }, b"/"].concat();
+        Some(self.folder(folder, key, word.or(parent.word), config))
     }
 }

@@ -85,9 +85,20 @@ fn litter_is_not_a_case() {
         "__MACOSX/a.in",
         ".git/b.in",
         "README.txt",
-        "index.txt",
-        "outline.txt",
-        "7",
+        "statement.pdf",
+        "generate.py",
+        "input.cpp",
+        "output.cpp",
+        "zoom-in.png",
+        "zoom-out.png",
+        "login.html",
+        "logout.html",
+        "a.in.bak",
+        "a.out.bak",
+        "report.json",
+        "Makefile",
+        "Thumbs.db",
+        "kept/a.output",
     ] {
         project.file(&format!("cases/{name}"), "litter");
     }
@@ -202,4 +213,153 @@ fn a_hostile_zip_is_refused() {
     let size = bytes.windows(4).position(|start| start == b"PK\x01\x02").unwrap() + 24;
     bytes[size..size + 4].copy_from_slice(&3_000_000_000u32.to_le_bytes());
     project.file("bomb.zip", bytes).gavel("bomb.zip").exits(2).says("expands past the limit of 512 MiB");
+}
+
+const MORE_LAYOUTS: [(&str, &str); 28] = [
+    ("new.in.txt", "new.out.txt"),
+    ("half.in", "half.out.txt"),
+    ("x.input", "x.output"),
+    ("x_in.txt", "x_out.txt"),
+    ("x-input.txt", "x-output.txt"),
+    ("inputA.txt", "outputA.txt"),
+    ("a_input0.txt", "a_output0.txt"),
+    ("t.in2a", "t.out2a"),
+    ("t.in.1a", "t.out.1a"),
+    ("grader.in.1", "grader.out.1"),
+    ("A.INP", "A.OUT"),
+    ("I.1", "O.1"),
+    ("001.dat", "001.ans"),
+    ("p.in", "p.ok"),
+    ("q.in", "q.sol"),
+    ("r.in", "r.expected"),
+    ("input7.txt", "expected_output7.txt"),
+    ("samplein.txt", "sampleout.txt"),
+    ("testinput1.txt", "testoutput1.txt"),
+    ("Mixed.IN", "mixed.out"),
+    ("#1.in", "#1.out"),
+    ("input_no_answer.txt", "output_no_answer.txt"),
+    ("time_out.in", "time_out.ans"),
+    ("input8.in", "output8.out"),
+    ("input9.txt", "input9.out"),
+    ("input1.json", "output1.json"),
+    ("in/1.csv", "out/1.csv"),
+    ("in/y_in.txt", "out/y_out.txt"),
+];
+
+#[test]
+fn names_that_differ_in_one_word_are_paired_together_and_alone() {
+    let project = pairs(&MORE_LAYOUTS);
+    project.judge("-c cat").omits("warning:").gives(&["AC"; MORE_LAYOUTS.len()].join(" "));
+    for (input, answer) in MORE_LAYOUTS {
+        project.judge(&format!("-c cat 'cases/{input}'")).gives("AC");
+        // No solution may read the answer, even if its folder is allowed.
+        project.script("peek.sh", &format!("cat '{}'", project.path(&format!("cases/{answer}")).display()));
+        project.judge(&format!("peek.sh 'cases/{input}' --allow cases")).gives("RE");
+    }
+}
+
+#[test]
+fn an_input_of_any_layout_is_not_passed_without_its_answer_and_record_writes_one() {
+    let project = pairs(&[("I.1", "O.1"), ("001.dat", "001.ans")]);
+    let lone = [&MORE_LAYOUTS[2..11], &[MORE_LAYOUTS[0], ("I.2", "O.2"), ("002.dat", "002.ans")]].concat();
+    lone.iter().for_each(|(input, _)| _ = project.file(&format!("cases/{input}"), input));
+    let verdicts = project.judge("-c cat").exits(2).column("verdict");
+    assert_eq!(verdicts.iter().filter(|verdict| *verdict == "NA").count(), lone.len());
+    project.gavel("record -c cat").exits(0);
+    lone.iter()
+        .for_each(|(_, answer)| assert!(project.path(&format!("cases/{answer}")).exists(), "{answer}"));
+    project.gavel("-c cat").exits(0).omits("warning:");
+}
+
+#[test]
+fn every_file_is_judged_or_named() {
+    let parts = ["in", "out", "input", "ans", "x", "1", "2", "I", "O", "dat", "ok", "A", "txt"];
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..40 {
+        let project = pairs(&[("z.in", "z.out")]);
+        let mut names = Vec::new();
+        for _ in 0..40 {
+            let mut name = ["", "", "in/", "out/"][rng.usize(..4)].to_owned() + "f";
+            for _ in 0..rng.usize(1..4) {
+                name += [".", "_", ""][rng.usize(..3)];
+                name += parts[rng.usize(..parts.len())];
+            }
+            // An object file or a settings file is passed over.
+            if !name.ends_with(".O") && !name.ends_with(".inI") {
+                project.file(&format!("cases/{name}"), "");
+                names.push(format!("cases/{name}"));
+            }
+        }
+        let listing = project.gavel("list -c cat").stdout;
+        let inputs = project.judge("-c false").column("file").join(" ");
+        for name in names {
+            let is_named = |text: &str| text.split([' ', '\n', ';']).any(|word| word == name);
+            assert!(is_named(&listing) || is_named(&inputs), "{name} is not in:\n{listing}");
+        }
+    }
+}
+
+#[test]
+fn other_files_are_named_where_cases_are_missing_too() {
+    let project = pairs(&[("1.in", "1.out")]);
+    project.file("cases/q7.txt", "").file("cases/more/index.txt", "").file("cases/more.zip", "");
+    let said = project.judge("-c cat").gives("AC");
+    said.says("cases/q7.txt is not part of any case")
+        .says("cases/more/index.txt is")
+        .says("cases/more.zip is");
+    project.file("cases/2.in", "").file("cases/2.result", "");
+    let messages = project.judge("-c cat").gives("AC NA").column("message");
+    assert!(messages[1].contains("the nearest files are cases/2.result, "), "{messages:?}");
+    project.gavel("-c cat cases/more").exits(2).says("no cases found").says("cases/more/index.txt");
+    project.case("tests/9", "", "").case("8", "", "");
+    project.judge("-c cat").says("left out 1 case such as tests/9.in").says("left out 1 case such as 8.in");
+}
+
+#[test]
+fn layout_pairs_any_other_names() {
+    for (patterns, input, answer, lone, recorded) in [
+        ("'q{}.txt' 'r{}.txt'", "q1.txt", "r1.txt", "q2.txt", "r2.txt"),
+        ("{} {}-key", "one", "one-key", "two", "two-key"),
+        ("ask/{}.c tell/{}.s", "ask/1.c", "tell/1.s", "ask/2.c", "tell/2.s"),
+        ("{}/q {}/r", "1/q", "1/r", "2/q", "2/r"),
+    ] {
+        let project = pairs(&[(input, answer), ("z.in", "z.out")]);
+        project.file(&format!("cases/{lone}"), "");
+        project.judge(&format!("-c cat --layout {patterns}")).gives("AC NA AC").omits("warning:");
+        project.gavel(&format!("record -c cat --layout {patterns}")).says(&format!("wrote cases/{recorded}"));
+        project
+            .file("cases/gavel.toml", format!("layout = \"{patterns}\""))
+            .judge("-c cat")
+            .gives("AC AC AC");
+    }
+    let project = pairs(&[("ask/1", "tell/1")]);
+    let said = project.judge("-c true --layout ask/{} tell/{}").gives("WA");
+    project.shell(said.json()["results"][0]["details"]["rerun"].as_str().unwrap()).says("1 WA");
+    project.judge("-c cat --layout ask/{} ask/{}").gives("JE");
+    project.gavel("-c cat --layout q ../{}").exits(2).says("one {}");
+}
+
+#[test]
+fn a_file_that_the_solution_writes_is_no_answer() {
+    needs!("gcc");
+    for (code, input, answer) in [
+        (r#"freopen("output.txt", "w", stdout)"#, "input.txt", "output.txt"),
+        (r#"freopen("C:\\work\\output.txt", "w", stdout)"#, "input.txt", "output.txt"),
+        (r#"freopen("tests/1.out", "w", stdout)"#, "tests/1.in", "tests/1.out"),
+        (r#"freopen("sum" ".out", "w", stdout)"#, "SUM.INP", "SUM.OUT"),
+    ] {
+        let project = Project::new();
+        let source = format!(
+            "#include <stdio.h>\nint main() {{\n#ifndef ONLINE_JUDGE\n{code};\n#endif\nputs(\"-1\"); }}"
+        );
+        project.file("a.c", source).file(input, "2 3").file(answer, "-1");
+        project
+            .judge("a.c")
+            .exits(2)
+            .gives("NA")
+            .says(&format!("{answer} is no answer: the source of a.c names it"));
+        project.script("five.sh", "echo 5").judge("a.c --reference five.sh").gives("WA");
+        // In another folder, it is not the file that the source names.
+        project.file("cases/input.txt", "").file("cases/output.txt", "-1").judge("a.c").gives("AC");
+    }
 }

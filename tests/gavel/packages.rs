@@ -373,3 +373,11 @@ fn polygon_groups_have_points_and_dependencies() {
         .says("filed under accepted, but got WA");
     assert_eq!(said.standings("score"), ["100.0", "30.0", "0.0"]);
 }
+
+#[test]
+fn a_misnamed_case_in_a_package_is_named() {
+    let project = Project::new();
+    project.file("problem.yaml", "").file("data/secret/1.in", "").file("data/secret/1.ans", "");
+    project.file("data/secret/1.desc", "").file("data/secret/2.in.txt", "");
+    project.judge("-c cat -t 1").gives("AC").says("data/secret/2.in.txt is not a test case").omits("1.desc");
+}

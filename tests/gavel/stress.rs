@@ -137,3 +137,16 @@ fn a_failing_helper_is_not_a_finding() {
         .says("only limits and crashes were tested");
     assert!(!project.path("cases").exists());
 }
+
+#[test]
+fn a_finding_joins_the_cases_that_the_solution_has() {
+    let stress = "stress round/a.sh --generator echo";
+    let project = Project::new();
+    project.script("round/a.sh", "test $(cat) = sample").script("round/b.sh", "");
+    project.case("round/a", "sample", "").case("round/b", "", "");
+    project.gavel(stress).exits(1).says("saved round/a-stress-1.in");
+    assert_eq!(project.judge("round/a.sh").column("case"), ["round/a", "round/a-stress-1"]);
+    assert_eq!(project.judge("round/b.sh").column("case"), ["round/b"]);
+    project.case("round/tests/1", "", "").gavel(stress).says("saved round/tests/stress-1.in");
+    assert!(!project.path("cases").exists());
+}

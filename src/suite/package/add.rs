@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use super::{kattis, polygon};
 use crate::results::{Expectation, Group};
-use crate::settings::{CompareOptions, Layer, Options, Settings, normalized};
-use crate::suite::{Case, PackageInfo, ProgramId, ProgramSpec, Role, Rules, Suite, Timing, Worth};
+use crate::settings::{CompareOptions, Layer, Options, Project, Settings, normalized};
+use crate::suite::{
+    Case, FileKind, MissingAnswer, PackageInfo, ProgramId, ProgramSpec, Role, Rules, Suite, Timing, Worth,
+};
 
 pub struct Package {
     /// The file that most of `options` come from.
@@ -57,6 +59,16 @@ pub fn is_package(folder: &Path) -> bool {
 /// Whether `path` is the package or a part of its test data, and not a folder of other cases.
 pub fn keeps_cases_at(root: &Path, path: &Path) -> bool {
     root == path || ["data", "tests"].iter().any(|name| path.starts_with(root.join(name)))
+}
+
+/// A warning, if a file among a package's cases is neither theirs nor something that goes with them.
+pub(super) fn stray_warning(path: &Path, project: &Project) -> Option<String> {
+    const COMPANIONS: [&str; 7] = ["ans", "out", "desc", "hint", "interaction", "statement", "download"];
+    let is_companion =
+        path.extension().is_some_and(|extension| COMPANIONS.iter().any(|known| extension == *known));
+    let is_stray = !is_companion && path.is_file() && FileKind::of(path) == FileKind::Data;
+    is_stray
+        .then(|| format!("{} is not a test case of the package, so it was not judged", project.shown(path)))
 }
 
 impl Package {
@@ -126,7 +138,9 @@ impl Suite {
                 name: self.project.shown(&normalized(&case.input.with_extension(""))).into(),
                 is_named: parts.iter().any(|part| real.starts_with(part) || real.with_extension("") == *part),
                 input: case.input.clone(),
-                missing_answer: answer.is_none().then(|| case.answer.clone()),
+                missing_answer: answer.is_none().then(|| {
+                    Box::new(MissingAnswer { path: Some(case.answer.clone()), nearest: Vec::new() })
+                }),
                 answer,
                 fault,
                 rules,

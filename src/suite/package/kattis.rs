@@ -11,7 +11,7 @@ use super::yaml::Yaml;
 use super::{kattis_data, kattis_submissions};
 use crate::check::{Protocol, Spacing, Tolerance};
 use crate::settings::{CompareOptions, Options, Project};
-use crate::suite::{Timing, layout};
+use crate::suite::{Timing, is_litter};
 use crate::text::{Size, parse_duration, quote, read_text};
 
 pub(super) const MANIFEST: &str = "problem.yaml";
@@ -114,7 +114,7 @@ impl Kattis<'_> {
             .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
         let mut names: Vec<std::ffi::OsString> =
             names.map_err(|error| format!("{}: {error}", self.project.shown(folder)))?;
-        names.retain(|name| !layout::is_litter(name.as_bytes()));
+        names.retain(|name| !is_litter(name.as_bytes()));
         names.sort_by(|a, b| {
             a.as_bytes()
                 .strip_suffix(b".in")

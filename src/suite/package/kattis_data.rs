@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::add::{Arguments, PackageCase};
+use super::add::{Arguments, PackageCase, stray_warning};
 use super::kattis::Kattis;
 use super::yaml::Yaml;
 use crate::results::{Aggregate, Group, Leniency};
@@ -101,7 +101,7 @@ impl Reader<'_> {
                 (false, Some("ans")) if entry.with_extension("in").symlink_metadata().is_err() => {
                     self.warnings.push(format!("{shown} has no input, so it was not judged"));
                 }
-                _ => {}
+                _ => self.warnings.extend(stray_warning(&entry, self.kattis.project)),
             }
         }
         if is_group && !self.inherits {

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use foldhash::HashSet;
 use roxmltree::{Document, Node};
 
-use super::add::{Arguments, Package, PackageCase, Submission};
+use super::add::{Arguments, Package, PackageCase, Submission, stray_warning};
 use crate::check::Protocol;
 use crate::results::Verdict::{self, Mle, Ole, Pc, Pe, Re, Tle, Wa};
 use crate::results::{Aggregate, Expectation, Group};
@@ -112,6 +113,7 @@ impl Reader<'_> {
             .filter(|other| **other != set)
             .map(|other| self.error(*other, "only the main test set is judged, not this one"))
             .collect();
+        warnings.extend(self.strays(&cases));
         Ok(Package {
             origin,
             time_limit_origin: None,
@@ -188,6 +190,17 @@ impl Reader<'_> {
         }
         groups[0].max_score = is_scored.then_some(total);
         Ok((groups, cases))
+    }
+
+    /// Warns of the files beside the tests that `problem.xml` does not count.
+    fn strays(&self, cases: &[PackageCase]) -> Vec<String> {
+        let known: HashSet<&PathBuf> = cases.iter().flat_map(|case| [&case.input, &case.answer]).collect();
+        let folder = cases.first().and_then(|case| case.input.parent());
+        let entries = folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+        let mut others: Vec<PathBuf> =
+            entries.map(|entry| entry.path()).filter(|path| !known.contains(path)).collect();
+        others.sort();
+        others.iter().filter_map(|path| stray_warning(path, self.project)).collect()
     }
 
     /// Fills in a pattern such as `tests/%02d`.
