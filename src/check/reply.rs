@@ -1,11 +1,14 @@
 //! What the exit code and words of a checker, interactor or validator mean.
 
+use std::path::PathBuf;
+
 use bstr::ByteSlice;
 use clap::ValueEnum;
 
 use super::number::decimal;
+use super::{breakdown, testlib};
 use crate::results::Verdict;
-use crate::text::{clip, quote, visible};
+use crate::text::{Blob, clip, quote, visible};
 
 const MESSAGE_LENGTH: usize = 300;
 
@@ -17,6 +20,20 @@ pub enum Protocol {
     Testlib,
     /// validator INPUT ANSWER FEEDBACK/ < OUTPUT; exit 42 accepts
     Kattis,
+    /// checker INPUT ANSWER OUTPUT; a score from 0 to 1 on stdout
+    Cms,
+}
+
+/// What the number in a checker's `points X` or `score.txt` means, outside a package.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum ScoreUnit {
+    /// From 0 to 1 of what the case is worth
+    #[default]
+    Share,
+    /// From 0 to what the case is worth
+    Points,
+    /// From 0 to 100
+    Percent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,10 +50,22 @@ pub struct Ruling {
     pub score: Option<Score>,
 }
 
-/// What a checker left behind. The files are those of the Kattis protocol.
+/// How a checker or an interactor ended.
+pub struct Reply<'a> {
+    pub code: i32,
+    /// Empty for an interactor, whose output went to the solution.
+    pub stdout: &'a [u8],
+    pub stderr: &'a [u8],
+    pub feedback: Feedback,
+    /// The contestant's, which the checker may have echoed. `None` in an interaction.
+    pub output: Option<&'a Blob>,
+    /// The checker's own sources.
+    pub own_files: &'a [PathBuf],
+}
+
+/// The files of the Kattis protocol.
 #[derive(Default)]
 pub struct Feedback {
-    pub stderr: Vec<u8>,
     pub judge_message: Option<Vec<u8>>,
     pub team_message: Option<Vec<u8>>,
     pub score: Option<Vec<u8>>,
@@ -50,32 +79,29 @@ impl Ruling {
     }
 }
 
-impl Feedback {
-    /// The checker's own words, on one line.
-    pub fn message(&self) -> String {
-        let said = [self.judge_message.as_ref(), self.team_message.as_ref(), Some(&self.stderr)];
-        let text = said.into_iter().flatten().map(|text| text.trim_ascii()).find(|text| !text.is_empty());
-        let lines = text.unwrap_or_default().split(|&byte| byte == b'\n');
-        let lines: Vec<_> = lines.take(8).map(|line| visible(line.trim_ascii())).collect();
-        clip(&lines.join(" "), MESSAGE_LENGTH)
+impl Reply<'_> {
+    /// The checker's own words, on one line. A verdict comes last, so long ones lose their start.
+    fn message(&self, protocol: Protocol) -> String {
+        const LINES: usize = 8;
+        let Feedback { judge_message, team_message, .. } = &self.feedback;
+        // Checkers written for other judges print their message.
+        let stdout = if protocol == Protocol::Cms { b"" } else { self.stdout };
+        let said = [judge_message.as_deref(), team_message.as_deref(), Some(self.stderr), Some(stdout)];
+        let text = said.into_iter().flatten().map(<[u8]>::trim_ascii).find(|text| !text.is_empty());
+        let lines = Vec::from_iter(text.unwrap_or_default().lines());
+        let skipped = if protocol == Protocol::Testlib { lines.len().saturating_sub(LINES) } else { 0 };
+        let shown =
+            Vec::from_iter(lines[skipped..].iter().take(LINES).map(|line| visible(line.trim_ascii())));
+        clip(shown.join(" ").trim_start_matches("translate:"), MESSAGE_LENGTH)
     }
 
-    /// An uncaught error exits with 1 or 2 in most languages, which testlib uses for WA and PE.
-    fn shows_a_crash(&self) -> bool {
-        const STARTS: [&str; 5] = [
-            "Traceback (most recent call last)",
-            "Exception in thread ",
-            "Node.js v",
-            "goroutine 1 [",
-            "Terminating due to java.",
-        ];
-        self.stderr.lines().any(|line| STARTS.iter().any(|start| line.starts_with_str(start)))
+    /// The first line of stdout, if that is only a number.
+    pub(super) fn score_on_stdout(&self) -> Option<f64> {
+        decimal(self.stdout.trim_ascii().lines().next()?.trim_ascii())
     }
 
-    fn last_words(&self) -> String {
-        let is_telling =
-            |line: &&[u8]| ["Error", "Exception", "panic"].iter().any(|word| line.contains_str(word));
-        clip(&visible(self.stderr.lines().rfind(is_telling).unwrap_or_default()), MESSAGE_LENGTH)
+    pub(super) fn is_in_output(&self, text: &str) -> bool {
+        self.output.is_some_and(|output| output.contains(text.as_bytes()).unwrap_or(true))
     }
 }
 
@@ -83,52 +109,43 @@ impl Protocol {
     /// The exit code with which a validator accepts an input.
     pub fn valid_code(self) -> i32 {
         match self {
-            Protocol::Testlib => 0,
+            Protocol::Testlib | Protocol::Cms => 0,
             Protocol::Kattis => 42,
         }
     }
 
     /// `Err` says how the checker itself failed.
-    pub fn ruling(self, code: i32, feedback: &Feedback) -> Result<Ruling, String> {
-        let message = feedback.message();
-        let (verdict, score) = match self {
-            _ if matches!(code, 1 | 2) && feedback.shows_a_crash() => {
-                return Err(format!("crashed: {}", feedback.last_words()));
-            }
-            Protocol::Testlib => testlib(code, &message),
-            Protocol::Kattis => kattis(code, feedback),
+    pub fn ruling(self, reply: &Reply) -> Result<Ruling, String> {
+        if matches!(reply.code, 1 | 2)
+            && let Some(cause) = breakdown::cause(reply)
+        {
+            return Err(format!("crashed: {}", clip(&visible(cause), MESSAGE_LENGTH)));
         }
-        .map_err(|cause| if message.is_empty() { cause } else { format!("{cause}: {message}") })?;
-        Ok(Ruling { verdict, message, score })
+        let message = reply.message(self);
+        let reading = match self {
+            Protocol::Testlib => testlib::read(reply),
+            Protocol::Kattis => kattis(reply.code, &reply.feedback),
+            Protocol::Cms => cms(reply),
+        };
+        match reading {
+            Ok((verdict, score)) => Ok(Ruling { verdict, message, score }),
+            Err(cause) if message.is_empty() => Err(cause),
+            Err(cause) => Err(format!("{cause}: {message}")),
+        }
     }
 }
 
-type Reading = Result<(Verdict, Option<Score>), String>;
+pub(super) type Reading = Result<(Verdict, Option<Score>), String>;
 
-fn testlib(code: i32, message: &str) -> Reading {
-    let number_after = |prefix| {
-        let rest: &str = message.strip_prefix(prefix)?;
-        decimal(rest.split([' ', ')']).next()?.as_bytes()).filter(|number| *number >= 0.0)
-    };
-    // `_pc(n)` exits with n, so its words come before any meaning that the code has.
-    if let Some(percent) = number_after("partially correct (") {
-        return Ok((Verdict::Pc, Some(Score::Fraction((percent / 100.0).min(1.0)))));
-    }
-    match code {
-        0 => Ok((Verdict::Ac, None)),
-        1 | 8 => Ok((Verdict::Wa, None)),
-        2 => Ok((Verdict::Pe, None)),
-        3 => Err("reported its own failure".to_owned()),
-        7 => match number_after("points ") {
-            Some(points) => Ok((Verdict::Pc, Some(Score::Points(points)))),
-            // `quitpi` gives words in place of a number.
-            None if message.starts_with("points points_info=") => {
-                Ok((Verdict::Pc, Some(Score::Fraction(0.0))))
-            }
-            None => Err("exited with code 7 without saying `points NUMBER`".to_owned()),
-        },
-        42 | 43 => Err(format!("exited with code {code}, as Kattis validators do (see --protocol kattis)")),
-        _ => Err(format!("exited with code {code}, which testlib does not use")),
+fn cms(reply: &Reply) -> Reading {
+    match (reply.code, reply.score_on_stdout()) {
+        (0, Some(0.0)) => Ok((Verdict::Wa, None)),
+        (0, Some(1.0)) => Ok((Verdict::Ac, None)),
+        (0, Some(share @ 0.0..1.0)) => Ok((Verdict::Pc, Some(Score::Fraction(share)))),
+        (0, _) => {
+            Err(format!("printed `{}`, which is not a score from 0 to 1", quote(reply.stdout.trim_ascii())))
+        }
+        (code, _) => Err(format!("exited with code {code}, not 0")),
     }
 }
 

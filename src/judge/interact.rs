@@ -122,7 +122,7 @@ impl Worker<'_> {
                     show_duration(ending.interactor.cpu)
                 ),
             ),
-            _ => self.hear("interactor", id, &ending.interactor, &limits, rules.protocol),
+            _ => self.hear(id, &ending.interactor, None, &limits, rules.protocol),
         };
         let output = self.launchers[Seat::Tool as usize]
             .as_mut()

@@ -169,7 +169,8 @@ impl Run<'_> {
     }
 
     fn verdict_only(&self, task: &Task, mut ruling: Ruling) -> CaseResult {
-        let score = super::score::settle(&mut ruling, self.judge.suite.cases[task.case].worth);
+        let case = &self.judge.suite.cases[task.case];
+        let score = super::score::settle(&mut ruling, case.worth, &case.rules);
         self.named(
             task,
             CaseResult {

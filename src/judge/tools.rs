@@ -10,7 +10,7 @@ use super::blame::Allowance;
 use super::execute::Seat;
 use super::trial::{Attempt, Trial, Worker};
 use super::words;
-use crate::check::{Feedback, Protocol, Ruling};
+use crate::check::{Feedback, Protocol, Reply, Ruling};
 use crate::program::sandbox_hint;
 use crate::results::Verdict;
 use crate::sandbox::{Finished, Limits, Status};
@@ -20,6 +20,7 @@ use crate::text::{Blob, Size};
 const FEEDBACK: &str = "feedback";
 /// Where a testlib checker finds the output, and an interactor writes it.
 pub(super) const OUTPUT: &str = "output";
+const STDOUT_KEPT: usize = 1 << 20;
 const NO_ARGUMENTS: &[&str] = &[];
 
 pub(super) fn tool_limits(rules: &Rules, files: u64) -> Limits {
@@ -114,10 +115,8 @@ impl Worker<'_> {
             tool_limits(trial.rules, trial.input.size() + trial.answer.map_or(0, Blob::size) + output.size());
         let stdin = if trial.rules.protocol == Protocol::Kattis { output } else { &nothing };
         let (finished, stdout) = self.launch(Seat::Tool, program, &arguments, stdin, limits, false)?;
-        // Checkers written for other judges print their message.
-        let stderr =
-            if finished.stderr.is_empty() { stdout.slice(0, 4096)? } else { finished.stderr.clone() };
-        Ok(self.hear("checker", id, &Finished { stderr, ..finished }, &limits, trial.rules.protocol))
+        let stdout = stdout.slice(0, STDOUT_KEPT)?;
+        Ok(self.hear(id, &finished, Some((&stdout, output)), &limits, trial.rules.protocol))
     }
 
     /// Puts the case in the tool's working folder, and returns the arguments of the protocol.
@@ -126,12 +125,10 @@ impl Worker<'_> {
         let folder = self.launcher(Seat::Tool)?.work_dir();
         let input = folder.write("input", trial.input)?;
         let answer = folder.write("answer", trial.answer.unwrap_or(&Blob::default()))?;
+        let output = || output.map_or(Ok(folder.path().join(OUTPUT)), |output| folder.write(OUTPUT, output));
         let paths = match trial.rules.protocol {
-            Protocol::Testlib => [
-                input,
-                output.map_or(Ok(folder.path().join(OUTPUT)), |output| folder.write(OUTPUT, output))?,
-                answer,
-            ],
+            Protocol::Testlib => [input, output()?, answer],
+            Protocol::Cms => [input, answer, output()?],
             Protocol::Kattis => {
                 std::fs::create_dir(folder.path().join(FEEDBACK))?;
                 [input, answer, folder.path().join(FEEDBACK).join("")]
@@ -144,15 +141,17 @@ impl Worker<'_> {
             .collect())
     }
 
-    /// What a checker or interactor that has ended has ruled.
+    /// What a checker or interactor that has ended has ruled. A checker comes with its stdout and
+    /// the output that it judged.
     pub(super) fn hear(
         &mut self,
-        role: &str,
         id: ProgramId,
         finished: &Finished,
+        checked: Option<(&[u8], &Blob)>,
         limits: &Limits,
         protocol: Protocol,
     ) -> Ruling {
+        let role = if checked.is_some() { "checker" } else { "interactor" };
         let (None, Status::Exited(code), Some(launcher)) =
             (finished.stopped_by, finished.status, &mut self.launchers[Seat::Tool as usize])
         else {
@@ -164,15 +163,26 @@ impl Worker<'_> {
             has_feedback.then(|| folder.read(format!("{FEEDBACK}/{name}"))?.slice(0, 4096).ok()).flatten()
         };
         let feedback = Feedback {
-            stderr: finished.stderr.clone(),
             judge_message: file("judgemessage.txt"),
             team_message: file("teammessage.txt"),
             score: file("score.txt"),
             score_multiplier: file("score_multiplier.txt"),
             next_pass: file("nextpass.in").is_some(),
         };
-        match protocol.ruling(code, &feedback) {
-            Ok(ruling) if ruling.verdict != Verdict::Ac && ruling.message.is_empty() => {
+        let (stdout, output) = checked.unzip();
+        let own_files = self.judge.programs[&id].program.as_ref().map_or(&[][..], |program| &program.files);
+        let reply = Reply {
+            code,
+            stdout: stdout.unwrap_or_default(),
+            stderr: &finished.stderr,
+            feedback,
+            output,
+            own_files,
+        };
+        match protocol.ruling(&reply) {
+            Ok(ruling)
+                if matches!(ruling.verdict, Verdict::Wa | Verdict::Pe) && ruling.message.is_empty() =>
+            {
                 Ruling { message: format!("rejected by the {role}"), ..ruling }
             }
             Ok(ruling) => ruling,

@@ -54,6 +54,7 @@ pub struct Judged {
 /// One run and its verdict.
 pub(super) struct Attempt {
     pub ruling: Ruling,
+    pub score: Option<f64>,
     pub output: Option<Blob>,
     pub finished: Option<Finished>,
     pub cpu: Option<Duration>,
@@ -68,6 +69,7 @@ impl Attempt {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Attempt {
         Attempt {
             ruling: Ruling::new(verdict, message),
+            score: None,
             output: None,
             finished: None,
             cpu: None,
@@ -182,14 +184,14 @@ impl<'a> Worker<'a> {
         let outcome = match trial.solution {
             None => self.run_builtin(trial, allowance),
             Some(id) => match self.judge.solution(id) {
-                Err(ruling) => return Attempt::new(ruling.verdict, ruling.message),
+                Err(ruling) => Ok(Attempt::new(ruling.verdict, ruling.message)),
                 Ok(program) if trial.rules.interactor.is_some() => self.interact(program, trial, allowance),
                 Ok(program) => self.run_solution(Seat::Solution, program, trial, allowance, start),
             },
         };
         let checked = outcome.and_then(|mut attempt| {
-            if attempt.ruling.verdict == Verdict::Ac && trial.checks {
-                self.check(trial, &mut attempt)?;
+            if trial.checks {
+                self.check_and_score(trial, &mut attempt)?;
             }
             Ok(attempt)
         });
@@ -202,6 +204,20 @@ impl<'a> Worker<'a> {
             }
             _ => Attempt::new(Verdict::Skip, blame::INTERRUPTED),
         }
+    }
+
+    fn check_and_score(&mut self, trial: &Trial, attempt: &mut Attempt) -> io::Result<()> {
+        // An interactor's full score is a pass, which a checker must still confirm.
+        let score =
+            |attempt: &mut Attempt| super::score::settle(&mut attempt.ruling, trial.worth, trial.rules);
+        if attempt.ruling.score.is_some() || attempt.ruling.verdict != Verdict::Ac {
+            attempt.score = score(attempt);
+        }
+        if attempt.ruling.verdict == Verdict::Ac {
+            self.check(trial, attempt)?;
+            attempt.score = score(attempt);
+        }
+        Ok(())
     }
 
     /// Judges the output of a clean run.
@@ -236,8 +252,8 @@ impl<'a> Worker<'a> {
     }
 
     fn conclude(&self, trial: &Trial, allowance: &Allowance, attempt: Attempt) -> Judged {
-        let Attempt { mut ruling, output, finished, cpu, wall, mut details, solver, .. } = attempt;
-        let score = if trial.checks { super::score::settle(&mut ruling, trial.worth) } else { None };
+        let Attempt { mut ruling, score, output, finished, cpu, wall, mut details, solver, .. } = attempt;
+
         let memory = finished.as_ref().map(|finished| finished.memory);
         if ruling.verdict == Verdict::Ac {
             let notes = [

@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::pattern::Pattern;
-use crate::check::{Protocol, Spacing, Tolerance};
+use crate::check::{Protocol, ScoreUnit, Spacing, Tolerance};
 use crate::problems::Problem;
 use crate::text::{Size, parse_duration};
 
@@ -115,6 +115,9 @@ pub struct CheckOptions {
     /// How those three are called [default: testlib]
     #[arg(long, ignore_case = true)]
     pub protocol: Option<Protocol>,
+    /// What a checker's number means, outside a package [default: share]
+    #[arg(long, value_name = "UNIT", ignore_case = true)]
+    pub score_unit: Option<ScoreUnit>,
     /// The solution reads and writes these files in its working folder
     #[arg(long, num_args = 2, value_names = ["IN", "OUT"], value_parser = file_name, action = clap::ArgAction::Set)]
     pub file_io: Option<Vec<String>>,

@@ -59,6 +59,11 @@ impl Suite {
         add("validator", name(rules.validator), origin(|o| o.check.validator.is_some()));
         let has_tool = rules.checker.or(rules.interactor).or(rules.validator).is_some();
         add("protocol", has_tool.then(|| word(rules.protocol)), origin(|o| o.check.protocol.is_some()));
+        add(
+            "score-unit",
+            settings.get(|o| o.check.score_unit).map(word),
+            origin(|o| o.check.score_unit.is_some()),
+        );
         let Comparison { spacing, tolerance, .. } = rules.comparison;
         if rules.checker.or(rules.interactor).is_none() {
             add("compare", Some(word(spacing)), origin(|o| o.check.comparison.compare.is_some()));

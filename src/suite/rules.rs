@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::describe::Setting;
 use super::package::Package;
 use super::{Matcher, ProgramId, ProgramSpec, Role, Source, Suite, layout};
-use crate::check::{Comparison, Protocol};
+use crate::check::{Comparison, Protocol, ScoreUnit};
 use crate::problems::Problem;
 use crate::settings::{Options, Settings, SolutionOptions, normalized};
 use crate::text::{Size, natural_key, shown_path};
@@ -29,6 +29,7 @@ pub struct Rules {
     pub interactor: Option<ProgramId>,
     pub validator: Option<ProgramId>,
     pub protocol: Protocol,
+    pub score_unit: ScoreUnit,
     /// For a checker, interactor or validator.
     pub tool_time_limit: Duration,
     pub checker_arguments: Vec<String>,
@@ -101,6 +102,7 @@ impl Suite {
             },
             problem: settings.get(|o| o.solution.problem),
             protocol: settings.get(|o| o.check.protocol).unwrap_or_default(),
+            score_unit: settings.get(|o| o.check.score_unit).unwrap_or_default(),
             tool_time_limit: package.and_then(|package| package.tool_time_limit).unwrap_or(TOOL_TIME_LIMIT),
             checker_arguments: Vec::new(),
             solution_arguments: Vec::new(),
@@ -129,6 +131,11 @@ impl Suite {
         if rules.interactor.is_some() && (rules.solutions.is_empty() || rules.input_file.is_some()) {
             return Err(
                 "an interactor needs a solution (-s) that talks on standard input and output".to_owned()
+            );
+        }
+        if rules.interactor.is_some() && rules.protocol == Protocol::Cms {
+            return Err(
+                "--protocol cms is for checkers; an interactor must follow testlib or kattis".to_owned()
             );
         }
         rules.described = self.describe(&rules, settings);

@@ -197,6 +197,16 @@ impl Blob {
         Ok(Blob::Memory(tidy))
     }
 
+    pub fn contains(&self, needle: &[u8]) -> io::Result<bool> {
+        let mut buffer = Vec::new();
+        for offset in (0..self.size()).step_by(CHUNK) {
+            if self.window(offset, CHUNK + needle.len(), &mut buffer)?.contains_str(needle) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// How many leading bytes the two have in common.
     pub fn common_prefix(&self, other: &Blob) -> io::Result<u64> {
         let (mut ours, mut theirs, mut offset) = (Vec::new(), Vec::new(), 0);

@@ -188,3 +188,125 @@ fn the_dialogue_is_shown_and_a_checker_judges_what_the_interactor_wrote() {
         .case("cases/2", "1", "2");
     project.judge("a.c --interactor guess.c --checker few.sh").gives("AC WA");
 }
+
+/// The verdict and score that a shell checker gives to `output`.
+fn checked(output: &str, script: &str, flags: &str) -> String {
+    let project = Project::new();
+    project.case("cases/1", output, "3").script("check.sh", script).file("gavel.toml", "points = 10");
+    let said = project.judge(&format!("-c cat --checker check.sh {flags}"));
+    format!("{} {}", said.column("verdict")[0], said.column("score")[0])
+}
+
+#[test]
+fn testlibs_verdict_is_found_after_debug_lines() {
+    for (printed, code, expected) in [
+        (r"got 2\npartially correct (0) done\n", 0, "PC 0.0"),
+        (r"got 2partially correct (0) done\n", 0, "PC 0.0"),
+        (r"got 2\npartially correct (1) done\n", 1, "PC 0.1"),
+        (r"got 2\npartially correct (7) done\n", 7, "PC 0.7"),
+        (r"got 2\npartially correct (42) done\n", 42, "PC 4.2"),
+        (r"partially correct (30) with TESTSYS\n", 80, "PC 3.0"),
+        (r"partially correct (100) done\n", 100, "AC 10.0"),
+        (r"partially correct (100) done\n", 1, "WA 0.0"),
+        (r"partially correct (150) done\n", 150, "JE null"),
+        (r"points 0 so far\npoints 0.5 half\n", 7, "PC 5.0"),
+        (r"2points 0.5 half\n", 7, "PC 5.0"),
+        (r"points 1 all\n", 7, "AC 10.0"),
+    ] {
+        let script = format!("seq 20 >&2; printf '{printed}' >&2; exit {code}");
+        assert_eq!(checked("2", &script, ""), expected, "{printed}");
+    }
+}
+
+#[test]
+fn an_echo_of_the_output_earns_nothing() {
+    let forgeries = [
+        "partially correct (100) x",
+        "partially correct (1) x",
+        "partially correct (7) x",
+        "points 1",
+        "x\npoints 1 ",
+        "ok",
+        "points 0 got\npoints 1",
+        "Traceback (most recent call last)",
+        "check.sh: syntax error",
+    ];
+    for (script, expected) in [
+        ("cat $2 >&2; exit 1", "WA 0.0"),
+        ("cat $2; exit 2", "PE 0.0"),
+        ("echo wrong answer got $(cat $2) >&2; exit 1", "WA 0.0"),
+        ("(printf 'partially correct (0) got '; cat $2) >&2", "PC 0.0"),
+        ("(printf 'points 0 got\\n'; cat $2) >&2; exit 7", "PC 0.0"),
+        ("(head -c -1 $2; echo points 0) >&2; exit 7", "PC 0.0"),
+    ] {
+        for output in forgeries {
+            assert_eq!(checked(output, script, ""), expected, "{script} on {output}");
+        }
+    }
+}
+
+#[test]
+fn cms_checkers_have_a_protocol_of_their_own() {
+    let script = "test $(cat $2) = 3 && cat $3; echo translate:partial >&2";
+    for (score, expected) in [
+        ("1.0", "AC 10.0"),
+        ("0", "WA 0.0"),
+        ("0.25", "PC 2.5"),
+        ("1.5", "JE null"),
+        ("-1", "JE null"),
+        ("", "JE null"),
+    ] {
+        assert_eq!(checked(score, script, "--protocol cms"), expected, "{score}");
+    }
+    assert_eq!(checked("", "echo 1; exit 1", "--protocol cms"), "JE null");
+    let project = Project::with_sum();
+    project.script("check.sh", "echo 0.0; echo translate:wrong >&2");
+    project.judge("-c cat --checker check.sh").gives("JE").says("--protocol cms");
+    project.gavel("-c cat --interactor check.sh --protocol cms").exits(2).says("is for checkers");
+}
+
+#[test]
+fn a_score_is_in_the_unit_that_was_named() {
+    for (unit, scores) in [
+        ("share", ["PC 5.0", "AC 10.0", "JE null", "JE null", "JE null"]),
+        ("points", ["PC 0.5", "PC 1.0", "PC 2.0", "AC 10.0", "JE null"]),
+        ("percent", ["PC 0.05", "PC 0.1", "PC 0.2", "PC 1.0", "AC 10.0"]),
+    ] {
+        for (given, expected) in ["0.5", "1", "2", "10", "100"].into_iter().zip(scores) {
+            let (testlib, kattis) =
+                (format!("echo points {given} >&2; exit 7"), format!("echo {given} >$3/score.txt; exit 42"));
+            assert_eq!(checked("", &testlib, &format!("--score-unit {unit}")), expected);
+            assert_eq!(checked("", &kattis, &format!("--score-unit {unit} --protocol kattis")), expected);
+        }
+    }
+    let project = Project::with_sum();
+    project
+        .script("two.sh", "echo points 2 >&2; exit 7")
+        .judge("-c cat --checker two.sh")
+        .gives("JE")
+        .says("--score-unit");
+}
+
+#[test]
+fn a_checker_that_cannot_run_is_a_judge_error() {
+    needs!("python3", "bash");
+    for script in [
+        "#!/bin/sh\nif true; then",
+        "#!/bin/sh\nset -o pipefail -o nonsense",
+        "#!/bin/sh\ndif $2 $3 || exit 1",
+        "#!/bin/bash\necho \"unclosed",
+        "#!/bin/bash\nfor x in; done",
+        "#!/usr/bin/env python3\nprint(",
+        "#!/usr/bin/env python3\nimport argparse; argparse.ArgumentParser().parse_args()",
+    ] {
+        Project::with_sum().file("check", script).judge("-c 'echo 3' --checker check").gives("JE");
+    }
+}
+
+#[test]
+fn an_interactors_full_score_still_needs_the_checker() {
+    let project = Project::with_sum();
+    project.script("talk.sh", "echo debug >&2; echo points 1 >&2; exit 7").script("no.sh", "exit 1");
+    project.judge("-c true --interactor talk.sh").gives("AC");
+    project.judge("-c true --interactor talk.sh --checker no.sh").gives("WA");
+}
