@@ -14,6 +14,15 @@ pub(super) const INTERRUPTED: &str = "interrupted";
 const OVERTIME: f64 = 1.2;
 const CLOSE_CALL: f64 = 0.8;
 
+/// How a TLE that the machine may have caused is run again.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Repeat {
+    /// Other cases may have slowed it, so it waits until none is running.
+    Alone,
+    /// It used next to no CPU, so something outside may have held it up.
+    AtOnce,
+}
+
 pub(super) struct Allowance {
     pub time: Duration,
     /// Where the solution is stopped.
@@ -134,11 +143,13 @@ impl Allowance {
         Ruling::new(verdict, message)
     }
 
-    pub fn is_doubtful(&self, finished: &Finished) -> bool {
+    /// For a run that got TLE.
+    pub fn repeat_for(&self, finished: &Finished) -> Option<Repeat> {
         match finished.stopped_by {
-            None => self.is_barely_over(finished.cpu),
-            Some(Limit::Wall) => finished.was_starved && finished.cpu <= self.time.mul_f64(OVERTIME),
-            Some(_) => false,
+            None => self.is_barely_over(finished.cpu).then_some(Repeat::Alone),
+            Some(Limit::Wall) if finished.was_starved => Some(Repeat::Alone),
+            Some(Limit::Wall) => Some(Repeat::AtOnce),
+            Some(_) => None,
         }
     }
 }

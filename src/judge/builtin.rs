@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use clap::ValueEnum;
 
-use super::blame::Allowance;
+use super::blame::{Allowance, Repeat};
 use super::trial::{Attempt, Trial, Worker};
 use crate::check::Ruling;
 use crate::problems::{Halt, Instance, Pace, Problem};
@@ -63,14 +63,15 @@ impl Worker<'_> {
             }
             Ok(Err(halt)) => Ruling::new(Verdict::Je, format!("{}: {halt}", trial.file)),
         };
-        let is_doubtful = ruling.verdict == Verdict::Tle && allowance.is_barely_over(cpu);
+        let repeat =
+            (ruling.verdict == Verdict::Tle && allowance.is_barely_over(cpu)).then_some(Repeat::Alone);
         let attempt = Attempt::new(ruling.verdict, ruling.message);
         Ok(Attempt {
             cpu: Some(cpu),
             wall: Some(wall),
             output: Some(Blob::Memory(output.bytes)),
             solver,
-            is_doubtful,
+            repeat,
             ..attempt
         })
     }

@@ -109,13 +109,13 @@ impl Worker<'_> {
             }
             attempt.details.source = Some(line);
         }
-        let is_doubtful = ruling.verdict == Verdict::Tle && allowance.is_doubtful(&finished);
+        let repeat = if ruling.verdict == Verdict::Tle { allowance.repeat_for(&finished) } else { None };
         Attempt {
             cpu: Some(finished.cpu),
             wall: Some(finished.wall),
             finished: Some(finished),
             output,
-            is_doubtful,
+            repeat,
             ..attempt
         }
     }

@@ -4,6 +4,8 @@
 mod blame;
 mod builtin;
 mod calibrate;
+mod dialogue;
+mod exchange;
 mod execute;
 mod interact;
 mod own_output;

@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use super::blame::Allowance;
 use super::execute::Seat;
+use super::session::Judge;
 use super::trial::{Attempt, Trial, Worker};
 use super::words;
 use crate::check::{Feedback, Protocol, Reply, Ruling};
 use crate::program::sandbox_hint;
 use crate::results::Verdict;
-use crate::sandbox::{Finished, Limits, Status};
+use crate::sandbox::{Finished, Launcher, Limits, Status};
 use crate::suite::{ProgramId, Rules};
 use crate::text::{Blob, Size};
 
@@ -101,7 +102,7 @@ impl Worker<'_> {
             .and_then(|()| self.launch(Seat::Tool, program, arguments, &Blob::default(), limits, false));
         match run.map_err(|error| format!("the generator: {error}"))? {
             (finished, input) if finished.is_clean() => Ok(input),
-            (finished, _) => Err(self.failure("generator", generator, &finished, &limits)),
+            (finished, _) => Err(failure(judge, "generator", generator, &finished, &limits)),
         }
     }
 
@@ -116,7 +117,8 @@ impl Worker<'_> {
         let stdin = if trial.rules.protocol == Protocol::Kattis { output } else { &nothing };
         let (finished, stdout) = self.launch(Seat::Tool, program, &arguments, stdin, limits, false)?;
         let stdout = stdout.slice(0, STDOUT_KEPT)?;
-        Ok(self.hear(id, &finished, Some((&stdout, output)), &limits, trial.rules.protocol))
+        let launcher = self.launchers[Seat::Tool as usize].as_mut().ok_or(io::ErrorKind::NotFound)?;
+        Ok(hear(self.judge, id, launcher, &finished, Some((&stdout, output)), &limits, trial.rules.protocol))
     }
 
     /// Puts the case in the tool's working folder, and returns the arguments of the protocol.
@@ -140,70 +142,67 @@ impl Worker<'_> {
             .chain(trial.rules.checker_arguments.iter().map(OsString::from))
             .collect())
     }
+}
 
-    /// What a checker or interactor that has ended has ruled. A checker comes with its stdout and
-    /// the output that it judged.
-    pub(super) fn hear(
-        &mut self,
-        id: ProgramId,
-        finished: &Finished,
-        checked: Option<(&[u8], &Blob)>,
-        limits: &Limits,
-        protocol: Protocol,
-    ) -> Ruling {
-        let role = if checked.is_some() { "checker" } else { "interactor" };
-        let (None, Status::Exited(code), Some(launcher)) =
-            (finished.stopped_by, finished.status, &mut self.launchers[Seat::Tool as usize])
-        else {
-            return Ruling::new(Verdict::Je, self.failure(role, id, finished, limits));
-        };
-        let folder = launcher.work_dir();
-        let has_feedback = protocol == Protocol::Kattis && !folder.path().join(FEEDBACK).is_symlink();
-        let file = |name: &str| {
-            has_feedback.then(|| folder.read(format!("{FEEDBACK}/{name}"))?.slice(0, 4096).ok()).flatten()
-        };
-        let feedback = Feedback {
-            judge_message: file("judgemessage.txt"),
-            team_message: file("teammessage.txt"),
-            score: file("score.txt"),
-            score_multiplier: file("score_multiplier.txt"),
-            next_pass: file("nextpass.in").is_some(),
-        };
-        let (stdout, output) = checked.unzip();
-        let own_files = self.judge.programs[&id].program.as_ref().map_or(&[][..], |program| &program.files);
-        let reply = Reply {
-            code,
-            stdout: stdout.unwrap_or_default(),
-            stderr: &finished.stderr,
-            feedback,
-            output,
-            own_files,
-        };
-        match protocol.ruling(&reply) {
-            Ok(ruling)
-                if matches!(ruling.verdict, Verdict::Wa | Verdict::Pe) && ruling.message.is_empty() =>
-            {
-                Ruling { message: format!("rejected by the {role}"), ..ruling }
-            }
-            Ok(ruling) => ruling,
-            Err(cause) => Ruling::new(
-                Verdict::Je,
-                format!("the {role} {} {cause}{}", self.judge.suite.program(id).name, self.hint(finished)),
-            ),
+/// What a checker or interactor that has ended has ruled. A checker comes with its stdout and
+/// the output that it judged.
+pub(super) fn hear(
+    judge: &Judge,
+    id: ProgramId,
+    launcher: &mut Launcher,
+    finished: &Finished,
+    checked: Option<(&[u8], &Blob)>,
+    limits: &Limits,
+    protocol: Protocol,
+) -> Ruling {
+    let role = if checked.is_some() { "checker" } else { "interactor" };
+    let (None, Status::Exited(code)) = (finished.stopped_by, finished.status) else {
+        return Ruling::new(Verdict::Je, failure(judge, role, id, finished, limits));
+    };
+    let folder = launcher.work_dir();
+    let has_feedback = protocol == Protocol::Kattis && !folder.path().join(FEEDBACK).is_symlink();
+    let file = |name: &str| {
+        has_feedback.then(|| folder.read(format!("{FEEDBACK}/{name}"))?.slice(0, 4096).ok()).flatten()
+    };
+    let feedback = Feedback {
+        judge_message: file("judgemessage.txt"),
+        team_message: file("teammessage.txt"),
+        score: file("score.txt"),
+        score_multiplier: file("score_multiplier.txt"),
+        next_pass: file("nextpass.in").is_some(),
+    };
+    let (stdout, output) = checked.unzip();
+    let own_files = judge.programs[&id].program.as_ref().map_or(&[][..], |program| &program.files);
+    let reply = Reply {
+        code,
+        stdout: stdout.unwrap_or_default(),
+        stderr: &finished.stderr,
+        feedback,
+        output,
+        own_files,
+    };
+    match protocol.ruling(&reply) {
+        Ok(ruling) if matches!(ruling.verdict, Verdict::Wa | Verdict::Pe) && ruling.message.is_empty() => {
+            Ruling { message: format!("rejected by the {role}"), ..ruling }
         }
+        Ok(ruling) => ruling,
+        Err(cause) => Ruling::new(
+            Verdict::Je,
+            format!("the {role} {} {cause}{}", judge.suite.program(id).name, hint(judge, finished)),
+        ),
     }
+}
 
-    fn failure(&self, role: &str, id: ProgramId, finished: &Finished, limits: &Limits) -> String {
-        let words = words::last_words(&finished.stderr).map(|words| format!(": {words}")).unwrap_or_default();
-        format!(
-            "the {role} {} {}{words}{}",
-            self.judge.suite.program(id).name,
-            finished.ending(limits),
-            self.hint(finished)
-        )
-    }
+fn failure(judge: &Judge, role: &str, id: ProgramId, finished: &Finished, limits: &Limits) -> String {
+    let words = words::last_words(&finished.stderr).map(|words| format!(": {words}")).unwrap_or_default();
+    format!(
+        "the {role} {} {}{words}{}",
+        judge.suite.program(id).name,
+        finished.ending(limits),
+        hint(judge, finished)
+    )
+}
 
-    fn hint(&self, finished: &Finished) -> &'static str {
-        if self.judge.is_confined() { sandbox_hint(&finished.stderr) } else { "" }
-    }
+fn hint(judge: &Judge, finished: &Finished) -> &'static str {
+    if judge.is_confined() { sandbox_hint(&finished.stderr) } else { "" }
 }

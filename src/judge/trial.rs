@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::blame::{self, Allowance};
+use super::blame::{self, Allowance, Repeat};
 use super::execute::Seat;
 use super::session::{Judge, Prepared};
 use super::warm::{Start, is_far_from_limits};
@@ -19,6 +19,7 @@ use crate::suite::{PackageInfo, ProgramId, Role, Rules, Worth};
 use crate::text::{Blob, Size};
 
 const NOT_DETERMINISTIC: &str = "; a second run passed, so the solution is not deterministic";
+const FIRST_RUN_STALLED: &str = "a first run was still waiting at the wall time limit, and was repeated";
 const INPUT_LINES: usize = 5;
 const OUTPUT_LINES: usize = 10;
 const LARGEST_PICTURED_INPUT: u64 = 16 << 10;
@@ -61,8 +62,9 @@ pub(super) struct Attempt {
     pub wall: Option<Duration>,
     pub details: Details,
     pub solver: Option<Problem>,
-    /// A TLE that other work on the machine may have caused.
-    pub is_doubtful: bool,
+    pub repeat: Option<Repeat>,
+    /// What to add to the message of a pass.
+    pub note: Option<&'static str>,
 }
 
 impl Attempt {
@@ -76,7 +78,8 @@ impl Attempt {
             wall: None,
             details: Details::default(),
             solver: None,
-            is_doubtful: false,
+            repeat: None,
+            note: None,
         }
     }
 }
@@ -103,10 +106,7 @@ impl<'a> Worker<'a> {
         let shared = judge.turn.read().unwrap_or_else(PoisonError::into_inner);
         let mut attempt = self.first_attempt(trial, &allowance, prepared);
         drop(shared);
-        if attempt.is_doubtful && judge.pool.current_num_threads() > 1 {
-            let _alone = judge.turn.write().unwrap_or_else(PoisonError::into_inner);
-            attempt = self.attempt(trial, &allowance, Start::Cold);
-        }
+        attempt = self.repeat_if_doubtful(trial, &allowance, attempt);
         if let Some(prepared) = prepared.filter(|_| {
             attempt
                 .finished
@@ -116,6 +116,42 @@ impl<'a> Worker<'a> {
             prepared.has_run_over.store(true, Ordering::Relaxed);
         }
         self.conclude(trial, &allowance, attempt)
+    }
+
+    /// Runs a TLE again if the machine may have caused it. Only its time gets that second chance.
+    fn repeat_if_doubtful(&mut self, trial: &Trial, allowance: &Allowance, mut first: Attempt) -> Attempt {
+        let turn = &self.judge.turn;
+        let ran_out_of_wall_time =
+            first.finished.as_ref().is_some_and(|finished| finished.stopped_by.is_some());
+        let had_company = self.judge.pool.current_num_threads() > 1;
+        let (_alone, _shared) = match first.repeat {
+            Some(Repeat::Alone) if had_company || ran_out_of_wall_time => {
+                (Some(turn.write().unwrap_or_else(PoisonError::into_inner)), None)
+            }
+            Some(Repeat::AtOnce) => (None, Some(turn.read().unwrap_or_else(PoisonError::into_inner))),
+            _ => return first,
+        };
+        let mut second = self.attempt(trial, allowance, Start::Cold);
+        if second.ruling.verdict != Verdict::Ac {
+            return second;
+        }
+        if ran_out_of_wall_time {
+            second.note = Some(FIRST_RUN_STALLED);
+        } else if self.failed_beside_its_time(trial, &mut first) {
+            first.ruling.message += NOT_DETERMINISTIC;
+            return first;
+        }
+        second
+    }
+
+    /// Whether a run that ended a little late also crashed or gave a wrong output. If its output
+    /// was wrong, that becomes its verdict.
+    fn failed_beside_its_time(&mut self, trial: &Trial, late: &mut Attempt) -> bool {
+        if late.finished.as_ref().is_some_and(|finished| !finished.is_clean()) {
+            return true;
+        }
+        late.ruling = Ruling::new(Verdict::Ac, "");
+        trial.checks && self.check_and_score(trial, late).is_ok() && late.ruling.verdict.is_failure()
     }
 
     /// Starts warm where that pays. A second run can turn a pass into a failure, never the reverse.
@@ -252,13 +288,15 @@ impl<'a> Worker<'a> {
     }
 
     fn conclude(&self, trial: &Trial, allowance: &Allowance, attempt: Attempt) -> Judged {
-        let Attempt { mut ruling, score, output, finished, cpu, wall, mut details, solver, .. } = attempt;
+        let Attempt { mut ruling, score, output, finished, cpu, wall, mut details, solver, note, .. } =
+            attempt;
 
         let memory = finished.as_ref().map(|finished| finished.memory);
         if ruling.verdict == Verdict::Ac {
             let notes = [
                 Some(ruling.message).filter(|message| !message.is_empty()),
                 allowance.close_call(cpu, wall, memory),
+                note.map(str::to_owned),
             ];
             ruling.message = notes.into_iter().flatten().collect::<Vec<_>>().join("; ");
         }

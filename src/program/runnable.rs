@@ -100,6 +100,7 @@ pub(super) fn job<'a>(
         current_dir: None,
         limits,
         core: None,
+        is_piped: false,
         joins_stderr: false,
         warm: None,
     }

@@ -4,8 +4,10 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
+use libc::c_long;
 use rustix::process::Pid;
 
+use super::job::Stream;
 use crate::text::Size;
 
 pub(super) struct Process {
@@ -34,6 +36,27 @@ pub(super) fn members(group: Pid) -> Vec<Process> {
         .filter(|&pid| unsafe { libc::getpgid(pid) } == group.as_raw_pid())
         .filter_map(Process::read)
         .collect()
+}
+
+/// The calls of an event loop. With a first argument of 0, they only sleep.
+#[rustfmt::skip]
+const EVENT_WAITS: &[c_long] = &[
+    libc::SYS_ppoll, libc::SYS_pselect6, libc::SYS_epoll_pwait, libc::SYS_epoll_pwait2,
+    #[cfg(target_arch = "x86_64")] libc::SYS_poll,
+    #[cfg(target_arch = "x86_64")] libc::SYS_select,
+    #[cfg(target_arch = "x86_64")] libc::SYS_epoll_wait,
+];
+
+/// The stream that a group waits for, if all of it sleeps.
+pub(super) fn blocked_on(members: &[Process]) -> Option<Stream> {
+    let mut streams = Vec::new();
+    for process in members.iter().filter(|process| !process.is_zombie) {
+        for call in process.calls() {
+            let (call, descriptor) = call?;
+            streams.extend(process.stream_of(call, descriptor));
+        }
+    }
+    [Stream::Stdout, Stream::Stdin].into_iter().find(|stream| streams.contains(stream))
 }
 
 impl Process {
@@ -76,9 +99,35 @@ impl Process {
         self.of_each_thread("schedstat").filter_map(queued).sum()
     }
 
-    pub fn is_reading_stdin(&self) -> bool {
-        let reading = format!("{} 0x0 ", libc::SYS_read);
-        self.of_each_thread("syscall").any(|call| call.starts_with(&reading))
+    /// Grows whenever one of its threads goes back to sleep.
+    pub fn naps(&self) -> u64 {
+        let naps = |status: String| {
+            status.split_once("\nvoluntary_ctxt_switches:")?.1.split_whitespace().next()?.parse::<u64>().ok()
+        };
+        self.of_each_thread("status").filter_map(naps).sum()
+    }
+
+    /// The system call that each of its threads sleeps in, with its first argument. A thread that
+    /// is not asleep in one gives `None`.
+    fn calls(&self) -> impl Iterator<Item = Option<(c_long, u64)>> {
+        self.of_each_thread("syscall").map(|line| {
+            let mut words = line.split(' ');
+            let call = words.next()?.parse().ok().filter(|call| *call >= 0)?;
+            Some((call, u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok()?))
+        })
+    }
+
+    /// The standard stream that a thread's call waits for.
+    fn stream_of(&self, call: c_long, descriptor: u64) -> Option<Stream> {
+        // A program may have opened the stream again, as `/dev/stdin`.
+        let target = |descriptor: u64| fs::read_link(format!("/proc/{}/fd/{descriptor}", self.pid)).ok();
+        match call {
+            libc::SYS_read | libc::SYS_readv if target(descriptor) == target(0) => Some(Stream::Stdin),
+            libc::SYS_write | libc::SYS_writev if target(descriptor) == target(1) => Some(Stream::Stdout),
+            // With no network, an event loop has little else to wait for.
+            _ if EVENT_WAITS.contains(&call) && descriptor > 0 => Some(Stream::Stdin),
+            _ => None,
+        }
     }
 
     /// The space taken by files that it holds open after deleting them, which no folder lists.

@@ -5,8 +5,31 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::policy::{Policy, Profile};
 use super::system::signal_words;
 use crate::text::{Size, show_duration};
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Request {
+    /// Comes first. `abi` is `None` without the sandbox.
+    Hello {
+        profile: Profile,
+        abi: Option<i32>,
+        cores: Vec<usize>,
+    },
+    Learn(Policy),
+    /// Comes with standard input and output.
+    Run {
+        job: Job,
+        policy: Option<u64>,
+    },
+    Cancel,
+    /// Cancels the job once it waits to read its input, or after this long.
+    StopWhenIdle(Duration),
+    Quit,
+}
+
+pub(super) type Reply = Result<Finished, String>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
@@ -19,6 +42,8 @@ pub struct Job {
     pub limits: Limits,
     /// The one core to run on, if not all.
     pub core: Option<usize>,
+    /// Standard output is a pipe, whose reader must see its end when the program closes it.
+    pub is_piped: bool,
     /// Standard error goes where standard output does.
     pub joins_stderr: bool,
     /// Asks for a fork of a warm parent, which is started with this `NAME=VALUE` added.
@@ -73,6 +98,12 @@ pub enum Status {
     Signalled(i32),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stream {
+    Stdin,
+    Stdout,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finished {
     pub status: Status,
@@ -84,8 +115,10 @@ pub struct Finished {
     pub stderr: Vec<u8>,
     /// At the wall limit: it had lost time waiting for a core.
     pub was_starved: bool,
-    /// At the wall limit: it was blocked reading its standard input.
-    pub was_reading: bool,
+    /// What it was waiting for, at the wall limit or when it was stopped as idle.
+    pub blocked_on: Option<Stream>,
+    /// At the wall limit: it had not woken for a while.
+    pub was_still: bool,
     /// Most of its memory was stack.
     pub had_deep_stack: bool,
     /// It ran in a fork of a warm parent.

@@ -14,9 +14,9 @@ use rustix::thread::CpuSet;
 use tempfile::TempDir;
 
 use super::channel;
-use super::job::{Finished, Job};
+use super::job::{Finished, Job, Reply, Request};
 use super::policy::{Policy, Profile, landlock_abi};
-use super::server::{LAUNCHER_NAME, Reply, Request};
+use super::server::LAUNCHER_NAME;
 use super::system::{core_set, private_folder};
 use super::work_dir::WorkDir;
 use crate::stop::Stop;
@@ -154,6 +154,11 @@ impl Launcher {
         channel::send(&self.socket, &Request::Cancel, &[])
     }
 
+    /// Cancels the job once it has read all that it was sent and waits for more.
+    pub fn stop_when_idle(&self, patience: Duration) -> io::Result<()> {
+        channel::send(&self.socket, &Request::StopWhenIdle(patience), &[])
+    }
+
     pub fn wait(&mut self, stop: &Stop) -> io::Result<Finished> {
         let reply: Reply = loop {
             match channel::receive(&self.socket) {
@@ -180,6 +185,10 @@ impl AsFd for Launcher {
 
 impl Drop for Launcher {
     fn drop(&mut self) {
+        // A running job takes the first request for a cancellation.
+        if self.is_busy {
+            _ = self.cancel();
+        }
         _ = channel::send(&self.socket, &Request::Quit, &[]);
         _ = self.process.wait();
         _ = self.work_dir.clear();

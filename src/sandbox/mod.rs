@@ -13,6 +13,7 @@ mod channel;
 mod filter;
 mod job;
 mod launcher;
+mod pipe;
 mod policy;
 mod server;
 mod signals;
@@ -22,8 +23,9 @@ mod warm;
 mod watch;
 mod work_dir;
 
-pub use job::{Finished, Job, Limit, Limits, Status};
+pub use job::{Finished, Job, Limit, Limits, Status, Stream};
 pub use launcher::{Launcher, Sandbox};
+pub use pipe::{has_no_writer, large_pipe};
 pub use policy::{Policy, Profile, system_paths};
 pub use server::{LAUNCHER_NAME, serve};
 pub use system::{links_statically, memory_file, private_folder, sealed_file, thread_cpu_time};

@@ -8,9 +8,8 @@ use std::os::unix::net::UnixStream;
 use landlock::RulesetCreated;
 use rustix::process::{DumpableBehavior, getpid};
 use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet};
-use serde::{Deserialize, Serialize};
 
-use super::job::{Finished, Job, Limit};
+use super::job::{Finished, Job, Limit, Reply, Request};
 use super::policy::{Policy, Profile, SIGNAL_ABI};
 use super::signals::SignalGuard;
 use super::spawn::{self, Child, Spawn};
@@ -25,26 +24,6 @@ pub const LAUNCHER_NAME: &str = "judge-launcher";
 
 /// A start may add a rule for its own `/proc` entry, so a ruleset is rebuilt now and then.
 const STARTS_OF_A_RULESET: u32 = 32;
-
-#[derive(Serialize, Deserialize)]
-pub(super) enum Request {
-    /// Comes first. `abi` is `None` without the sandbox.
-    Hello {
-        profile: Profile,
-        abi: Option<i32>,
-        cores: Vec<usize>,
-    },
-    Learn(Policy),
-    /// Comes with standard input and output.
-    Run {
-        job: Job,
-        policy: Option<u64>,
-    },
-    Cancel,
-    Quit,
-}
-
-pub(super) type Reply = Result<Finished, String>;
 
 struct Server {
     gavel: UnixStream,
@@ -128,7 +107,7 @@ impl Server {
                     _ = channel::send(&self.gavel, &reply, &[]);
                 }
                 // A cancellation has done its work, or came after the job had ended.
-                Request::Cancel | Request::Hello { .. } => {}
+                Request::Cancel | Request::StopWhenIdle(_) | Request::Hello { .. } => {}
                 Request::Quit => return true,
             }
         }
@@ -159,9 +138,14 @@ impl Server {
             [stdin.as_fd(), stdout.as_fd(), if job.joins_stderr { stdout.as_fd() } else { stderr.as_fd() }];
         let limits = job.limits;
         let mut finished = if let Some(parent) = self.warm_parent(&job, policy)? {
-            let mut watch =
-                Watch::start(limits, &self.work_dir, &stdout, stderr_reader, self.signal_guard.as_ref());
-            self.warm_parent = parent.run(&stdio, &mut watch, self.gavel.as_fd())?;
+            let mut watch = Watch::start(
+                limits,
+                &self.work_dir,
+                Some(&stdout),
+                stderr_reader,
+                self.signal_guard.as_ref(),
+            );
+            self.warm_parent = parent.run(&stdio, &mut watch, &self.gavel)?;
             Finished { was_warm: true, ..watch.finish()? }
         } else {
             let job = Job { warm: None, ..job };
@@ -169,9 +153,15 @@ impl Server {
             let child = self.spawn(&job, policy, &stdio)?;
             let before_watch = started.elapsed();
             let group = Group { leader: child.pid, is_warm: false };
-            let mut watch =
-                Watch::start(limits, &self.work_dir, &stdout, stderr_reader, self.signal_guard.as_ref());
-            let watched = watch.until(group, child.pidfd.as_fd(), self.gavel.as_fd());
+            let stdout = (!job.is_piped).then_some(stdout);
+            let mut watch = Watch::start(
+                limits,
+                &self.work_dir,
+                stdout.as_ref(),
+                stderr_reader,
+                self.signal_guard.as_ref(),
+            );
+            let watched = watch.until(group, child.pidfd.as_fd(), &self.gavel);
             watch.end(group);
             if self.abi.is_none() {
                 watch.end_strays();
@@ -216,8 +206,8 @@ impl Server {
             self.spawn(job, policy, &[stand_in.as_fd(), stand_in.as_fd(), stderr.as_fd(), theirs.as_fd()])?;
         drop(theirs);
         let mut watch =
-            Watch::start(job.limits, &self.work_dir, &stand_in, stderr_reader, self.signal_guard.as_ref());
-        WarmParent::new(policy, job.clone(), child, socket).wait_until_ready(&mut watch, self.gavel.as_fd())
+            Watch::start(job.limits, &self.work_dir, None, stderr_reader, self.signal_guard.as_ref());
+        WarmParent::new(policy, job.clone(), child, socket).wait_until_ready(&mut watch, &self.gavel)
     }
 
     fn needs_signal_filter(&self) -> bool {

@@ -37,7 +37,7 @@ impl WarmParent {
     }
 
     /// Returns `None`, having ended the program, if its hook does not answer.
-    pub fn wait_until_ready(self, watch: &mut Watch, gavel: BorrowedFd) -> io::Result<Option<Self>> {
+    pub fn wait_until_ready(self, watch: &mut Watch, gavel: &UnixStream) -> io::Result<Option<Self>> {
         watch.until(Group { leader: self.child.pid, is_warm: false }, self.socket.as_fd(), gavel)?;
         if watch.finished.stopped_by.is_none() && (&self.socket).read_exact(&mut [0]).is_ok() {
             return Ok(Some(self));
@@ -51,7 +51,7 @@ impl WarmParent {
         mut self,
         stdio: &[BorrowedFd],
         watch: &mut Watch,
-        gavel: BorrowedFd,
+        gavel: &UnixStream,
     ) -> io::Result<Option<Self>> {
         let group = Group { leader: self.child.pid, is_warm: true };
         self.forks += 1;
@@ -69,7 +69,7 @@ impl WarmParent {
         group: Group,
         stdio: &[BorrowedFd],
         watch: &mut Watch,
-        gavel: BorrowedFd,
+        gavel: &UnixStream,
     ) -> io::Result<bool> {
         const COULD_NOT_FORK: u64 = u64::MAX;
         channel::send_bytes(&self.socket, b"!", stdio)?;

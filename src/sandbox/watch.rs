@@ -3,13 +3,15 @@
 use std::fs::File;
 use std::io::{self, PipeReader, Read};
 use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, WaitId, WaitIdOptions, getpid, waitid};
 
 use super::census::{self, Process};
-use super::job::{Finished, Limit, Limits, Status};
+use super::channel;
+use super::job::{Finished, Limit, Limits, Request, Status, Stream};
 use super::signals::SignalGuard;
 use super::spawn::kill;
 use super::work_dir::WorkDir;
@@ -19,14 +21,21 @@ use crate::text::Size;
 const TICK: Duration = Duration::from_millis(10);
 /// The costlier looks are taken only this often.
 const TICKS_BETWEEN_AUDITS: u32 = 4;
+/// A program that sleeps through this much of the end of its wall time is stuck, not between turns.
+const STILLNESS: Duration = Duration::from_millis(200);
 const STDERR_KEPT: usize = 32 << 10;
 
 pub(super) struct Watch<'a> {
     limits: Limits,
     work_dir: &'a WorkDir,
-    stdout: &'a File,
+    /// `None` for a pipe.
+    stdout: Option<&'a File>,
     stderr: PipeReader,
     signal_guard: Option<&'a SignalGuard>,
+    /// Gavel has asked to stop the program once it waits for input, and by then at the latest.
+    idle_deadline: Option<Instant>,
+    /// How often it had slept, shortly before the wall limit.
+    earlier_naps: Option<u64>,
     started: Instant,
     ticks: u32,
     /// The CPU time of the processes that have been reaped.
@@ -47,7 +56,7 @@ impl<'a> Watch<'a> {
     pub fn start(
         limits: Limits,
         work_dir: &'a WorkDir,
-        stdout: &'a File,
+        stdout: Option<&'a File>,
         stderr: PipeReader,
         signal_guard: Option<&'a SignalGuard>,
     ) -> Self {
@@ -59,7 +68,8 @@ impl<'a> Watch<'a> {
             memory: Size::default(),
             stderr: Vec::new(),
             was_starved: false,
-            was_reading: false,
+            blocked_on: None,
+            was_still: false,
             had_deep_stack: false,
             was_warm: false,
             left_files: false,
@@ -70,6 +80,8 @@ impl<'a> Watch<'a> {
             stdout,
             stderr,
             signal_guard,
+            idle_deadline: None,
+            earlier_naps: None,
             started: Instant::now(),
             ticks: 0,
             reaped_cpu: Duration::ZERO,
@@ -78,17 +90,17 @@ impl<'a> Watch<'a> {
         }
     }
 
-    /// Returns when `done` is readable, a limit is passed, or gavel speaks or dies.
-    pub fn until(&mut self, group: Group, done: BorrowedFd, gavel: BorrowedFd) -> io::Result<()> {
+    /// Returns when `done` is readable, a limit is passed, or gavel cancels or dies.
+    pub fn until(&mut self, group: Group, done: BorrowedFd, gavel: &UnixStream) -> io::Result<()> {
         let mut next_look = Instant::now() + TICK;
         while self.finished.stopped_by.is_none() {
             let signals = self.signal_guard.map_or(done, AsFd::as_fd);
-            let mut waiting = [done, gavel, self.stderr.as_fd(), signals]
+            let mut waiting = [done, gavel.as_fd(), self.stderr.as_fd(), signals]
                 .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             let timeout = Timespec::try_from(next_look.saturating_duration_since(Instant::now()))
                 .map_err(io::Error::other)?;
             rustix::io::retry_on_intr(|| poll(&mut waiting, Some(&timeout)))?;
-            let [is_done, is_cancelled, has_stderr, has_signal] = waiting.map(|fd| !fd.revents().is_empty());
+            let [is_done, has_request, has_stderr, has_signal] = waiting.map(|fd| !fd.revents().is_empty());
             if has_signal && let Some(guard) = self.signal_guard {
                 guard.decide(group.leader);
             }
@@ -98,8 +110,13 @@ impl<'a> Watch<'a> {
             if is_done {
                 break;
             }
-            if is_cancelled {
-                self.finished.stopped_by = Some(Limit::Cancelled);
+            if has_request {
+                match channel::receive(gavel) {
+                    Ok((Request::StopWhenIdle(patience), _)) => {
+                        self.idle_deadline = Some(Instant::now() + patience)
+                    }
+                    _ => self.finished.stopped_by = Some(Limit::Cancelled),
+                }
             } else if Instant::now() >= next_look {
                 self.finished.stopped_by = self.look(group);
                 next_look = Instant::now() + TICK;
@@ -135,7 +152,8 @@ impl<'a> Watch<'a> {
         if cpu > self.limits.cpu {
             return Some(Limit::Cpu);
         }
-        if self.stdout.metadata().is_ok_and(|output| output.len() > self.limits.output.bytes()) {
+        let output = self.stdout.and_then(|stdout| stdout.metadata().ok());
+        if output.is_some_and(|output| output.len() > self.limits.output.bytes()) {
             return Some(Limit::Output);
         }
         if is_audit
@@ -145,7 +163,18 @@ impl<'a> Watch<'a> {
         {
             return Some(Limit::Disk);
         }
+        if let Some(deadline) = self.idle_deadline {
+            self.finished.blocked_on = census::blocked_on(&members).filter(|stream| *stream == Stream::Stdin);
+            if self.finished.blocked_on.is_some() || Instant::now() > deadline {
+                return Some(Limit::Cancelled);
+            }
+        }
         let wall = self.started.elapsed();
+        let naps = || members.iter().map(Process::naps).sum();
+        if wall + STILLNESS > self.limits.wall && self.earlier_naps.is_none() {
+            self.earlier_naps = Some(naps());
+            return None;
+        }
         if wall <= self.limits.wall {
             return None;
         }
@@ -157,7 +186,8 @@ impl<'a> Watch<'a> {
         // Processes that have ended took their waiting times with them, so a program that did
         // real work gets the benefit of the doubt too.
         self.finished.was_starved = cpu + queued > wall / 10;
-        self.finished.was_reading = members.iter().any(Process::is_reading_stdin);
+        self.finished.blocked_on = census::blocked_on(&members);
+        self.finished.was_still = self.earlier_naps == Some(naps());
         Some(Limit::Wall)
     }
 

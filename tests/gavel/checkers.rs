@@ -310,3 +310,48 @@ fn an_interactors_full_score_still_needs_the_checker() {
     project.judge("-c true --interactor talk.sh").gives("AC");
     project.judge("-c true --interactor talk.sh --checker no.sh").gives("WA");
 }
+
+fn talk(solution: &str, interactor: &str, flags: &str) -> Said {
+    let project = Project::with_sum();
+    project.file("a.py", solution).file("talk.py", interactor);
+    project.judge(&format!("a.py --interactor talk.py -t 0.5 {flags}"))
+}
+
+#[test]
+fn a_solution_that_has_failed_is_blamed_whatever_the_end_of_input_would_do() {
+    needs!("python3");
+    let replies = "while True: input(); print('no', flush=True)";
+    let slow = "import time\nwhile True: input(); time.sleep(0.005); print('no', flush=True)";
+    let unflushed = "import sys; print(1); sys.stdin.readline()";
+    talk(unflushed, replies, "").gives("TLE").says("so flush");
+    talk(unflushed, "import select; select.select([0], [], []); input()", "").gives("TLE").says("so flush");
+    talk("print(1); input(); 1 / 0", replies, "").gives("RE").says("ZeroDivisionError");
+    talk("print(1); 1 / 0", "import sys; sys.stdin.read(); exit(1)", "").gives("RE");
+    talk("print(1); 1 / 0", "import time; time.sleep(0.3); input(); exit(1)", "").gives("WA");
+    talk("input()", "1 / 0", "").gives("JE");
+    // These do flush, so the advice would mislead.
+    talk("for _ in range(9999): print(1); input()", slow, "").gives("TLE").omits("flush the");
+    talk("for _ in range(9999): print('1\\n' * 999, flush=True)", slow, "").gives("TLE").omits("flush the");
+    talk("import time; time.sleep(30)", replies, "").gives("TLE").omits("flush the");
+}
+
+#[test]
+fn a_pipe_holds_one_mebibyte_with_or_without_the_dialogue() {
+    needs!("python3");
+    for (size, verdict) in [(1 << 20, "AC"), ((1 << 20) + 4096, "TLE")] {
+        // Each writes before it reads.
+        let program = format!("import os, sys; os.write(1, bytes({size})); sys.stdin.buffer.read({size})");
+        for flags in ["", "-v"] {
+            talk(&program, &program, flags).gives(verdict).omits("flush the");
+        }
+    }
+}
+
+#[test]
+fn an_interactor_that_closes_its_output_ends_the_solutions_input() {
+    needs!("python3");
+    let interactor = "import os; os.write(1, b'1 2'); os.close(1); exit(input() != '3')";
+    for flags in ["", "-v"] {
+        talk("print(sum(map(int, open(0).read().split())))", interactor, flags).gives("AC");
+    }
+}

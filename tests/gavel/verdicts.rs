@@ -139,3 +139,30 @@ fn inputs_are_served_as_a_linux_judge_would() {
         .gives("AC");
     project.case("exact/1", "1\r\n2\r\n", "1\r\n2\r\n").judge("exact -c cat --compare exact").gives("AC");
 }
+
+/// Judges a script that does `first` on its first run, and prints the answer on its second.
+fn first_run_differs(first: &str, flags: &str) -> Said {
+    let project = Project::with_sum();
+    let mark = project.file("../marks/.keep", "").path("../marks/ran");
+    project.script(
+        "a.sh",
+        &format!("if test -e {0}; then echo 3; exit; fi; touch {0}; {first}", mark.display()),
+    );
+    project.judge(&format!("a.sh --allow-write ../marks {flags}"))
+}
+
+#[test]
+fn a_run_that_only_waited_is_repeated_at_any_number_of_jobs() {
+    first_run_differs("sleep 30", "-t 0.1 -j1").gives("AC").says("a first run was still waiting");
+}
+
+#[test]
+fn the_repeat_of_a_late_run_forgives_only_its_time() {
+    needs!("python3");
+    let late = "python3 -c 'import time; any(time.process_time() > 1.06 for _ in range(10**9))'";
+    // A second solution makes it a run with two jobs.
+    let flags = "-t 1 -j2 -c 'echo 3'";
+    first_run_differs(&format!("{late}; echo 3"), flags).gives("AC AC");
+    first_run_differs(&format!("{late}; echo 4"), flags).gives("WA AC").says("not deterministic");
+    first_run_differs(&format!("{late}; exit 1"), flags).gives("TLE AC").says("not deterministic");
+}
