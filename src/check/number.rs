@@ -25,6 +25,27 @@ impl Tolerance {
             .ok_or_else(|| format!("`{text}` is not a tolerance, such as 1e-6 or 0.001"))
     }
 
+    /// A relative error of 1 lets 0 match any number, so it can only be a slip.
+    pub fn parse_relative(text: &str) -> Result<f64, String> {
+        let error = Tolerance::parse(text)?;
+        if error < 1.0 {
+            return Ok(error);
+        }
+        let meant = match text.trim().to_ascii_lowercase().split_once('e') {
+            Some((digits, exponent)) => format!("{digits}e-{}", exponent.trim_start_matches('+')),
+            None => format!("1e-{error}"),
+        };
+        let guess = if decimal(meant.as_bytes()).is_some_and(|meant| meant < 1.0) {
+            meant
+        } else {
+            "1e-6".to_owned()
+        };
+        Err(format!(
+            "a relative error of 1 or more accepts nearly any number; did you mean {guess}, or --abs-tolerance {}?",
+            text.trim()
+        ))
+    }
+
     #[inline]
     pub(super) fn accepts(&self, wanted_text: &[u8], got_text: &[u8]) -> bool {
         if !self.is_set() {

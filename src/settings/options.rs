@@ -88,13 +88,13 @@ pub struct CompareOptions {
     #[arg(long)]
     pub ignore_case: bool,
     /// Numbers match within this absolute or relative error
-    #[arg(short = 'e', long, value_name = "ERROR", value_parser = Tolerance::parse)]
+    #[arg(short = 'e', long, value_name = "ERROR", value_parser = Tolerance::parse_relative)]
     pub tolerance: Option<f64>,
     /// Numbers match within this absolute error
     #[arg(long, value_name = "ERROR", value_parser = Tolerance::parse)]
     pub abs_tolerance: Option<f64>,
     /// Numbers match within this error, relative to the answer
-    #[arg(long, value_name = "ERROR", value_parser = Tolerance::parse)]
+    #[arg(long, value_name = "ERROR", value_parser = Tolerance::parse_relative)]
     pub rel_tolerance: Option<f64>,
 }
 

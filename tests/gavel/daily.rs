@@ -166,7 +166,7 @@ fn watch_follows_every_kind_of_change_and_never_itself() {
     );
     project.file("gavel.toml", "tolerance = oops");
     assert!(watching.next().contains("gavel.toml: line 1"));
-    project.file("gavel.toml", "tolerance = 1");
+    project.file("gavel.toml", "abs-tolerance = 1");
     assert!(watching.next().contains("PASSED 2 cases"));
     // A run that would take over a minute gives way to the next change.
     let changes = watching.log().matches("a file changed").count();

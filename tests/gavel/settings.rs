@@ -141,3 +141,15 @@ fn a_language_can_be_added() {
     project.file("gavel.toml", "[language.awk]\nextensions = 'awk'\nrun = 'awk -f'\n[language.rev]\nextensions = ['rev']\ncompiler = './backwards'\nrun = 'sh'");
     project.judge("a.awk b.rev").gives("AC AC");
 }
+
+#[test]
+fn a_relative_tolerance_of_one_or_more_is_refused() {
+    let project = Project::with_sum();
+    for (flags, advice) in [("-e 1e6", "1e-6"), ("-e 1", "--abs-tolerance 1"), ("--rel-tolerance 9", "1e-9")]
+    {
+        project.gavel(&format!("-c 'echo 0' {flags}")).exits(2).says(advice);
+        project.gavel(&format!("compare cases/1.out cases/1.in {flags}")).exits(2).says(advice);
+    }
+    project.judge("-c 'echo 4' --abs-tolerance 1").gives("AC");
+    project.file("gavel.toml", "tolerance = 1e6").gavel("-c 'echo 0'").exits(2).says("line 1").says("1e-6");
+}
