@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{ArgMatches, Args};
 
 use super::rerun::Rerun;
 use super::targets::Targets;
-use crate::judge::{Event, Hooks, Judge, Outcome, Plan, Selection};
+use crate::judge::{Event, Hooks, Judge, Outcome, Plan, Selection, Task, problem_of};
 use crate::report::{Console, Terminal, Volume};
 use crate::results::{Exit, Verdict};
 use crate::save::{Existing, save};
@@ -68,6 +68,16 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     ensure!(suite.is_on_disk(), "answers cannot be written into an archive; unpack it first");
     let mut plan = Plan::new(&suite, Selection::default())?;
     choose_authors(&mut plan, &suite, targets.options.solution.names_a_solution())?;
+    if arguments.overwrite {
+        let is_guessed =
+            |task: &&Task| task.solution.is_none() && problem_of(&suite.cases[task.case]).is_none();
+        if let Some(task) = plan.tasks.iter().find(is_guessed) {
+            bail!(
+                "--overwrite does not guess which problem {} is; name a solution, or a built-in one with --problem",
+                suite.cases[task.case].name
+            );
+        }
+    }
     let is_kept = |case: &Case| {
         case.fault.is_none()
             && case.answer.as_ref().is_some_and(|answer| !arguments.overwrite || answer.is_symlink())

@@ -19,7 +19,7 @@ mod trial;
 mod warm;
 mod words;
 
-pub use plan::{Choice, Plan, Selection, ShardChoice, Task};
+pub use plan::{Choice, Plan, Selection, ShardChoice, Task, problem_of};
 pub use schedule::{Hooks, Outcome};
 pub use session::{Event, Evidence, Judge, Listener, Machine};
 pub use trial::{Trial, Worker};

@@ -67,7 +67,8 @@ impl Task {
     }
 }
 
-pub(super) fn problem_of(case: &Case) -> Option<Problem> {
+/// The built-in problem that a case is said to be of, by `--problem` or by its name.
+pub fn problem_of(case: &Case) -> Option<Problem> {
     case.rules.problem.or_else(|| Problem::named_by(Path::new(&*case.name)))
 }
 

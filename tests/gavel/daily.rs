@@ -182,3 +182,14 @@ fn watch_follows_every_kind_of_change_and_never_itself() {
     send(&watching.gavel, Signal::INT);
     assert_eq!(watching.gavel.wait().unwrap().code(), Some(130));
 }
+
+#[test]
+fn record_replaces_answers_only_with_a_solver_that_was_named() {
+    let project = Project::new();
+    project.case("cases/1", WEB, "8").case("cases/spider/1", WEB, "8");
+    project.gavel("record --overwrite").exits(2).says("name a solution");
+    assert_eq!([project.read("cases/1.out"), project.read("cases/spider/1.out")], ["8", "8"]);
+    project.gavel("record --overwrite cases/spider").exits(0);
+    project.gavel("record --overwrite cases/1.in --problem spider").exits(0);
+    assert_eq!([project.read("cases/1.out"), project.read("cases/spider/1.out")], ["3\n", "3\n"]);
+}
