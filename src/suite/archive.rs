@@ -34,6 +34,10 @@ pub(super) fn unpack(path: &Path) -> Result<TempDir> {
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
         let name = entry.name()?.replace('\\', "/");
+        // Some archivers list the root itself.
+        if name == "/" {
+            continue;
+        }
         let target = folder.path().join(inside(&name)?);
         let mut extract = || -> io::Result<()> {
             if name.ends_with('/') {

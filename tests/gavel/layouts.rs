@@ -179,6 +179,7 @@ fn a_zip_is_judged_like_its_folder() {
         &project,
         "t.zip",
         &[
+            ("/", b""),
             ("t/1.in", b"1"),
             ("t/1.out", b"1"),
             ("t\\2.in", b"2"),
