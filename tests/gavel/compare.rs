@@ -83,7 +83,7 @@ fn tolerances_hold_exactly_at_their_edges() {
         ("0", "-0.0", "--rel-tolerance 0.5", 0),
         ("-.5", "-5.e-1", "-e 1e-9", 0),
         ("1e6", "+1000000.5", "-e 1e-6", 0),
-        ("1", "nan", "-e 1e300", 1),
+        ("1", "nan", "--abs-tolerance 1e300", 1),
         ("nan", "nan", "-e 1", 0),
         ("inf", "infinity", "-e 1", 1),
         ("16", "0x10", "-e 1", 1),

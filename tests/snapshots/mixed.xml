@@ -23,7 +23,7 @@ rerun: gavel cases/spider/broken.in
 </error>
     </testcase>
     <testcase classname="spider" name="cases/spider/new" time="[..]">
-      <error message="NA: there is no answer to check against; add one, or see `gavel record`" type="NA">NA: there is no answer to check against; add one, or see `gavel record`
+      <error message="NA: there is no answer to check against; the nearest files are cases/spider/lost.out (see --layout, or `gavel record`)" type="NA">NA: there is no answer to check against; the nearest files are cases/spider/lost.out (see --layout, or `gavel record`)
 output
     1 │ 3
 input
