@@ -6,10 +6,11 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use super::run::volume;
+use crate::program::anchored;
 use crate::report::{Console, Destinations, Terminal};
 use crate::results::{Exit, Report, merge};
-use crate::settings::{Options, ReportOptions, Settings};
-use crate::suite::Matcher;
+use crate::settings::{Config, Options, ReportOptions, Settings};
+use crate::suite::{Matcher, precious_role};
 use crate::text::{Blob, shown_path};
 
 #[derive(Args)]
@@ -24,7 +25,16 @@ pub(super) struct Arguments {
 pub(super) fn main(arguments: Arguments) -> Result<Exit> {
     let (hide, exit_zero) = (Matcher::new(&arguments.reports.hide)?, arguments.reports.exit_zero);
     let settings = Settings::of_flags(Options { reports: arguments.reports, ..Options::default() });
-    let destinations = Destinations::open(&settings, |_| false)?;
+    let mut config = Config::new(Options::default(), &[])?;
+    let destinations = Destinations::open(&settings, |path, is_report| {
+        let is_it = |file: &PathBuf| {
+            [file.canonicalize().ok(), anchored(file)].iter().flatten().any(|real| real == path)
+        };
+        if arguments.files.iter().any(is_it) {
+            return Some("one of the reports to merge");
+        }
+        precious_role(path, is_report, None, &mut config)
+    })?;
     let read = |path: &PathBuf| {
         let json = Blob::open_stream(path).and_then(Blob::unmarked).and_then(Blob::into_bytes);
         json.map_err(Into::into)

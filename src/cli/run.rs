@@ -16,7 +16,7 @@ use crate::results::Exit;
 use crate::save::{Existing, draft_for, save};
 use crate::settings::{Options, Settings};
 use crate::stop::Stop;
-use crate::suite::{Case, Matcher, Suite};
+use crate::suite::{Case, Matcher, Suite, precious_role};
 use crate::text::shown_path;
 
 #[derive(Args, Clone)]
@@ -84,8 +84,9 @@ impl Run {
 
     pub fn judge(&self, suite: &Suite, started: Instant, stop: &Stop) -> Result<Exit> {
         let settings = &suite.settings;
-        let destinations = Destinations::open(settings, |path| {
-            suite.secrets.is_case(path) || suite.secrets.is_program(path)
+        let mut config = self.targets.config()?;
+        let destinations = Destinations::open(settings, |path, is_report| {
+            precious_role(path, is_report, Some(suite), &mut config)
         })?;
         let keep = settings.get(|o| o.keep.as_deref());
         if let Some(folder) = keep {

@@ -295,6 +295,10 @@ fn word_of(folder: &Path) -> Option<&'static Word> {
     folder_word(folder.file_name()?.as_bytes())
 }
 
+pub(super) fn is_named_by_word(folder: &Path) -> bool {
+    word_of(folder).is_some()
+}
+
 /// Whether its name alone makes this file an input or an answer.
 pub fn looks_like_case(path: &Path) -> bool {
     let folder = path.parent().and_then(word_of);

@@ -171,3 +171,38 @@ fn reports_stay_small_when_every_case_fails_loudly() {
         100
     );
 }
+
+#[test]
+fn a_report_replaces_only_what_is_meant_for_it() {
+    let project = Project::with_sum();
+    let precious = [
+        ("--html", "a.py", "print(3)"),
+        ("--html", "quotes.py", "# <title>gavel report</title>"),
+        ("--html", "lib/__init__.py", ""),
+        ("--csv", "notes.txt", "mine"),
+        ("--json", "r.xml", "<?xml version=\"1.0\"?><testsuites name=\"gavel\">"),
+        ("--json", "gavel.toml", ""),
+        ("--json", "package.json", "{}"),
+        ("--junit", "p/problem.xml", "<problem/>"),
+        ("--html", "p/statement/problem.html", "<p>"),
+        ("--json", "other/output1.json", "[]"),
+        ("--csv", "split/out/1.csv", "1,2"),
+        ("--csv", "other/2.out", ""),
+    ];
+    precious.iter().for_each(|(_, name, contents)| _ = project.file(name, contents));
+    project.file("other/input1.json", "").file("other/2.in", "").file("split/in/1.csv", "");
+    project.gavel("-c cat --json whole.json").exits(1);
+    for (flag, name, contents) in precious {
+        for command in ["-c cat", "merge whole.json"] {
+            project.gavel(&format!("{command} {flag} {name}")).exits(2).says("would replace");
+            assert_eq!(project.read(name), contents);
+        }
+    }
+    project.gavel("merge whole.json --json ./whole.json").exits(2).says("would replace");
+    project.script("class/ann/main.sh", "").file("class/ann/table.csv", "1");
+    project.gavel("--solutions class --csv class/ann/table.csv").exits(2).says("a file of a program");
+    project.file("empty", "").file("old.CSV", "anything").gavel("-c cat --html empty --csv old.CSV").exits(1);
+    for _ in 0..2 {
+        project.gavel("-c cat --json 1 --junit 2 --html p/3.html --markdown 4 --csv 5").exits(1);
+    }
+}
