@@ -1,17 +1,25 @@
 //! What failed in this folder before, for `--failed` and `--watch`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
+use super::typed::Flag;
 use crate::program::Cache;
 use crate::results::{Report, Verdict};
 use crate::suite::Case;
 
+/// What a bare `--failed` replays. It may hold secrets, so only the user can read its file.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct LastRun {
+    pub paths: Vec<OsString>,
+    pub flags: Vec<Flag>,
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Failures {
-    /// The arguments of the last run.
-    pub arguments: Vec<String>,
+    pub last_run: LastRun,
     /// For each case, the solutions that failed it.
     cases: BTreeMap<String, BTreeSet<String>>,
 }
@@ -34,7 +42,7 @@ impl Failures {
     }
 
     /// A case that was not run keeps what is known of it.
-    pub fn update(mut self, report: &Report, arguments: Vec<String>) {
+    pub fn update(mut self, report: &Report, last_run: LastRun) {
         for (standing, results) in report.rows() {
             for result in results.iter().filter(|result| result.verdict != Verdict::Skip) {
                 if let Some(solutions) = self.cases.get_mut(&*result.case) {
@@ -49,7 +57,7 @@ impl Failures {
             }
         }
         self.cases.retain(|_, solutions| !solutions.is_empty());
-        self.arguments = arguments;
+        self.last_run = last_run;
         if let (Ok(cache), Ok(folder), Ok(bytes)) =
             (Cache::open(), std::env::current_dir(), postcard::to_stdvec(&self))
         {

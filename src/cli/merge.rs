@@ -1,16 +1,18 @@
 //! `gavel merge`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use foldhash::HashMap;
 
 use super::run::volume;
 use crate::program::anchored;
 use crate::report::{Console, Destinations, Terminal};
-use crate::results::{Exit, Report, merge};
+use crate::results::{CaseResult, Exit, Report, merge};
 use crate::settings::{Config, Options, ReportOptions, Settings};
-use crate::suite::{Matcher, precious_role};
+use crate::suite::{HideGlob, Place, precious_role};
 use crate::text::{Blob, shown_path};
 
 #[derive(Args)]
@@ -23,7 +25,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn main(arguments: Arguments) -> Result<Exit> {
-    let (hide, exit_zero) = (Matcher::new(&arguments.reports.hide)?, arguments.reports.exit_zero);
+    let globs =
+        arguments.reports.hide.iter().map(|text| HideGlob::of_flag(text)).collect::<Result<Vec<_>>>()?;
+    let exit_zero = arguments.reports.exit_zero;
     let settings = Settings::of_flags(Options { reports: arguments.reports, ..Options::default() });
     let mut config = Config::new(Options::default(), &[])?;
     let destinations = Destinations::open(&settings, |path, is_report| {
@@ -44,10 +48,8 @@ pub(super) fn main(arguments: Arguments) -> Result<Exit> {
     };
     let mut report = merge(arguments.files.iter().map(read).collect::<Result<_>>()?)?;
     report.exit_zero |= exit_zero;
-    for result in &mut report.results {
-        if hide.matches(&result.case, result.file.as_deref().map(Path::new)) {
-            result.hide();
-        }
+    for glob in &globs {
+        hide(&mut report, glob, &mut config)?;
     }
     let written = destinations.write(&report);
     Terminal::replay(
@@ -56,4 +58,28 @@ pub(super) fn main(arguments: Arguments) -> Result<Exit> {
         &report,
     );
     written.map(|()| report.exit())
+}
+
+fn hide(report: &mut Report, glob: &HideGlob, config: &mut Config) -> Result<()> {
+    // A pass does not name its input's file.
+    const USUAL_EXTENSIONS: [&str; 6] = ["", ".in", ".txt", ".inp", ".input", ".dat"];
+    let top = config.project.top().to_owned();
+    let mut is_hidden: HashMap<Arc<str>, bool> = HashMap::default();
+    for result in &report.results {
+        if result.file.is_some() || !is_hidden.contains_key(&result.case) {
+            let mut names =
+                USUAL_EXTENSIONS.iter().map(|end| format!("{}{end}", result.case)).chain(result.file.clone());
+            *is_hidden.entry(result.case.clone()).or_default() |=
+                names.any(|name| glob.matches(&Place::new(Path::new(&name), &top)));
+        }
+    }
+    report.results.iter_mut().filter(|result| is_hidden[&result.case]).for_each(CaseResult::hide);
+    if is_hidden.values().any(|&is_hidden| is_hidden) {
+        return Ok(());
+    }
+    // The cases on disk say what the run left out only if it was made from this folder.
+    let is_here =
+        |name: &Arc<str>| USUAL_EXTENSIONS.iter().any(|end| Path::new(&format!("{name}{end}")).is_file());
+    let roots = if is_hidden.keys().all(is_here) { vec![top] } else { Vec::new() };
+    glob.require_case_under(&roots, config)
 }

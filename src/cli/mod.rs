@@ -11,6 +11,7 @@ mod run;
 mod solve;
 mod stress;
 mod targets;
+mod typed;
 mod watch;
 
 pub use command::main;

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use clap::parser::ValueSource;
-use clap::{ArgMatches, Args, Command};
+use clap::ArgMatches;
 
 use super::targets::Targets;
+use super::typed::Flag;
 use crate::judge::Task;
-use crate::settings::{CheckOptions, LimitOptions, SandboxOptions, SolutionOptions};
+
 use crate::suite::{ProgramId, Source, Suite};
 use crate::text::shown_path;
 
@@ -21,49 +21,19 @@ pub(super) struct Rerun {
 
 impl Rerun {
     pub fn new(matches: &ArgMatches, targets: &Targets) -> Rerun {
-        let groups = [
-            SolutionOptions::augment_args,
-            LimitOptions::augment_args,
-            CheckOptions::augment_args,
-            SandboxOptions::augment_args,
-        ];
-        let known = groups.iter().fold(Command::new("gavel"), |command, add| add(command));
         let mut rerun = Rerun {
             solutions: targets.sources.iter().map(|path| as_word(path)).collect(),
             flags: Vec::new(),
             places: targets.places.iter().map(|path| as_word(path)).collect(),
         };
-        for flag in known
-            .get_arguments()
-            .filter(|flag| matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine))
-        {
-            let id = flag.get_id().as_str();
-            let name = flag.get_short().map_or_else(
-                || format!("--{}", flag.get_long().unwrap_or(id)),
-                |letter| format!("-{letter}"),
-            );
-            let words = if matches!(id, "solution" | "solutions" | "command") {
-                &mut rerun.solutions
-            } else {
-                &mut rerun.flags
-            };
-            for values in matches.get_raw_occurrences(id).into_iter().flatten().filter(|_| id != "jobs") {
-                words.push(name.clone());
-                let values = values
-                    .filter(|_| flag.get_action().takes_values())
-                    .map(|value| value.to_string_lossy().into_owned());
-                // Reports are shared, and a variable's value may be a secret.
-                words.extend(values.map(|value| {
-                    if id == "env" { value.split('=').next().unwrap_or_default().to_owned() } else { value }
-                }));
+        for flag in Flag::all_in(matches) {
+            if flag.names_a_solution() {
+                rerun.solutions.extend(flag.shown_words());
+            } else if !matches!(&*flag.long, "jobs" | "filter" | "fail-fast" | "hide") {
+                rerun.flags.extend(flag.shown_words());
             }
         }
         rerun
-    }
-
-    /// The arguments of the whole run, without those for its reports.
-    pub fn arguments(&self) -> Vec<String> {
-        [&self.solutions[..], &self.places, &self.flags].concat()
     }
 
     pub fn of_task(&self, suite: &Suite, task: &Task) -> String {

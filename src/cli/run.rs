@@ -1,5 +1,6 @@
 //! `gavel run`.
 
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 
@@ -7,16 +8,17 @@ use anyhow::{Context, Result};
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches};
 
 use super::command::Cli;
-use super::failures::Failures;
-use super::rerun::Rerun;
+use super::failures::{Failures, LastRun};
+use super::rerun::{Rerun, as_word};
 use super::targets::Targets;
+use super::typed::Flag;
 use crate::judge::{Choice, Event, Evidence, Hooks, Judge, Outcome, Plan, Selection, ShardChoice};
 use crate::report::{Console, Destinations, Terminal, Volume};
 use crate::results::Exit;
 use crate::save::{Existing, draft_for, save};
-use crate::settings::{Options, Settings};
+use crate::settings::{Options, ReportOptions, Settings};
 use crate::stop::Stop;
-use crate::suite::{Case, Matcher, Suite, precious_role};
+use crate::suite::{Case, Suite, precious_role};
 use crate::text::shown_path;
 
 #[derive(Args, Clone)]
@@ -42,14 +44,15 @@ pub(super) struct Run {
     pub targets: Targets,
     rerun: Rerun,
     arguments: Arguments,
+    typed: LastRun,
 }
 
 pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
-    let targets = Targets::new(arguments.paths.clone(), arguments.options.clone())?;
-    let mut run = Run { rerun: Rerun::new(matches, &targets), targets, arguments };
-    if run.arguments.failed && run.rerun.arguments().is_empty() {
-        run = run.like_last_time()?;
-    }
+    let run = if arguments.failed {
+        Run::like_last_time(arguments, matches)?
+    } else {
+        Run::new(arguments, matches)?
+    };
     let stop = Stop::on_interrupt()?;
     if run.arguments.watch {
         return super::watch::main(&run, &stop);
@@ -60,26 +63,42 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
 }
 
 impl Run {
-    /// A bare `--failed` takes its paths, solutions and limits from the last run.
-    fn like_last_time(self) -> Result<Run> {
-        let words = Failures::load().arguments;
-        if words.is_empty() {
-            return Ok(self);
-        }
-        let mut console = Console::stderr();
-        console.line(console.faint(&format!("as last time: gavel {}", shell_words::join(&words))));
-        let matches = Cli::command().try_get_matches_from(["gavel".to_owned()].into_iter().chain(words))?;
-        let Arguments { paths, options: last, .. } = Cli::from_arg_matches(&matches)?.run;
-        let mut options = Options {
-            solution: last.solution,
-            limits: last.limits,
-            check: last.check,
-            sandbox: last.sandbox,
-            ..self.arguments.options.clone()
+    fn new(arguments: Arguments, matches: &ArgMatches) -> Result<Run> {
+        let targets = Targets::new(arguments.paths.clone(), arguments.options.clone())?;
+        let typed = LastRun {
+            paths: arguments.paths.iter().map(OsString::from).collect(),
+            flags: Flag::all_in(matches).iter().filter_map(Flag::pinned).collect(),
         };
-        options.limits.jobs = self.arguments.options.limits.jobs;
-        let targets = Targets::new(paths, options)?;
-        Ok(Run { rerun: Rerun::new(&matches, &targets), targets, ..self })
+        Ok(Run { rerun: Rerun::new(matches, &targets), targets, arguments, typed })
+    }
+
+    /// Unless it names what to judge, `--failed` replays the last run, with the flags that it is
+    /// given in place of the earlier ones. What was hidden stays hidden in any case.
+    fn like_last_time(arguments: Arguments, matches: &ArgMatches) -> Result<Run> {
+        let LastRun { mut paths, mut flags } = Failures::load().last_run;
+        let given = Flag::all_in(matches);
+        let is_bare = arguments.paths.is_empty()
+            && !given.iter().any(|flag| flag.names_a_solution() || flag.long == "problem");
+        let is_replaced = |flag: &Flag| given.iter().any(|other| other.long == flag.long);
+        let adds_up = |flag: &Flag| matches!(&*flag.long, "env" | "allow" | "allow-write");
+        flags.retain(|flag| flag.long == "hide" || is_bare && (adds_up(flag) || !is_replaced(flag)));
+        if !is_bare {
+            paths = arguments.paths.iter().map(OsString::from).collect();
+        } else if !paths.is_empty() || !flags.is_empty() {
+            let shown = paths
+                .iter()
+                .map(|path| as_word(path.as_ref()))
+                .chain(flags.iter().flat_map(Flag::shown_words));
+            let mut console = Console::stderr();
+            console.line(console.faint(&format!("as last time: gavel {}", shell_words::join(shown))));
+        }
+        let flags = flags.iter().chain(&given).flat_map(Flag::exact_words);
+        let words = ["gavel".into()].into_iter().chain(flags).chain(["--".into()]).chain(paths);
+        let matches = Cli::command().try_get_matches_from(words)?;
+        let Arguments { paths, mut options, .. } = Cli::from_arg_matches(&matches)?.run;
+        options.reports = ReportOptions { hide: options.reports.hide, ..arguments.options.reports.clone() };
+        options.keep = arguments.options.keep.clone();
+        Run::new(Arguments { paths, options, ..arguments }, &matches)
     }
 
     pub fn judge(&self, suite: &Suite, started: Instant, stop: &Stop) -> Result<Exit> {
@@ -96,7 +115,7 @@ impl Run {
         }
         let failures = Failures::load();
         let (plan, mut warnings) = plan(suite, &self.arguments, &failures)?;
-        warnings.extend(unused_hide_globs(suite));
+        warnings.extend(unset_variables(settings));
 
         let console = if destinations.uses_stdout() { Console::stderr() } else { Console::stdout() };
         let names = plan.tasks.iter().map(|task| (&*suite.cases[task.case].name, task.solution_name(suite)));
@@ -129,7 +148,7 @@ impl Run {
         report.exit_zero = settings.switch("exit-zero", |o| o.reports.exit_zero).is_some();
         report.conclude(&suite.expectations);
         let written = destinations.write(&report);
-        failures.update(&report, self.rerun.arguments());
+        failures.update(&report, self.typed.clone());
         terminal.finish(&report);
         written.map(|()| report.exit())
     }
@@ -169,18 +188,19 @@ pub(super) fn volume(settings: &Settings) -> Volume {
     settings.get(chosen).unwrap_or(Volume::Normal)
 }
 
-/// A mistyped glob would publish what it was meant to hide.
-fn unused_hide_globs(suite: &Suite) -> Vec<String> {
-    let is_used = |glob: &&String| {
-        Matcher::new([*glob]).is_ok_and(|matcher| {
-            suite.cases.iter().any(|case| matcher.matches(&case.name, Some(&case.input)))
-        })
-    };
-    let typed = suite.settings.layers().take(1).flat_map(|layer| &layer.options.reports.hide);
-    typed.filter(|glob| !is_used(glob)).map(|glob| format!("--hide {glob} matches no case")).collect()
+/// A variable that is passed by name alone is easily missing in another shell.
+fn unset_variables(settings: &Settings) -> Vec<String> {
+    let typed = settings.layers().take(1).flat_map(|layer| &layer.options.sandbox.env);
+    let unset = typed.filter(|name| !name.contains('=') && std::env::var_os(name).is_none());
+    unset
+        .map(|name| format!("--env {name} passes nothing, as {name} is not set; write --env {name}=VALUE"))
+        .collect()
 }
 
 fn keep_output(folder: &Path, outcome: Outcome) -> Result<(), String> {
+    if outcome.case.is_hidden {
+        return Ok(());
+    }
     let solution: String = outcome.result.solution.chars().take(60).collect::<String>().replace('/', "_");
     let is_cut =
         solution.chars().count() < outcome.result.solution.chars().count() || solution.starts_with('.');

@@ -5,6 +5,7 @@ mod blame;
 mod builtin;
 mod calibrate;
 mod dialogue;
+mod digest;
 mod exchange;
 mod execute;
 mod interact;

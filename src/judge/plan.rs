@@ -1,18 +1,17 @@
 //! Which solution runs on which case, and in what order.
 
 use std::num::NonZeroUsize;
-use std::os::unix::ffi::OsStrExt;
+
 use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
 use foldhash::HashSet;
-use rayon::prelude::*;
 
+use super::digest;
 use crate::problems::Problem;
 use crate::results::Shard;
 use crate::suite::{Case, Matcher, ProgramId, Suite};
-use crate::text::{Blob, is_elf};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Task {
@@ -55,6 +54,8 @@ pub struct Plan {
     pub tasks: Vec<Task>,
     pub is_filtered: bool,
     pub shard: Option<Shard>,
+    /// Empty without a shard.
+    pub(super) programs_of_all_shards: Vec<ProgramId>,
 }
 
 impl Task {
@@ -104,10 +105,17 @@ impl Plan {
             is_filtered: chosen.len() < suite.cases.len() || tasks.len() < before,
             tasks,
             shard: None,
+            programs_of_all_shards: Vec::new(),
         };
         plan.number();
         if let Some(ShardChoice { index, count }) = selection.shard {
-            plan.shard = Some(Shard { index, count, run: plan.digest(suite), total: plan.tasks.len() });
+            plan.shard = Some(Shard {
+                index,
+                count,
+                run: digest::of_tasks(suite, &plan.tasks),
+                total: plan.tasks.len(),
+            });
+            plan.programs_of_all_shards = plan.programs(suite);
             // Dealing in turn spreads a run of large cases over all shards.
             plan.tasks.retain(|task| task.order % count == index - 1);
         }
@@ -144,49 +152,5 @@ impl Plan {
         let mut ids: Vec<_> = ids.into_iter().collect();
         ids.sort();
         ids
-    }
-
-    /// Tells the shards of one run from those of another. Of a file it takes the size and the
-    /// start, so that a shard need not read all the large cases of the others.
-    fn digest(&self, suite: &Suite) -> String {
-        const START: usize = 64 << 10;
-        let sample = |path: &Path| {
-            let start = Blob::open(path)
-                .and_then(|blob| Ok((blob.size(), blob.slice(0, START)?)))
-                .unwrap_or_default();
-            // Each machine may build its own executable.
-            let (size, start) = if is_elf(&start.1) { Default::default() } else { start };
-            *blake3::Hasher::new().update(&size.to_le_bytes()).update(&start).finalize().as_bytes()
-        };
-        let cases: Vec<_> = suite
-            .cases
-            .par_iter()
-            .map(|case| [sample(&case.input), case.answer.as_deref().map(sample).unwrap_or_default()])
-            .collect();
-        let mut digest = blake3::Hasher::new();
-        let mut add = |bytes: &[u8]| _ = digest.update(bytes).update(b"\0");
-        add(cases.as_flattened().as_flattened());
-        for path in self.programs(suite).into_iter().flat_map(|id| suite.program(id).paths()) {
-            add(&sample(&path));
-            add(path.file_name().unwrap_or_default().as_bytes());
-        }
-        add(&[u8::from(suite.settings.switch("fail-fast", |o| o.choice.fail_fast).is_some())]);
-        let mut described = HashSet::default();
-        for task in &self.tasks {
-            let case = &suite.cases[task.case];
-            add(case.name.as_bytes());
-            add(task.solution_name(suite).as_bytes());
-            if described.insert(std::sync::Arc::as_ptr(&case.rules)) {
-                // How a machine reaches its toolchain is its own affair.
-                let is_shared = |key: &str| {
-                    !["allow", "env", "no-sandbox", "language."].iter().any(|start| key.starts_with(start))
-                };
-                for setting in case.rules.described.iter().filter(|setting| is_shared(&setting.key)) {
-                    add(setting.key.as_bytes());
-                    add(setting.value.as_bytes());
-                }
-            }
-        }
-        digest.finalize().to_hex()[..16].to_owned()
     }
 }

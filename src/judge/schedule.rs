@@ -7,10 +7,11 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use foldhash::HashSet;
 
+use super::digest;
 use super::plan::{Plan, Task};
 use super::session::{Event, Judge, Listener};
 use super::trial::Worker;
-use crate::results::{CaseResult, DetailBudget, Gate, Report, Verdict};
+use crate::results::{CaseResult, DetailBudget, Gate, Report, Shard, Verdict};
 use crate::suite::Case;
 use crate::text::Blob;
 
@@ -61,6 +62,10 @@ impl Judge<'_> {
         } else {
             Vec::new()
         };
+        let shard = plan.shard.clone().map(|shard| Shard {
+            run: digest::with_programs(&shard.run, &self.digests(&plan.programs_of_all_shards)),
+            ..shard
+        });
         let run = Run { judge: self, hooks, vetted };
         let (packages, known) = run.calibrate(plan);
         let fail_fast = suite.settings.switch("fail-fast", |o| o.choice.fail_fast).is_some();
@@ -104,7 +109,7 @@ impl Judge<'_> {
             });
         Report {
             interrupted: self.stop.is_requested(),
-            shard: plan.shard.clone(),
+            shard,
             filtered: plan.is_filtered,
             fail_fast,
             warnings: suite.warnings.iter().cloned().chain(skipped).collect(),
@@ -126,7 +131,7 @@ impl Sequence<'_> {
             if matches!(result.verdict, Verdict::Ce | Verdict::Je) {
                 self.explain(&mut result, run.judge, task);
             }
-            if case.rules.hide.matches(&case.name, Some(&case.input)) {
+            if case.is_hidden {
                 result.hide();
             } else if let Some(details) =
                 result.details.as_mut().filter(|_| !matches!(result.verdict, Verdict::Ac | Verdict::Ce))

@@ -144,6 +144,18 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// A digest of each program's files. This run need not have prepared them.
+    pub(super) fn digests(&self, programs: &[ProgramId]) -> Vec<[u8; 32]> {
+        let stand_in =
+            (self.machine.is_none() && !programs.is_empty()).then(|| Machine::new(false).ok()).flatten();
+        let Some(Machine { sandbox, cache }) = self.machine.as_ref().or(stand_in.as_ref()) else {
+            return Vec::new();
+        };
+        let workshop = Workshop::new(self.suite, sandbox, cache, self.stop);
+        let digest = |id: &ProgramId| workshop.recipe(self.suite.program(*id)).map(|recipe| recipe.digest());
+        programs.iter().map(|id| digest(id).unwrap_or_default()).collect()
+    }
+
     /// A program other than the solution. Its failure is the judge's.
     pub fn helper(&self, id: ProgramId, role: &str) -> Result<&Program, String> {
         self.programs[&id].program.as_ref().map_err(|failure| {

@@ -114,11 +114,11 @@ impl Cache {
 
     /// What the last run in `folder` left to remember, such as its failures.
     pub fn memory_of(&self, folder: &Path) -> Option<Vec<u8>> {
-        self.note(Key::new("memory").add(folder.as_os_str().as_bytes()))
+        self.note(Key::new("last run").add(folder.as_os_str().as_bytes()))
     }
 
     pub fn remember(&self, folder: &Path, contents: &[u8]) {
-        self.set_note(Key::new("memory").add(folder.as_os_str().as_bytes()), contents);
+        self.set_note(Key::new("last run").add(folder.as_os_str().as_bytes()), contents);
     }
 
     pub(super) fn find(&self, key: &Key) -> Option<Entry> {

@@ -10,6 +10,7 @@ use super::prepare::{Unready, Workshop};
 use super::sources::{anchored, files_under};
 use super::toolchain::Tool;
 use crate::suite::{ProgramSpec, Role, Source, looks_like_case};
+use crate::text::Blob;
 
 pub struct Recipe {
     pub(super) kind: Kind,
@@ -41,6 +42,28 @@ pub(super) struct Sources {
 }
 
 impl Recipe {
+    /// Covers the name and the contents of each file, but not where on this machine they are.
+    pub fn digest(&self) -> [u8; 32] {
+        let files = self
+            .files
+            .iter()
+            .flat_map(|path| if path.is_dir() { files_under(path) } else { vec![path.clone()] });
+        let of_file = |file: PathBuf| {
+            let mut digest = blake3::Hasher::new();
+            digest.update(file.file_name().unwrap_or_default().as_encoded_bytes()).update(b"\0");
+            if let Ok(inner) = file.strip_prefix(&self.folder)
+                && self.folder.is_absolute()
+            {
+                digest.update(inner.as_os_str().as_encoded_bytes()).update(b"\0");
+            }
+            _ = Blob::open(&file).and_then(|blob| blob.write_to(&mut digest));
+            *digest.finalize().as_bytes()
+        };
+        let mut digests: Vec<_> = files.map(of_file).collect();
+        digests.sort_unstable();
+        *blake3::hash(digests.as_flattened()).as_bytes()
+    }
+
     /// For a part that solutions share, and that is therefore built with none of their files in reach.
     pub(super) fn without_files(folder: &Path) -> Recipe {
         Recipe { kind: Kind::Scripts, folder: folder.to_owned(), files: BTreeSet::new() }

@@ -69,6 +69,7 @@ impl Reader<'_> {
         let options = self.parse(&arguments).map_err(|cause| (0..0, cause))?;
         Ok(Layer {
             origin,
+            folder: Some(self.folder.join(".")),
             options: Options { points: extras.points, languages: extras.languages, ..options },
             switched_off,
         })

@@ -19,6 +19,8 @@ const FILE_NAME: &str = "gavel.toml";
 #[derive(Debug, Default)]
 pub struct Layer {
     pub origin: String,
+    /// That of the settings file.
+    pub folder: Option<PathBuf>,
     pub options: Options,
     /// Switches set to `false`, which overrule a `true` from further away.
     pub switched_off: Vec<String>,
@@ -32,9 +34,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn of_flags(options: Options) -> Settings {
-        Settings {
-            layers: vec![Arc::new(Layer { origin: "flag".to_owned(), options, switched_off: Vec::new() })],
-        }
+        Settings { layers: vec![Arc::new(Layer { origin: "flag".to_owned(), options, ..Layer::default() })] }
     }
 
     /// The first layer that has a value, and where that came from.

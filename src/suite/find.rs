@@ -58,6 +58,7 @@ impl Suite {
         suite.warnings = std::mem::take(&mut walk.warnings);
         suite.fill(walk, &mut config)?;
         suite.share_points();
+        super::hide::mark_hidden(&mut suite, &mut config)?;
         suite.settings_files = config.files;
         Ok(suite)
     }
@@ -236,6 +237,7 @@ impl Suite {
                 group: None,
                 worth: Worth::Unscored,
                 is_named: true,
+                is_hidden: false,
             });
         }
         Ok(())

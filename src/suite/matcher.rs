@@ -1,4 +1,4 @@
-//! The globs of `--filter` and `--hide`.
+//! The globs of `--filter`, on which those of `--hide` build.
 
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSet};
@@ -24,6 +24,10 @@ impl Matcher {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn matches_path(&self, path: &std::path::Path) -> bool {
+        self.0.is_match(path)
     }
 
     /// People type a case with its extension or without, so both count.

@@ -4,6 +4,7 @@ mod archive;
 mod describe;
 mod file_kind;
 mod find;
+mod hide;
 mod layout;
 mod matcher;
 mod model;
@@ -16,6 +17,7 @@ mod walk;
 
 pub use file_kind::{FileKind, is_litter};
 pub use find::stress_place;
+pub use hide::{HideGlob, Place};
 pub use layout::{answer_path, looks_like_case};
 pub use matcher::Matcher;
 pub use model::{Case, PackageInfo, ProgramId, ProgramSpec, Role, Source, Suite, Timing, Worth};

@@ -42,6 +42,7 @@ pub struct Case {
     pub worth: Worth,
     /// False for the rest of a package of which only a part was named.
     pub is_named: bool,
+    pub is_hidden: bool,
 }
 
 /// How a case's verdict becomes a score.

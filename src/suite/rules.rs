@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::describe::Setting;
 use super::package::Package;
-use super::{Matcher, ProgramId, ProgramSpec, Role, Source, Suite, layout};
+use super::{HideGlob, ProgramId, ProgramSpec, Role, Source, Suite, layout};
 use crate::check::{Comparison, Protocol, ScoreUnit};
 use crate::problems::Problem;
 use crate::settings::{Options, Settings, SolutionOptions, normalized};
@@ -45,7 +45,7 @@ pub struct Rules {
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub raw_input: bool,
-    pub hide: Matcher,
+    pub(super) hide: Vec<HideGlob>,
     pub package: Option<usize>,
     pub(super) is_class: bool,
     /// What the folder's cases are worth together, and the file that says so.
@@ -121,8 +121,7 @@ impl Suite {
             input_file: file(0),
             output_file: file(1),
             raw_input: settings.switch("raw-input", |o| o.check.raw_input).is_some(),
-            hide: Matcher::new(settings.layers().flat_map(|layer| &layer.options.reports.hide))
-                .map_err(|error| error.to_string())?,
+            hide: hide_globs(settings).map_err(|error| error.to_string())?,
             package: index,
             is_class: named.is_some_and(|named| named.solutions.is_some()),
             points: settings.find(|o| o.points).map(|(points, origin)| (points, origin.to_owned())),
@@ -210,4 +209,15 @@ impl Suite {
         }
         Ok(ids)
     }
+}
+
+fn hide_globs(settings: &Settings) -> anyhow::Result<Vec<HideGlob>> {
+    let users_own = settings.layers().count() - 1;
+    let mut globs = Vec::new();
+    for (index, layer) in settings.layers().enumerate() {
+        for text in &layer.options.reports.hide {
+            globs.push(HideGlob::of_layer(text, layer, index == users_own)?);
+        }
+    }
+    Ok(globs)
 }

@@ -84,14 +84,14 @@ fn tolerances_hold_exactly_at_their_edges() {
         ("-.5", "-5.e-1", "-e 1e-9", 0),
         ("1e6", "+1000000.5", "-e 1e-6", 0),
         ("1", "nan", "--abs-tolerance 1e300", 1),
-        ("nan", "nan", "-e 1", 0),
-        ("inf", "infinity", "-e 1", 1),
-        ("16", "0x10", "-e 1", 1),
-        ("1e999", "2e999", "-e 1", 1),
-        ("0", "1e-999", "-e 1", 1),
-        ("1", "1e", "-e 1", 1),
-        ("0", ".", "-e 1", 1),
-        ("1", "1\0", "-e 1", 1),
+        ("nan", "nan", "--abs-tolerance 1", 0),
+        ("inf", "infinity", "--abs-tolerance 1", 1),
+        ("16", "0x10", "--abs-tolerance 1", 1),
+        ("1e999", "2e999", "--abs-tolerance 1", 1),
+        ("0", "1e-999", "--abs-tolerance 1", 1),
+        ("1", "1e", "--abs-tolerance 1", 1),
+        ("0", ".", "--abs-tolerance 1", 1),
+        ("1", "1\0", "--abs-tolerance 1", 1),
     ] {
         assert_eq!(compare(expected, actual, flags).code, Some(code), "{expected} {actual} {flags}");
     }

@@ -193,3 +193,18 @@ fn record_replaces_answers_only_with_a_solver_that_was_named() {
     project.gavel("record --overwrite cases/1.in --problem spider").exits(0);
     assert_eq!([project.read("cases/1.out"), project.read("cases/spider/1.out")], ["3\n", "3\n"]);
 }
+
+#[test]
+fn a_bare_failed_replays_every_setting_and_keeps_them_private() {
+    let project = Project::with_sum().with_own_cache();
+    project.script("a.sh", "echo $((3 + K + PASSED))").case("cases/other", "", "0");
+    for first in ["gavel a.sh --env K=1234", "PASSED=1234 gavel a.sh --env PASSED"] {
+        project.shell(&format!("{first} --filter 1 -t 7")).exits(1);
+        for _ in 0..2 {
+            project.judge("--failed").gives("WA").says("got 1237").omits("1234");
+        }
+        assert_eq!(project.judge("--failed -t 5").gives("WA").column("time_limit_ms"), ["5000.0"]);
+        assert_eq!(project.shell("grep -rl =1234 ../cache | xargs stat -c %a").stdout, "600\n");
+    }
+    project.gavel("a.sh --env PASSED").says("PASSED is not set");
+}

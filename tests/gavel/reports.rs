@@ -117,7 +117,7 @@ fn hidden_cases_leave_no_trace_of_their_files() {
     project.gavel("leaks.sh --json open.json").says("hush");
     let merged = project.judge("merge open.json --hide secret").omits("hush").gives("WA WA AC");
     assert!(merged.column("cpu_ms").iter().all(|time| time != "null"));
-    project.gavel("leaks.sh --hide secrte").says("--hide secrte matches no case");
+    project.gavel("leaks.sh --hide secrte").exits(2).says("--hide secrte matches no case").omits("hush");
 }
 
 #[test]
@@ -205,4 +205,76 @@ fn a_report_replaces_only_what_is_meant_for_it() {
     for _ in 0..2 {
         project.gavel("-c cat --json 1 --junit 2 --html p/3.html --markdown 4 --csv 5").exits(1);
     }
+}
+
+fn with_a_secret() -> Project {
+    let project = Project::new();
+    project.case("cases/open/1", "public", "x").case("cases/secret/1", "hush", "x").script("a.sh", "cat");
+    project
+}
+
+#[test]
+fn the_same_cases_are_hidden_from_any_folder() {
+    let project = with_a_secret();
+    let top = project.link("../alias", "project").path("").display().to_string();
+    let globs = [
+        "secret",
+        "cases/secret/*",
+        "sec*",
+        "secret/1.in",
+        "secret/1.out",
+        "$TOP/cases/secret",
+        "$TOP/../alias/cases/sec*",
+    ];
+    for glob in globs {
+        for (folder, cases) in
+            [(".", ""), ("cases", "."), ("cases/secret", ". ../open"), ("..", "project/cases")]
+        {
+            let line = format!("TOP={top}; cd {folder}; gavel $TOP/a.sh {cases} --hide \"{glob}\"");
+            project.shell(&line).exits(1).says("public").omits("hush");
+        }
+    }
+    project
+        .shell("cd cases/open; gavel ../../a.sh . ../secret --hide ../secret")
+        .says("public")
+        .omits("hush");
+    // The folders that hold the project are no part of a case's name.
+    project.gavel("a.sh --hide 't*'").exits(2).says("matches no case");
+    project.file(".git/HEAD", "").file("gavel.toml", "hide = 'cases/secret/*'");
+    project.shell("cd cases/secret; gavel ../../a.sh .").exits(1).omits("hush");
+}
+
+#[test]
+fn hidden_cases_stay_hidden_in_reruns_and_kept_outputs() {
+    let project = with_a_secret();
+    project.gavel("a.sh --hide secret --keep kept").exits(1);
+    assert_eq!(project.shell("find kept -type f").stdout, "kept/a.sh/cases/open/1.output\n");
+    for again in ["--failed", "--failed", "a.sh --failed", "--failed --hide nothing,{x} --hide open"] {
+        project.gavel(again).omits("hush");
+    }
+    project.gavel("--failed").says("public").says("2 WA").omits("hush");
+}
+
+#[test]
+fn a_glob_must_match_some_case_even_if_this_run_leaves_it_out() {
+    let project = with_a_secret();
+    for flags in ["--filter open", "cases/open", "cases/open/1.in", "--shard 1/2"] {
+        project.gavel(&format!("a.sh {flags} --hide secret")).exits(1).says("public");
+    }
+    project.gavel("a.sh cases/open --json open.json").exits(1);
+    project.gavel("merge open.json --hide secret").exits(1).says("public");
+    project.gavel("a.sh --json all.json").exits(1);
+    project.file("secrte.txt", "").file("secrte.py", "");
+    for command in ["a.sh --hide secrte --keep kept", "merge all.json --hide secrte"] {
+        project.gavel(&format!("{command} --html r.html")).exits(2).says("matches no case").omits("hush");
+        assert!(!project.path("r.html").exists() && !project.path("kept").exists());
+    }
+    project.file("gavel.toml", "hide = 'secret'").gavel("a.sh cases/open").exits(1);
+    project
+        .file("gavel.toml", "hide = 'secrte'")
+        .gavel("a.sh")
+        .exits(2)
+        .says("gavel.toml: hide")
+        .omits("hush");
+    project.file("gavel.toml", "").user_settings("hide = 'elsewhere'").gavel("a.sh").exits(1);
 }

@@ -96,3 +96,26 @@ fn the_manuals_gnu_parallel_recipe_works() {
     let project = ten_cases().env("PARALLEL_HOME", "../parallel");
     project.file("solution.py", "print(3)").shell(recipe).exits(1).says("FAILED 10 cases").says("9 AC, 1 WA");
 }
+
+#[test]
+fn shards_whose_solutions_differ_in_any_file_are_refused() {
+    needs!("python3");
+    for (solution, file) in
+        [("-s sol", "sol/main.py"), ("a.py", "lib.py"), ("-c 'python3 a.py'", "lib.py"), ("a.py", "a.py")]
+    {
+        let project = Project::with_sum();
+        let source = format!("import lib #{}", " ".repeat(70_000));
+        project.file("a.py", &source).file("lib.py", "print(3) #").file("sol/main.py", "print(3) #");
+        let original = project.read(file);
+        // The second shard has no case, and still answers for its solution.
+        for (end, code) in [("a", 0), ("b", 2)] {
+            project
+                .file(file, format!("{original}a"))
+                .gavel(&format!("{solution} --shard 1/2 --json s1.json"));
+            project
+                .file(file, format!("{original}{end}"))
+                .gavel(&format!("{solution} --shard 2/2 --json s2.json"));
+            project.gavel("merge s1.json s2.json").exits(code);
+        }
+    }
+}

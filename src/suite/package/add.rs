@@ -146,6 +146,7 @@ impl Suite {
                 rules,
                 group: Some(first_group + case.group),
                 worth: case.worth,
+                is_hidden: false,
             });
         }
         if !cases.iter().any(|case| case.is_named) {
@@ -197,8 +198,10 @@ impl Suite {
             });
         }
         let switched_off = if package.is_kattis { vec!["ignore-case".to_owned()] } else { Vec::new() };
-        let mut rules = self
-            .rules(&settings.with_package(Layer { origin, options, switched_off }), Some((index, package)))?;
+        let mut rules = self.rules(
+            &settings.with_package(Layer { origin, folder: None, options, switched_off }),
+            Some((index, package)),
+        )?;
         (rules.checker_arguments, rules.solution_arguments) =
             (arguments.checker.clone(), arguments.solution.clone());
         Ok(rules)

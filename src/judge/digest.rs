@@ -1,0 +1,57 @@
+//! Tells the shards of one run from those of another.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::plan::Task;
+use crate::suite::Suite;
+use crate::text::Blob;
+
+/// Of a case file it takes the size and the start, so that a shard need not read all the large
+/// cases of the others.
+const CASE_START: usize = 64 << 10;
+
+fn sample(path: &Path) -> [u8; 32] {
+    let blob = Blob::open(path).unwrap_or_default();
+    let start = blob.slice(0, CASE_START).unwrap_or_default();
+    *blake3::Hasher::new().update(&blob.size().to_le_bytes()).update(&start).finalize().as_bytes()
+}
+
+/// Covers the cases and the settings. The programs are added once their files are known.
+pub(super) fn of_tasks(suite: &Suite, tasks: &[Task]) -> String {
+    let cases: Vec<_> = suite
+        .cases
+        .par_iter()
+        .map(|case| [sample(&case.input), case.answer.as_deref().map(sample).unwrap_or_default()])
+        .collect();
+    let mut digest = blake3::Hasher::new();
+    let mut add = |bytes: &[u8]| _ = digest.update(bytes).update(b"\0");
+    add(cases.as_flattened().as_flattened());
+    add(&[u8::from(suite.settings.switch("fail-fast", |o| o.choice.fail_fast).is_some())]);
+    // How a machine reaches its toolchain is its own affair.
+    let is_shared =
+        |key: &str| !["allow", "env", "no-sandbox", "language."].iter().any(|start| key.starts_with(start));
+    let mut described = HashSet::default();
+    for task in tasks {
+        let case = &suite.cases[task.case];
+        add(case.name.as_bytes());
+        add(task.solution_name(suite).as_bytes());
+        if described.insert(Arc::as_ptr(&case.rules)) {
+            for setting in case.rules.described.iter().filter(|setting| is_shared(&setting.key)) {
+                add(setting.key.as_bytes());
+                add(setting.value.as_bytes());
+            }
+        }
+    }
+    digest.finalize().to_hex().to_string()
+}
+
+/// Adds each program's digest to that of the tasks.
+pub(super) fn with_programs(of_tasks: &str, programs: &[[u8; 32]]) -> String {
+    blake3::Hasher::new().update(of_tasks.as_bytes()).update(programs.as_flattened()).finalize().to_hex()
+        [..16]
+        .to_owned()
+}
