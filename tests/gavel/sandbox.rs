@@ -207,3 +207,24 @@ fn a_fork_may_signal_itself_and_its_children_at_every_abi() {
         Project::with_sum().env("GAVEL_LANDLOCK_ABI", abi).file("a.c", source).judge("a.c").gives("AC");
     }
 }
+
+#[test]
+fn a_hangup_ends_the_run_with_its_reports_unless_under_nohup() {
+    for (start, code) in [("exec", 130), ("exec nohup", 0)] {
+        let project = Project::with_sum();
+        let folder = project.file("../marks/.keep", "").path("../marks");
+        let wait = format!(
+            "cd {}; touch started; for i in $(seq 400); do test -e go || sleep 0.05; done",
+            folder.display()
+        );
+        project.script("a.sh", &format!("{wait}; echo 3"));
+        let mut command = project.prepare(Command::new("sh"));
+        let line = format!("{start} {GAVEL} a.sh -t 30 --allow-write ../marks --json r.json");
+        let gavel = command.args(["-c", &line]).spawn().unwrap();
+        eventually("the solution starts", || folder.join("started").exists());
+        send(&gavel, Signal::HUP);
+        project.file("../marks/go", "");
+        Said::from(gavel.wait_with_output().unwrap()).exits(code);
+        assert!(project.read("r.json").contains(&format!("\"interrupted\":{}", code == 130)));
+    }
+}
