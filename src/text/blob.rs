@@ -8,18 +8,26 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8};
+use tempfile::SpooledData;
 
 use super::Size;
 
 /// Small enough to stay in the processor's cache.
 pub(super) const CHUNK: usize = 128 << 10;
 const LARGEST_FILE: Size = Size::mib(4096);
+const LARGEST_COPY_IN_MEMORY: usize = 16 << 20;
 const LARGEST_SETTINGS: Size = Size::mib(4);
 
 #[derive(Debug)]
 pub enum Blob {
     Memory(Vec<u8>),
-    File { file: File, start: u64, len: u64 },
+    /// `len` counts a last newline that the file lacks, if it is `padded`.
+    File {
+        file: File,
+        start: u64,
+        len: u64,
+        padded: bool,
+    },
 }
 
 impl Default for Blob {
@@ -59,7 +67,7 @@ impl Blob {
             return Err(io::Error::other("not a regular file"));
         }
         within(metadata.len(), LARGEST_FILE)?;
-        let blob = Blob::File { file, start: 0, len: metadata.len() };
+        let blob = Blob::File { file, start: 0, len: metadata.len(), padded: false };
         if blob.size() > CHUNK as u64 { Ok(blob) } else { Ok(Blob::Memory(blob.into_bytes()?)) }
     }
 
@@ -76,9 +84,12 @@ impl Blob {
         let count = (self.size() - offset).min(most as u64) as usize;
         match self {
             Blob::Memory(bytes) => Ok(&bytes[offset as usize..][..count]),
-            Blob::File { file, start, .. } => {
+            Blob::File { file, start, len, padded } => {
                 buffer.resize(count, 0);
-                file.read_exact_at(buffer, start + offset)?;
+                let has_padding = *padded && count > 0 && offset + count as u64 == *len;
+                let (stored, padding) = buffer.split_at_mut(count - usize::from(has_padding));
+                file.read_exact_at(stored, start + offset)?;
+                padding.fill(b'\n');
                 Ok(buffer)
             }
         }
@@ -140,8 +151,8 @@ impl Blob {
     pub fn unmarked(self) -> io::Result<Blob> {
         let Some((encoding, skip)) = self.mark()? else { return Ok(self) };
         Ok(match self {
-            Blob::File { file, len, .. } if encoding == UTF_8 => {
-                Blob::File { file, start: skip as u64, len: len - skip as u64 }
+            Blob::File { file, start, len, padded } if encoding == UTF_8 => {
+                Blob::File { file, start: start + skip as u64, len: len - skip as u64, padded }
             }
             _ if encoding == UTF_8 => Blob::Memory(self.slice(skip as u64, usize::MAX)?),
             _ => {
@@ -172,35 +183,72 @@ impl Blob {
     }
 
     fn tidied(self, end_last_line: bool) -> io::Result<Blob> {
-        let lacks_end = |last: Option<&u8>| end_last_line && last.is_some_and(|&byte| byte != b'\n');
         let mark = self.mark()?;
-        let mut untidy = mark.is_some()
-            || lacks_end(self.window(self.size().saturating_sub(1), 1, &mut Vec::new())?.last());
-        self.scan(self.size(), |chunk| {
-            untidy = untidy || memchr::memchr(b'\r', chunk).is_some();
-            Ok(())
-        })?;
-        if !untidy {
+        let has_cr = self.contains(b"\r")?;
+        if mark.is_none() && !has_cr && !(end_last_line && self.lacks_last_newline()?) {
             return Ok(self);
         }
-        let is_text = |bytes: &[u8]| bytes.is_utf8() && memchr::memchr(0, bytes).is_none();
         let is_utf16 = mark.is_some_and(|(encoding, _)| encoding != UTF_8);
-        let bytes = if is_utf16 { self.unmarked()? } else { self }.into_bytes()?;
-        if !is_text(&bytes) {
-            return Ok(Blob::Memory(bytes));
+        let mut blob = if is_utf16 { self.unmarked()? } else { self };
+        if !blob.is_text()? {
+            return Ok(blob);
         }
-        let line_end = if has_only_cr(&bytes) { "\r" } else { "\r\n" };
-        let mut tidy = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).replace(line_end, "\n");
-        if lacks_end(tidy.last()) {
-            tidy.push(b'\n');
+        blob = blob.unmarked()?;
+        if has_cr {
+            blob = blob.with_cr_replaced()?;
         }
-        Ok(Blob::Memory(tidy))
+        if end_last_line && blob.lacks_last_newline()? {
+            match &mut blob {
+                Blob::Memory(bytes) => bytes.push(b'\n'),
+                Blob::File { len, padded, .. } => (*len, *padded) = (*len + 1, true),
+            }
+        }
+        Ok(blob)
+    }
+
+    fn lacks_last_newline(&self) -> io::Result<bool> {
+        Ok(self.slice(self.size().saturating_sub(1), 1)?.last().is_some_and(|&byte| byte != b'\n'))
+    }
+
+    /// UTF-8 with no NUL.
+    fn is_text(&self) -> io::Result<bool> {
+        let (mut buffer, mut offset) = (Vec::new(), 0);
+        while offset < self.size() {
+            let chunk = self.window(offset, CHUNK, &mut buffer)?;
+            // A character that the chunk's end cuts in two starts the next chunk.
+            let valid = Encoding::utf8_valid_up_to(chunk);
+            if valid == 0 || memchr::memchr(0, chunk).is_some() {
+                return Ok(false);
+            }
+            offset += valid as u64;
+        }
+        Ok(true)
+    }
+
+    /// With LF for each CRLF, or for each CR if there is no LF at all.
+    fn with_cr_replaced(&self) -> io::Result<Blob> {
+        let line_end = if self.contains(b"\n")? { "\r\n" } else { "\r" };
+        let mut tidy = tempfile::spooled_tempfile(LARGEST_COPY_IN_MEMORY);
+        let (mut buffer, mut offset) = (Vec::new(), 0);
+        while offset < self.size() {
+            let mut chunk = self.window(offset, CHUNK, &mut buffer)?;
+            if chunk.len() == CHUNK {
+                chunk = chunk.strip_suffix(b"\r").unwrap_or(chunk);
+            }
+            tidy.write_all(&chunk.replace(line_end, "\n"))?;
+            offset += chunk.len() as u64;
+        }
+        match tidy.into_inner() {
+            SpooledData::InMemory(bytes) => Ok(Blob::Memory(bytes.into_inner())),
+            SpooledData::OnDisk(file) => Blob::from_file(file),
+        }
     }
 
     pub fn contains(&self, needle: &[u8]) -> io::Result<bool> {
         let mut buffer = Vec::new();
         for offset in (0..self.size()).step_by(CHUNK) {
-            if self.window(offset, CHUNK + needle.len(), &mut buffer)?.contains_str(needle) {
+            if memchr::memmem::find(self.window(offset, CHUNK + needle.len(), &mut buffer)?, needle).is_some()
+            {
                 return Ok(true);
             }
         }
@@ -250,4 +298,38 @@ pub fn is_compiled(path: &Path) -> bool {
 /// Whether these are the first bytes of a compiled program.
 pub fn is_elf(start: &[u8]) -> bool {
     start.starts_with(b"\x7fELF")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn served_naively(bytes: &[u8]) -> Vec<u8> {
+        let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')) else {
+            return bytes.to_vec();
+        };
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let mut text = text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n");
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+        text.into_bytes()
+    }
+
+    #[test]
+    fn a_file_is_served_alike_wherever_its_chunks_end() {
+        let pieces: [&[u8]; 9] =
+            [b"a", b"a", b"\r", b"\r\n", b"\n", "é".as_bytes(), "从".as_bytes(), b"\0", b"\xe4"];
+        let mut rng = fastrand::Rng::with_seed(5);
+        for _ in 0..600 {
+            let mut bytes = if rng.bool() { "\u{feff}".into() } else { Vec::new() };
+            bytes.resize(CHUNK - rng.usize(..6), b'x');
+            (0..rng.usize(..7)).for_each(|_| bytes.extend(pieces[rng.usize(..pieces.len())]));
+            let mut file = tempfile::tempfile().unwrap();
+            file.write_all(&bytes).unwrap();
+            let mut served = Vec::new();
+            Blob::from_file(file).unwrap().served().unwrap().write_to(&mut served).unwrap();
+            assert!(served == served_naively(&bytes), "{:?}", &bytes[CHUNK - 6..]);
+        }
+    }
 }

@@ -166,3 +166,12 @@ fn the_repeat_of_a_late_run_forgives_only_its_time() {
     first_run_differs(&format!("{late}; echo 4"), flags).gives("WA AC").says("not deterministic");
     first_run_differs(&format!("{late}; exit 1"), flags).gives("TLE AC").says("not deterministic");
 }
+
+#[test]
+fn a_large_untidy_input_is_served_in_less_memory_than_it_takes() {
+    for (line, size) in [("123456789\n", "200000000"), ("12345678\r\n", "180000001")] {
+        let project = Project::new();
+        project.case("cases/1", line.repeat(20_000_000).trim_end_matches('\n'), size);
+        project.shell("ulimit -S -d 150000; gavel -c 'wc -c' -j1 -t 20").exits(0);
+    }
+}
