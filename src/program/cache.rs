@@ -15,6 +15,7 @@ use std::time::SystemTime;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use super::seal;
 use crate::sandbox::private_folder;
 use crate::settings::user_folders;
 use crate::text::Size;
@@ -134,6 +135,10 @@ impl Cache {
     fn hold(&self, key: &Key, dependencies: Vec<PathBuf>) -> io::Result<Entry> {
         let path = self.entry_path(key, &dependencies);
         let lock = locked(&path, File::lock_shared)?;
+        if !seal::is_intact(&path) {
+            self.remove(&path);
+            return Err(io::Error::other("a build in the cache was damaged"));
+        }
         Ok(Entry { path, dependencies, _lock: lock })
     }
 
@@ -149,8 +154,14 @@ impl Cache {
         let draft = tempfile::tempdir_in(&self.folder)?;
         let lock = locked(draft.path(), File::lock_shared)?;
         fill(draft.path())?;
+        seal::seal(draft.path())?;
         let list: Vec<_> = dependencies.iter().map(|path| path.as_os_str().as_bytes()).collect();
         let (note, path) = (list.join(&0), self.entry_path(key, &dependencies));
+        // Another run may have got there first. If its entry is damaged, this removes it.
+        if let Ok(entry) = self.hold(key, dependencies.clone()) {
+            self.set_note(key, &note);
+            return Ok(entry);
+        }
         let renamed = rustix::fs::renameat_with(
             rustix::fs::CWD,
             draft.path(),
@@ -199,16 +210,18 @@ impl Cache {
             if total > self.limit.bytes()
                 && let Ok(unused) = File::open(&path)
                 && unused.try_lock().is_ok()
+                && self.remove(&path)
             {
-                // Renamed first, so that no run ever sees half of an entry.
-                let doomed = self.folder.join(Key::new("doomed").spoil().name());
-                if fs::rename(&path, &doomed).is_ok()
-                    && fs::remove_dir_all(&doomed).or_else(|_| fs::remove_file(&doomed)).is_ok()
-                {
-                    total -= size;
-                }
+                total -= size;
             }
         }
+    }
+
+    fn remove(&self, path: &Path) -> bool {
+        // Renamed first, so that no run ever sees half of an entry.
+        let doomed = self.folder.join(Key::new("doomed").spoil().name());
+        fs::rename(path, &doomed).is_ok()
+            && fs::remove_dir_all(&doomed).or_else(|_| fs::remove_file(&doomed)).is_ok()
     }
 }
 

@@ -13,6 +13,7 @@ mod prepare;
 mod ready;
 mod recipe;
 mod runnable;
+mod seal;
 mod sources;
 mod toolchain;
 mod units;

@@ -173,3 +173,21 @@ fn a_build_with_the_precompiled_header_means_what_the_plain_build_means() {
         project.file("cases/1.out", "1").judge(&format!("a.cpp {flags}")).gives("AC");
     }
 }
+
+#[test]
+fn a_damaged_build_is_made_again() {
+    needs!("gcc");
+    let project = Project::with_sum().with_own_cache();
+    project.add("sum/sum.c").gavel("sum.c").exits(0);
+    for damage in [
+        "truncate -s 0 */program",
+        "for f in */program; do cp -p $f ../old; dd if=/dev/zero of=$f bs=4k seek=1 count=99 conv=notrunc; touch -r ../old $f; done",
+        "chmod -x */program",
+        "rm */program",
+        "truncate -s 0 */.seal */program",
+        "truncate -s 0 *.note */*",
+    ] {
+        project.shell(&format!("cd ../cache/gavel && {damage}")).exits(0);
+        project.judge("sum.c").gives("AC");
+    }
+}
