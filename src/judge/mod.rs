@@ -9,6 +9,7 @@ mod digest;
 mod exchange;
 mod execute;
 mod interact;
+mod machine_fault;
 mod own_output;
 mod plan;
 mod schedule;

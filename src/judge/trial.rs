@@ -9,7 +9,7 @@ use super::blame::{self, Allowance, Repeat};
 use super::execute::Seat;
 use super::session::{Judge, Prepared};
 use super::warm::{Start, is_far_from_limits};
-use super::words;
+use super::{machine_fault, words};
 use crate::check::{Ruling, head};
 use crate::problems::{Pace, Problem};
 use crate::program::{Program, Unready};
@@ -114,6 +114,15 @@ impl<'a> Worker<'a> {
                 .is_some_and(|finished| matches!(finished.stopped_by, Some(Limit::Cpu | Limit::Wall)))
         }) {
             prepared.has_run_over.store(true, Ordering::Relaxed);
+        }
+        if let Some(finished) = attempt.finished.as_ref().filter(|_| attempt.ruling.verdict.is_failure()) {
+            machine_fault::excuse(
+                &mut attempt.ruling,
+                finished,
+                &allowance.limits,
+                trial.rules.output_file.is_some(),
+            );
+            attempt.score.take_if(|_| attempt.ruling.verdict == Verdict::Je);
         }
         self.conclude(trial, &allowance, attempt)
     }

@@ -19,8 +19,8 @@ use super::prepare::{Unready, Workshop};
 use super::recipe::Recipe;
 use super::runnable;
 use super::toolchain::Tool;
-use crate::sandbox::{Launcher, Limit, Limits, Profile, memory_file};
-use crate::text::{Blob, Size};
+use crate::sandbox::{Launcher, Limit, Limits, Profile, Shortage, Status, memory_file};
+use crate::text::{Blob, Size, clip, visible};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const WORDS_KEPT: usize = 16 << 10;
@@ -106,9 +106,9 @@ impl<'a> Build<'a> {
         if let Some(entry) = self.workshop.cache.find(&key) {
             return Ok(entry);
         }
-        let mut site = Site { launcher: self.workshop.sandbox.launcher(Profile::Build)? };
+        let mut site = Site::new(self.workshop)?;
         let changed = |path: &Path| path.metadata().map(|file| (file.ctime(), file.ctime_nsec())).ok();
-        fs::create_dir(site.out())?;
+
         let started = changed(&site.out());
         make(self, &mut site)?;
         let dependencies = self.dependencies(&site);
@@ -144,8 +144,26 @@ impl<'a> Build<'a> {
             .slice(0, WORDS_KEPT)?
             .replace([site.path().as_os_str().as_bytes(), b"/"].concat(), "");
         let hint = if policy.is_some() { sandbox_hint(&words) } else { "" };
+        if finished.is_clean() {
+            return Ok(());
+        }
+        let shortage = Shortage::of_space(&std::env::temp_dir())
+            .or_else(|| Shortage::of_memory(&limits))
+            .or_else(|| Shortage::of_file_size(&limits));
+        if let (None, Some(shortage)) = (finished.stopped_by, shortage) {
+            return Err(Unready::Broken(format!(
+                "{shortage}; so it may not be the source's fault that it did not compile"
+            )));
+        }
         match finished.stopped_by {
-            None if finished.is_clean() => Ok(()),
+            // Neither a compiler's own crash nor a missing part of it says anything about the source.
+            None if matches!(finished.status, Status::Signalled(_) | Status::Exited(126 | 127)) => {
+                Err(Unready::Broken(format!(
+                    "the compiler {}: {}",
+                    finished.ending(&limits),
+                    clip(&visible(words.trim_ascii()), 300)
+                )))
+            }
             None => Err(Unready::CompileError { message: format!("did not compile{hint}"), words }),
             Some(Limit::Cancelled) => Err(Unready::Broken("the build was stopped".to_owned())),
             Some(_) => Err(Unready::CompileError {
@@ -206,6 +224,12 @@ fn prerequisites(text: &[u8]) -> Vec<PathBuf> {
 }
 
 impl Site {
+    pub fn new(workshop: &Workshop) -> io::Result<Site> {
+        let site = Site { launcher: workshop.sandbox.launcher(Profile::Build)? };
+        fs::create_dir(site.out())?;
+        Ok(site)
+    }
+
     pub fn path(&self) -> &Path {
         self.launcher.path()
     }

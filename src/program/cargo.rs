@@ -11,7 +11,7 @@ use bstr::ByteSlice;
 use toml::{Table, Value};
 
 use super::build::Build;
-use super::cache::{Entry, Key};
+use super::cache::{Cache, Entry, Key};
 use super::prepare::{Unready, Workshop};
 use super::recipe::Recipe;
 use super::sources::files_under;
@@ -136,13 +136,17 @@ impl CargoProject {
         (top.to_owned(), self.roots.iter().flat_map(|root| files_under(root)).filter(is_needed).collect())
     }
 
+    pub fn rustc(&self, cache: &Cache) -> Option<Tool> {
+        self.cargo.sibling("rustc").or_else(|| Tool::find("rustc", cache))
+    }
+
     pub fn words(&self) -> Vec<OsString> {
         let words = ["build", "--release", "--offline", "--quiet", "--bin", &self.binary];
         [self.cargo.path.clone().into()].into_iter().chain(words.map(OsString::from)).collect()
     }
 
     pub fn build(&self, workshop: &Workshop, recipe: &Recipe) -> Result<Entry, Unready> {
-        let rustc = self.cargo.sibling("rustc").or_else(|| Tool::find("rustc", workshop.cache));
+        let rustc = self.rustc(workshop.cache);
         let mut build = Build::new(workshop, recipe, [self.cargo.clone()].into_iter().chain(rustc).collect());
         build
             .key

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::access::sandbox_hint;
 use super::build::{Build, Site};
 use super::cache::{Entry, Key};
 use super::java;
@@ -19,7 +18,6 @@ use super::toolchain::Tool;
 use super::units::is_python2;
 use crate::sandbox::{NATIVE_HOOK, PYTHON_HOOK, links_statically};
 use crate::suite::{ProgramSpec, Role};
-use crate::text::{clip, visible};
 
 #[derive(Clone, Copy)]
 pub(super) struct Compilation<'a> {
@@ -177,19 +175,16 @@ impl Compilation<'_> {
         })
     }
 
+    /// Builds with no shortcut and no cache, only to see whether that works.
+    pub fn try_afresh(&self) -> Result<(), Unready> {
+        let mut build = Build::new(self.workshop, self.recipe, vec![self.sources.tool.clone()]);
+        self.attempt(&mut build, &mut Site::new(self.workshop)?, &[])
+    }
+
     /// Not every failed syntax check is the solution's fault.
     fn blame(&self, failure: Unready) -> Unready {
         let Sources { language, units, .. } = self.sources;
         match &failure {
-            Unready::CompileError { words, .. }
-                if language.is_interpreted() && !words.contains_str("Error") =>
-            {
-                Unready::Broken(format!(
-                    "its interpreter does not start{}: {}",
-                    sandbox_hint(words),
-                    clip(&visible(words.trim_ascii()), 300)
-                ))
-            }
             Unready::CompileError { words, .. }
                 if language.definition.style == Style::Python
                     && self.spec.role == Role::Submission
@@ -238,7 +233,14 @@ impl Compilation<'_> {
         build.variables =
             assignments(definition.build_environment).map(|(name, value)| (name, filled(value))).collect();
         let words = self.with_units(words.into_iter().map(filled).collect(), &self.renamed_units(site)?);
-        build.run(site, &words, &self.recipe.folder)
+        build.run(site, &words, &self.recipe.folder)?;
+        // An empty file would run as an empty script.
+        let is_made = site.out().join("program").metadata().is_ok_and(|program| program.len() > 0);
+        let is_needed = definition.run == "{program}" && self.sources.language.options.run.is_none();
+        if is_needed && !is_made {
+            return Err(Unready::compile_error("the compiler made no program".to_owned()));
+        }
+        Ok(())
     }
 
     /// Java and Go compilers insist on a file's name, so they get a copy under that name.

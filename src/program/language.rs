@@ -35,6 +35,8 @@ pub struct Definition {
     /// Where the language is interpreted, this follows the interpreter and the flags.
     pub run: &'static str,
     pub environment: &'static str,
+    /// A program that any working toolchain builds. Empty if none is known.
+    pub trivial: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,6 +71,7 @@ const USER_DEFINED: Definition = Definition {
     build_environment: "",
     run: "{program}",
     environment: "",
+    trivial: "",
 };
 
 const C: Definition = Definition {
@@ -84,6 +87,7 @@ const C: Definition = Definition {
     debug_flags: "-g -O0 -DLOCAL -fsanitize=address,undefined -fno-sanitize-recover=all",
     static_flags: "-static -Wl,--dependency-file={work}/link.d",
     build: "-MD -o {program} {source} -lm",
+    trivial: "#include <stdio.h>\nint main(void) { return puts(\"\") < 0; }\n",
     ..USER_DEFINED
 };
 
@@ -94,9 +98,10 @@ const PYTHON: Definition = Definition {
     tools: "python3 python",
     install: "Python 3 (Debian: apt install python3)",
     style: Style::Python,
-    build: "-S -c sys=__import__('sys');sys.tracebacklimit=0;compile(open(sys.argv[1],'rb').read(),sys.argv[1],'exec') {source}",
+    build: "-c sys=__import__('sys');sys.tracebacklimit=0;compile(open(sys.argv[1],'rb').read(),sys.argv[1],'exec') {source}",
     run: "{source}",
     environment: "PYTHONDONTWRITEBYTECODE=1",
+    trivial: "pass\n",
     ..USER_DEFINED
 };
 
@@ -109,6 +114,7 @@ const TABLE: &[Definition] = &[
         install: "G++ (Debian: apt install g++)",
         flags: "-x c++ -std=gnu++20 -O2 -pipe -pthread",
         debug_flags: "-g -O0 -DLOCAL -D_GLIBCXX_DEBUG -fsanitize=address,undefined -fno-sanitize-recover=all",
+        trivial: "#include <cstdio>\nint main() { return std::puts(\"\") < 0; }\n",
         ..C
     },
     Definition {
@@ -122,6 +128,7 @@ const TABLE: &[Definition] = &[
         debug_flags: "-g -Copt-level=1 -Coverflow-checks -Cdebug-assertions --cfg=LOCAL",
         static_flags: "-Ctarget-feature=+crt-static -Cstrip=debuginfo",
         build: "--emit=link,dep-info={work}/source.d -o {program} {source}",
+        trivial: "fn main() {}\n",
         ..USER_DEFINED
     },
     Definition {
@@ -135,6 +142,7 @@ const TABLE: &[Definition] = &[
         build: "-o {program} {source}",
         build_environment: "GOCACHE={scratch} GOPATH={work}/go GO111MODULE=off GOTOOLCHAIN=local CGO_ENABLED=0",
         environment: "GOMEMLIMIT={heap}MiB",
+        trivial: "package main\n\nfunc main() {}\n",
         ..USER_DEFINED
     },
     Definition {
@@ -150,6 +158,7 @@ const TABLE: &[Definition] = &[
         // The serial collector's old generation is what one large array must fit in.
         run: "java -XX:+UseSerialGC -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Xmx{heap}m \
               -Xmn{young}m -Xss{stack}k -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -cp {out} {class}",
+        trivial: "class Trivial {}\n",
         ..USER_DEFINED
     },
     PYTHON,
@@ -180,6 +189,7 @@ const TABLE: &[Definition] = &[
         style: Style::Interpreted,
         build: "--check {source}",
         run: "--max-old-space-size={heap} --stack-size={stack} {source}",
+        trivial: "0;\n",
         ..USER_DEFINED
     },
 ];

@@ -10,6 +10,7 @@ mod java;
 mod language;
 mod precompiled;
 mod prepare;
+mod probe;
 mod ready;
 mod recipe;
 mod runnable;

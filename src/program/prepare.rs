@@ -9,8 +9,10 @@ use bstr::ByteSlice;
 use super::access::{Access, Needs};
 use super::build::Build;
 use super::cache::{Cache, Entry};
+use super::cargo::CargoProject;
 use super::compile::Compilation;
-use super::language::Style;
+use super::language::{Language, Style};
+use super::probe::Probes;
 use super::ready::absolute_words;
 use super::recipe::{Kind, Recipe, Sources};
 use super::runnable::{Program, Warm, fill};
@@ -64,13 +66,23 @@ pub struct Workshop<'a> {
     pub(super) sandbox: &'a Sandbox,
     /// A precompiled header is made at once, not at its second use.
     pub precompiles_eagerly: bool,
+    pub(super) probes: Probes,
     pub(super) has_built: std::sync::atomic::AtomicBool,
 }
 
 impl<'a> Workshop<'a> {
     pub fn new(suite: &'a Suite, sandbox: &'a Sandbox, cache: &'a Cache, stop: &'a Stop) -> Self {
         let access = Access::new(suite, vec![cache.folder().to_owned(), sandbox.folder().to_owned()]);
-        Workshop { suite, cache, access, stop, sandbox, precompiles_eagerly: false, has_built: false.into() }
+        Workshop {
+            suite,
+            cache,
+            access,
+            stop,
+            sandbox,
+            precompiles_eagerly: false,
+            probes: Probes::default(),
+            has_built: false.into(),
+        }
     }
 
     /// The commands that build and run a program, for `gavel list`.
@@ -97,7 +109,9 @@ impl<'a> Workshop<'a> {
         let (arguments, tool, build) = match &recipe.kind {
             Kind::Ready { tool, arguments } => (arguments.clone(), tool.clone(), None),
             Kind::Cargo(project) => {
-                let build = project.build(self, recipe)?;
+                let build = project
+                    .build(self, recipe)
+                    .map_err(|failure| self.blame_cargo(failure, project, spec))?;
                 (vec![build.path.join("program").into()], None, Some(build))
             }
             Kind::Scripts => {
@@ -107,7 +121,8 @@ impl<'a> Workshop<'a> {
             }
             Kind::Sources(sources) => {
                 let (words, tool) = self.run_words(sources)?;
-                let build = Compilation { workshop: self, recipe, sources, spec }.run()?;
+                let built = Compilation { workshop: self, recipe, sources, spec }.run();
+                let build = built.map_err(|failure| self.probes.blame(failure, self, sources, spec))?;
                 let language = &sources.language;
                 variables.extend(assignments(language.definition.environment));
                 time_factor = language.options.time_factor.unwrap_or(1.0);
@@ -148,6 +163,18 @@ impl<'a> Workshop<'a> {
             files,
             _build: build,
         })
+    }
+
+    /// Cargo is only as sound as the compiler that it calls.
+    fn blame_cargo(&self, failure: Unready, project: &CargoProject, spec: &ProgramSpec) -> Unready {
+        let (Ok(language), Some(tool)) =
+            (Language::named("rust", &Default::default()), project.rustc(self.cache))
+        else {
+            return Unready::Missing("`rustc` was not found; install Rust (with rustup)".to_owned());
+        };
+        let sources =
+            Sources { language, tool, tool_arguments: Vec::new(), units: Vec::new(), search: Vec::new() };
+        self.probes.blame(failure, self, &sources, spec)
     }
 
     /// A program's own files, and the folders that they are in.

@@ -1,5 +1,6 @@
 //! The recipes of source files: their language, and which of them the compiler is given.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -131,18 +132,21 @@ impl Workshop<'_> {
             .ancestors()
             .flat_map(|above| language.definition.companions.split_whitespace().map(|name| above.join(name)));
         files.extend(companions.filter(|path| may_read(path)));
-        let commands = language.options.compiler.iter().chain(&language.options.run);
-        files.extend(
-            commands
-                .flat_map(CommandLine::paths)
-                .filter_map(|path| anchored(&path))
-                .filter(|path| path.is_file() && *path != tool.path && !self.suite.secrets.is_case(path)),
-        );
+        files.extend(self.command_files(&language, &tool));
         Ok(Recipe {
             kind: Kind::Sources(Box::new(Sources { language, tool, tool_arguments, units, search })),
             folder: folder.to_owned(),
             files,
         })
+    }
+
+    /// The files that the user's own `compiler` and `run` commands name.
+    pub(super) fn command_files(&self, language: &Language, tool: &Tool) -> BTreeSet<PathBuf> {
+        let commands = language.options.compiler.iter().chain(&language.options.run);
+        let paths = commands.flat_map(CommandLine::paths).filter_map(|path| anchored(&path));
+        paths
+            .filter(|path| path.is_file() && *path != tool.path && !self.suite.secrets.is_case(path))
+            .collect()
     }
 
     /// A copy of the sources with a package's `include` folder laid over them.

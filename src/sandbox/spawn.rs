@@ -163,6 +163,7 @@ extern "C" fn in_child(shared: *mut c_void) -> c_int {
 
 /// Limits that are the same for every program, set once in the launcher.
 pub(super) fn set_shared_limits() -> io::Result<()> {
+    super::shortage::lift_soft_limits()?;
     lower(Resource::Core, 0)?;
     lower(Resource::Nofile, OPEN_FILES)
 }

@@ -12,6 +12,7 @@ mod grid;
 mod html;
 mod languages;
 mod layouts;
+mod machine;
 mod manual;
 mod packages;
 mod reports;

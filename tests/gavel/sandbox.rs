@@ -50,8 +50,9 @@ fn nothing_gets_out(user: Option<u32>, abi: &str) {
     ]);
     attempts.extend(["signal ", "limits "].map(|action| format!("{action}{}", other.id())));
     attempts.push(format!("read /proc/{}/environ", other.id()));
-    attempts
-        .extend(["variable PARENT_SECRET", "signal-parent", "memfd", "setsid", "setpgid"].map(str::to_owned));
+    attempts.extend(
+        ["variable PARENT_SECRET", "signal-launcher", "memfd", "setsid", "setpgid"].map(str::to_owned),
+    );
     attempts
         .iter()
         .enumerate()
@@ -126,7 +127,15 @@ fn a_compiler_cannot_read_an_answer() {
         .file("c.c", includes("three.h"))
         .link("three.h", "cases/1.out");
     project.file("d.rs", "fn main() { print!(include_str!(\"cases/1.out\")) }");
-    project.judge("a.c cases/b.c c.c d.rs --no-sandbox").gives("AC AC AC AC");
+    // A file that a source names is no answer, but each of these has printed it.
+    assert_eq!(
+        project
+            .judge("a.c cases/b.c c.c d.rs --no-sandbox")
+            .stderr
+            .matches("output\n         1 │ 3\n")
+            .count(),
+        4
+    );
     project.judge("a.c cases/b.c c.c d.rs").gives("CE CE CE CE").says("--allow");
 }
 

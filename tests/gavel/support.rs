@@ -25,14 +25,14 @@ pub fn is_installed(tool: &str) -> bool {
     let found = find_tool(tool).is_some();
     if !found {
         assert!(std::env::var_os("CI").is_none(), "{tool} is not installed");
-        // Written past the test harness, which would swallow it.
-        _ = writeln!(
-            std::io::stderr(),
-            "skipped {}: {tool} is not installed",
-            std::thread::current().name().unwrap_or("a test")
-        );
+        skip(&format!("{tool} is not installed"));
     }
     found
+}
+
+/// Written past the test harness, which would swallow it.
+pub fn skip(why: &str) {
+    _ = writeln!(std::io::stderr(), "skipped {}: {why}", std::thread::current().name().unwrap_or("a test"));
 }
 
 pub fn find_tool(tool: &str) -> Option<PathBuf> {

@@ -1,0 +1,43 @@
+//! A failure that the machine may have caused is a JE, never the solution's.
+
+use bstr::ByteSlice;
+
+use crate::check::Ruling;
+use crate::results::Verdict;
+use crate::sandbox::{Finished, Limits, Shortage, Status};
+
+/// `uses_files` says that the solution is meant to write its output to a file.
+pub(super) fn excuse(ruling: &mut Ruling, finished: &Finished, limits: &Limits, uses_files: bool) {
+    // Whatever the machine allows, such a run has passed its own limits.
+    if finished.stopped_by.is_some() || finished.memory > limits.memory {
+        return;
+    }
+    let stderr = finished.stderr.to_ascii_lowercase();
+    let mentions = |words: &[&str]| words.iter().any(|word| stderr.contains_str(word));
+    let needed_space = |shortage: &Shortage| {
+        uses_files || finished.left_files || shortage.leaves_no_room() || mentions(&["space"])
+    };
+    let of_space = || Shortage::of_space(&std::env::temp_dir()).filter(needed_space);
+    // A shell passes on its child's signal as an exit code above 128.
+    let was_killed = !matches!(finished.status, Status::Exited(..128));
+    let shortage = match ruling.verdict {
+        Verdict::Re if was_killed || mentions(&["stack", "recursion", "limit", "too large"]) => {
+            Shortage::of_stack(limits)
+                .or_else(|| Shortage::of_memory(limits))
+                .or_else(|| Shortage::of_cpu_time(limits))
+                .or_else(|| Shortage::of_file_size(limits))
+                .or_else(of_space)
+        }
+        Verdict::Re => Shortage::of_memory(limits).or_else(of_space),
+        Verdict::Mle => Shortage::of_memory(limits),
+        Verdict::Ole => Shortage::of_file_size(limits),
+        // Few programs check that a write succeeded.
+        Verdict::Wa | Verdict::Pe | Verdict::Pc => of_space(),
+        _ => None,
+    };
+    if let Some(shortage) = shortage {
+        let message =
+            format!("{shortage}; so this {} may not be the solution's: {}", ruling.verdict, ruling.message);
+        *ruling = Ruling::new(Verdict::Je, message);
+    }
+}
