@@ -21,7 +21,7 @@ pub const NATIVE_HOOK: &str = include_str!("warm.c");
 pub const NATIVE_REQUEST: &str = "GAVEL_WARM";
 
 /// Forks share their parent's hash seed and address layout, so each parent serves only a few.
-const FORKS_OF_A_PARENT: u32 = 16;
+const FORKS_OF_A_PARENT: u32 = 32;
 
 pub(super) struct WarmParent {
     pub policy: Option<u64>,

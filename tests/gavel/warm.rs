@@ -130,7 +130,7 @@ fn the_first_cases_and_each_new_parent_have_a_hash_seed_of_their_own() {
     needs!("python3");
     let mut seeds = outputs("print(hash('a'))", "-j1");
     seeds.dedup();
-    assert_eq!(seeds.len(), 16 + 3);
+    assert_eq!(seeds.len(), 16 + 2);
 }
 
 #[test]
