@@ -20,7 +20,8 @@ pub fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
     let permissions =
         path.metadata().map_or(Permissions::from_mode(0o666), |existing| existing.permissions());
     // The error names the draft, which means nothing to the user.
-    let draft = tempfile::Builder::new().prefix(".gavel-").permissions(permissions).tempfile_in(folder);
+    let draft =
+        tempfile::Builder::new().prefix(".gavel-").permissions(permissions).tempfile_in(folder);
     draft.map_err(|error| io::Error::from(error.kind()))
 }
 

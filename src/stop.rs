@@ -21,7 +21,11 @@ impl Stop {
         // reports short.
         let hangup = (!ignores_hangups()).then_some(SIGHUP);
         for signal in [SIGINT, SIGTERM].into_iter().chain(hangup) {
-            signal_hook::flag::register_conditional_shutdown(signal, 130, stop.exits_at_once.clone())?;
+            signal_hook::flag::register_conditional_shutdown(
+                signal,
+                130,
+                stop.exits_at_once.clone(),
+            )?;
             signal_hook::flag::register(signal, stop.interrupted.clone())?;
         }
         // Under `ulimit -f`, a write must fail with an error, and not kill us.
@@ -55,7 +59,8 @@ impl Stop {
 /// Whether gavel was started with `nohup`, to go on after its terminal closes.
 fn ignores_hangups() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask =
-        status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let mask = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
     mask.is_some_and(|mask| mask >> (SIGHUP - 1) & 1 == 1)
 }

@@ -45,10 +45,12 @@ pub(super) fn cause<'a>(reply: &Reply<'a>) -> Option<&'a [u8]> {
 
 fn is_complaint(line: &[u8], reply: &Reply) -> bool {
     // A checker may echo the contestant, who must not be able to turn a WA into a JE.
-    let starts_with = |start: &&str| line.starts_with_str(start) && !reply.is_in_output(start.trim_end());
+    let starts_with =
+        |start: &&str| line.starts_with_str(start) && !reply.is_in_output(start.trim_end());
     let names_script =
         reply.own_files.iter().any(|file| line.contains_str(file.as_os_str().as_encoded_bytes()));
     let lower = line.to_ascii_lowercase();
     COMPLAINTS.iter().any(starts_with)
-        || names_script && COMPLAINTS_ABOUT_A_SCRIPT.iter().any(|complaint| lower.contains_str(complaint))
+        || names_script
+            && COMPLAINTS_ABOUT_A_SCRIPT.iter().any(|complaint| lower.contains_str(complaint))
 }

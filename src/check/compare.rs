@@ -35,7 +35,8 @@ impl Comparison {
             return Ok(None);
         }
         let start = piece_start(expected, common)?;
-        let (mut wanted_pieces, mut got_pieces) = (Tokens::new(expected, start), Tokens::new(actual, start));
+        let (mut wanted_pieces, mut got_pieces) =
+            (Tokens::new(expected, start), Tokens::new(actual, start));
         let mut first_layout_difference = None;
         // The strictest mode that accepts the layout so far.
         let mut accepted_by = self.spacing;
@@ -72,7 +73,10 @@ fn layout(gap: &[u8]) -> (usize, &[u8]) {
 }
 
 fn gap_offsets(wanted: Piece, got: Piece) -> Offsets {
-    Offsets { expected: wanted.offset - wanted.gap.len() as u64, actual: got.offset - got.gap.len() as u64 }
+    Offsets {
+        expected: wanted.offset - wanted.gap.len() as u64,
+        actual: got.offset - got.gap.len() as u64,
+    }
 }
 
 /// The end of the last token that is complete before `offset`.
@@ -82,7 +86,9 @@ fn piece_start(blob: &Blob, mut offset: u64) -> io::Result<u64> {
     while offset > 1 {
         let from = offset.saturating_sub(STEP);
         let window = blob.window(from, (offset - from) as usize, &mut buffer)?;
-        if let Some(at) = window.windows(2).rposition(|pair| !is_space(pair[0]) && is_space(pair[1])) {
+        if let Some(at) =
+            window.windows(2).rposition(|pair| !is_space(pair[0]) && is_space(pair[1]))
+        {
             return Ok(from + at as u64 + 1);
         }
         offset = from + 1;

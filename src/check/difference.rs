@@ -37,15 +37,19 @@ impl Mismatch {
         got: Piece,
     ) -> io::Result<Mismatch> {
         let shared = shared_prefix(wanted.token, got.token);
-        let skipped = character_start(wanted.token, if shared > LEAD { shared - LEAD / 2 } else { 0 });
+        let skipped =
+            character_start(wanted.token, if shared > LEAD { shared - LEAD / 2 } else { 0 });
         let show = |token: &[u8]| match token {
             [] => "the end of the output".to_owned(),
             _ if skipped > 0 => format!("…{}", quote(&token[skipped..])),
             _ => quote(token),
         };
         // A token that is missing has a place only in the answer.
-        let place =
-            if got.token.is_empty() { place(expected, wanted.offset)? } else { place(actual, got.offset)? };
+        let place = if got.token.is_empty() {
+            place(expected, wanted.offset)?
+        } else {
+            place(actual, got.offset)?
+        };
         let got_words = if actual.size() == 0 { "no output".to_owned() } else { show(got.token) };
         let hint = hint(comparison, wanted.token, got.token);
         let point = |piece: Piece| match piece.token {
@@ -55,7 +59,10 @@ impl Mismatch {
         Ok(Mismatch {
             verdict: Verdict::Wa,
             message: format!("{place}: expected {}, got {got_words}{hint}", show(wanted.token)),
-            diff: Diff { expected: around(expected, point(wanted))?, actual: around(actual, point(got))? },
+            diff: Diff {
+                expected: around(expected, point(wanted))?,
+                actual: around(actual, point(got))?,
+            },
         })
     }
 
@@ -78,7 +85,10 @@ impl Mismatch {
             gap(actual, gaps.actual)?,
             if accepted_by == Spacing::Lines { "lines" } else { "tokens" },
         );
-        let diff = Diff { expected: around(expected, gaps.expected)?, actual: around(actual, gaps.actual)? };
+        let diff = Diff {
+            expected: around(expected, gaps.expected)?,
+            actual: around(actual, gaps.actual)?,
+        };
         Ok(Mismatch { verdict: Verdict::Pe, message, diff })
     }
 }
@@ -115,11 +125,15 @@ fn hint(comparison: &Comparison, wanted: &[u8], got: &[u8]) -> String {
     if wanted.contains(&0) && !got.contains(&0) {
         return " (is the answer UTF-16 without a byte-order mark?)".to_owned();
     }
-    let (Some(wanted_value), Some(got_value)) = (decimal(wanted), decimal(got)) else { return String::new() };
+    let (Some(wanted_value), Some(got_value)) = (decimal(wanted), decimal(got)) else {
+        return String::new();
+    };
     let error = (wanted_value - got_value).abs();
     if comparison.tolerance.is_set() && error > 0.0 {
         format!(" (off by {error:.1e})")
-    } else if (wanted.contains(&b'.') || got.contains(&b'.')) && error <= 1e-4 * wanted_value.abs().max(1.0) {
+    } else if (wanted.contains(&b'.') || got.contains(&b'.'))
+        && error <= 1e-4 * wanted_value.abs().max(1.0)
+    {
         " (close as numbers; see --tolerance)".to_owned()
     } else {
         String::new()

@@ -51,10 +51,13 @@ impl Tolerance {
         if !self.is_set() {
             return false;
         }
-        let (Some(wanted), Some(got)) = (decimal(wanted_text), decimal(got_text)) else { return false };
+        let (Some(wanted), Some(got)) = (decimal(wanted_text), decimal(got_text)) else {
+            return false;
+        };
         let (absolute, relative) = (self.absolute.unwrap_or(0.0), self.relative.unwrap_or(0.0));
         let (error, allowed) = ((got - wanted).abs(), absolute.max(relative * wanted.abs()));
-        let rounding = 4.0 * f64::EPSILON * wanted.abs().max(got.abs()).max(allowed) + f64::MIN_POSITIVE;
+        let rounding =
+            4.0 * f64::EPSILON * wanted.abs().max(got.abs()).max(allowed) + f64::MIN_POSITIVE;
         if (error - allowed).abs() > rounding {
             return error < allowed;
         }
@@ -75,10 +78,12 @@ pub(super) fn decimal(token: &[u8]) -> Option<f64> {
 fn accepts_exactly(wanted: &[u8], got: &[u8], absolute: f64, relative: f64) -> Option<bool> {
     // A double prints as the shortest decimal that reads back as it, which is what the user typed.
     let typed = |error: f64| exact(format!("{error:e}").as_bytes());
-    let (wanted, got, absolute, relative) = (exact(wanted)?, exact(got)?, typed(absolute)?, typed(relative)?);
+    let (wanted, got, absolute, relative) =
+        (exact(wanted)?, exact(got)?, typed(absolute)?, typed(relative)?);
     let relative = (relative.0 * (&wanted.0).abs(), relative.1 + wanted.1);
     let unit = wanted.1.min(got.1).min(absolute.1).min(relative.1);
-    let in_units = |(digits, exponent): (IBig, i64)| digits * IBig::from(10).pow((exponent - unit) as usize);
+    let in_units =
+        |(digits, exponent): (IBig, i64)| digits * IBig::from(10).pow((exponent - unit) as usize);
     Some((in_units(got) - in_units(wanted)).abs() <= in_units(absolute).max(in_units(relative)))
 }
 

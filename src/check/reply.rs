@@ -86,12 +86,15 @@ impl Reply<'_> {
         let Feedback { judge_message, team_message, .. } = &self.feedback;
         // Checkers written for other judges print their message.
         let stdout = if protocol == Protocol::Cms { b"" } else { self.stdout };
-        let said = [judge_message.as_deref(), team_message.as_deref(), Some(self.stderr), Some(stdout)];
+        let said =
+            [judge_message.as_deref(), team_message.as_deref(), Some(self.stderr), Some(stdout)];
         let text = said.into_iter().flatten().map(<[u8]>::trim_ascii).find(|text| !text.is_empty());
         let lines = Vec::from_iter(text.unwrap_or_default().lines());
-        let skipped = if protocol == Protocol::Testlib { lines.len().saturating_sub(LINES) } else { 0 };
-        let shown =
-            Vec::from_iter(lines[skipped..].iter().take(LINES).map(|line| visible(line.trim_ascii())));
+        let skipped =
+            if protocol == Protocol::Testlib { lines.len().saturating_sub(LINES) } else { 0 };
+        let shown = Vec::from_iter(
+            lines[skipped..].iter().take(LINES).map(|line| visible(line.trim_ascii())),
+        );
         clip(shown.join(" ").trim_start_matches("translate:"), MESSAGE_LENGTH)
     }
 
@@ -142,9 +145,10 @@ fn cms(reply: &Reply) -> Reading {
         (0, Some(0.0)) => Ok((Verdict::Wa, None)),
         (0, Some(1.0)) => Ok((Verdict::Ac, None)),
         (0, Some(share @ 0.0..1.0)) => Ok((Verdict::Pc, Some(Score::Fraction(share)))),
-        (0, _) => {
-            Err(format!("printed `{}`, which is not a score from 0 to 1", quote(reply.stdout.trim_ascii())))
-        }
+        (0, _) => Err(format!(
+            "printed `{}`, which is not a score from 0 to 1",
+            quote(reply.stdout.trim_ascii())
+        )),
         (code, _) => Err(format!("exited with code {code}, not 0")),
     }
 }
@@ -160,7 +164,9 @@ fn kattis(code: i32, feedback: &Feedback) -> Reading {
     match (code, &feedback.score, &feedback.score_multiplier) {
         (43, ..) => Ok((Verdict::Wa, None)),
         (42, None, None) => Ok((Verdict::Ac, None)),
-        (42, Some(score), None) => Ok((Verdict::Ac, Some(Score::Points(number("score.txt", score)?)))),
+        (42, Some(score), None) => {
+            Ok((Verdict::Ac, Some(Score::Points(number("score.txt", score)?))))
+        }
         (42, None, Some(share)) => match number("score_multiplier.txt", share)? {
             share @ 0.0..=1.0 => Ok((Verdict::Ac, Some(Score::Fraction(share)))),
             share => Err(format!("wrote {share} to score_multiplier.txt, which is outside 0..1")),

@@ -29,7 +29,9 @@ pub(super) fn read(reply: &Reply) -> Reading {
     let percent = percents.iter().map(|claim| claim.value).min_by(f64::total_cmp);
     match (reply.code, percent) {
         (7, _) => read_points(reply, &text, percent),
-        (1 | 2 | 3 | 8, Some(percent)) if is_surely_partial(reply, &text, &percents) => partial(percent),
+        (1 | 2 | 3 | 8, Some(percent)) if is_surely_partial(reply, &text, &percents) => {
+            partial(percent)
+        }
         (1 | 8, _) => Ok((Verdict::Wa, None)),
         (2, _) => Ok((Verdict::Pe, None)),
         (3, _) => Err("reported its own failure".to_owned()),
@@ -60,9 +62,13 @@ fn partial(percent: f64) -> Reading {
 
 /// Whether an exit code that usually means a failure comes from `_pc`.
 fn is_surely_partial(reply: &Reply, text: &[u8], percents: &[Claim]) -> bool {
-    const FAILURES: [&str; 4] = ["wrong answer ", "wrong output format ", "FAIL ", "unexpected eof "];
-    let states_a_failure = text.lines().any(|line| FAILURES.iter().any(|start| line.starts_with_str(start)));
-    percents.iter().any(|claim| claim.starts_line) && !states_a_failure && !reply.is_in_output(PARTIAL)
+    const FAILURES: [&str; 4] =
+        ["wrong answer ", "wrong output format ", "FAIL ", "unexpected eof "];
+    let states_a_failure =
+        text.lines().any(|line| FAILURES.iter().any(|start| line.starts_with_str(start)));
+    percents.iter().any(|claim| claim.starts_line)
+        && !states_a_failure
+        && !reply.is_in_output(PARTIAL)
 }
 
 /// `percent` is there if the text also claims `_pc(7)`, which has the same exit code.
@@ -89,8 +95,9 @@ fn read_points(reply: &Reply, text: &[u8], percent: Option<f64>) -> Reading {
 /// Each number that follows `label`. A debug line may lack its newline, so it can stand anywhere.
 fn claims(text: &[u8], label: &str) -> Vec<Claim> {
     let claim_at = |at: usize| {
-        let number =
-            text[at + label.len()..].split(|byte| byte.is_ascii_whitespace() || *byte == b')').next()?;
+        let number = text[at + label.len()..]
+            .split(|byte| byte.is_ascii_whitespace() || *byte == b')')
+            .next()?;
         let value = decimal(number).filter(|value| *value >= 0.0)?;
         Some(Claim { value, starts_line: at == 0 || text[at - 1] == b'\n' })
     };

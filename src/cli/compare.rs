@@ -34,7 +34,8 @@ pub(super) fn main(arguments: Arguments) -> Result<Exit> {
     let mut options = Options::default();
     options.check.comparison = arguments.comparison;
     let mut console = Console::stdout();
-    let Some(mismatch) = Settings::of_flags(options).comparison().compare(&expected, &actual)? else {
+    let Some(mismatch) = Settings::of_flags(options).comparison().compare(&expected, &actual)?
+    else {
         console.line(format!("{} the output matches", console.verdict(Verdict::Ac)));
         return Ok(Exit::Passed);
     };

@@ -46,7 +46,9 @@ impl Failures {
         for (standing, results) in report.rows() {
             for result in results.iter().filter(|result| result.verdict != Verdict::Skip) {
                 if let Some(solutions) = self.cases.get_mut(&*result.case) {
-                    solutions.retain(|solution| **solution != *result.solution && solution != "built-in");
+                    solutions.retain(|solution| {
+                        **solution != *result.solution && solution != "built-in"
+                    });
                 }
                 if standing.is_surprised_by(result.verdict) {
                     self.cases

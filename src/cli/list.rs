@@ -52,7 +52,11 @@ pub(super) fn main(arguments: Arguments) -> Result<Exit> {
         console.line("");
     }
     suite.warnings.iter().chain(&warnings).for_each(|warning| console.warning(warning));
-    console.line(format!("{} in all, {}", plural(tasks.len(), "case"), plural(plan.tasks.len(), "run")));
+    console.line(format!(
+        "{} in all, {}",
+        plural(tasks.len(), "case"),
+        plural(plan.tasks.len(), "run")
+    ));
     drop(console);
     // Freeing a large suite takes as long as printing it.
     if suite.is_on_disk() {
@@ -102,10 +106,15 @@ fn print_rules(console: &mut Console, suite: &Suite, rules: &Rules, commands: &C
             visible(&setting.value)
         ));
         let mut programs = rules.solutions.iter().copied().chain(rules.helpers());
-        let program =
-            programs.find(|&id| *suite.program(id).name == setting.value).and_then(|id| commands.get(&id));
+        let program = programs
+            .find(|&id| *suite.program(id).name == setting.value)
+            .and_then(|id| commands.get(&id));
         for (step, command) in program.into_iter().flatten() {
-            console.line(format!("  {}    {}", pad("", width), console.faint(&format!("{step}: {command}"))));
+            console.line(format!(
+                "  {}    {}",
+                pad("", width),
+                console.faint(&format!("{step}: {command}"))
+            ));
         }
     }
 }

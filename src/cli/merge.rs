@@ -25,8 +25,12 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn main(arguments: Arguments) -> Result<Exit> {
-    let globs =
-        arguments.reports.hide.iter().map(|text| HideGlob::of_flag(text)).collect::<Result<Vec<_>>>()?;
+    let globs = arguments
+        .reports
+        .hide
+        .iter()
+        .map(|text| HideGlob::of_flag(text))
+        .collect::<Result<Vec<_>>>()?;
     let exit_zero = arguments.reports.exit_zero;
     let settings = Settings::of_flags(Options { reports: arguments.reports, ..Options::default() });
     let mut config = Config::new(Options::default(), &[])?;
@@ -67,8 +71,10 @@ fn hide(report: &mut Report, glob: &HideGlob, config: &mut Config) -> Result<()>
     let mut is_hidden: HashMap<Arc<str>, bool> = HashMap::default();
     for result in &report.results {
         if result.file.is_some() || !is_hidden.contains_key(&result.case) {
-            let mut names =
-                USUAL_EXTENSIONS.iter().map(|end| format!("{}{end}", result.case)).chain(result.file.clone());
+            let mut names = USUAL_EXTENSIONS
+                .iter()
+                .map(|end| format!("{}{end}", result.case))
+                .chain(result.file.clone());
             *is_hidden.entry(result.case.clone()).or_default() |=
                 names.any(|name| glob.matches(&Place::new(Path::new(&name), &top)));
         }
@@ -78,8 +84,9 @@ fn hide(report: &mut Report, glob: &HideGlob, config: &mut Config) -> Result<()>
         return Ok(());
     }
     // The cases on disk say what the run left out only if it was made from this folder.
-    let is_here =
-        |name: &Arc<str>| USUAL_EXTENSIONS.iter().any(|end| Path::new(&format!("{name}{end}")).is_file());
+    let is_here = |name: &Arc<str>| {
+        USUAL_EXTENSIONS.iter().any(|end| Path::new(&format!("{name}{end}")).is_file())
+    };
     let roots = if is_hidden.keys().all(is_here) { vec![top] } else { Vec::new() };
     glob.require_case_under(&roots, config)
 }

@@ -64,7 +64,8 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let mut options = Options::from(arguments.judging);
     options.choice.filter = arguments.filter;
     let targets = Targets::new(arguments.paths, options)?;
-    let (rerun, stop, suite) = (Rerun::new(matches, &targets), Stop::on_interrupt()?, targets.suite()?);
+    let (rerun, stop, suite) =
+        (Rerun::new(matches, &targets), Stop::on_interrupt()?, targets.suite()?);
     ensure!(suite.is_on_disk(), "answers cannot be written into an archive; unpack it first");
     let mut plan = Plan::new(&suite, Selection::default())?;
     choose_authors(&mut plan, &suite, targets.options.solution.names_a_solution())?;
@@ -80,7 +81,10 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     }
     let is_kept = |case: &Case| {
         case.fault.is_none()
-            && case.answer.as_ref().is_some_and(|answer| !arguments.overwrite || answer.is_symlink())
+            && case
+                .answer
+                .as_ref()
+                .is_some_and(|answer| !arguments.overwrite || answer.is_symlink())
     };
     let kept: Vec<&PathBuf> = plan
         .tasks
@@ -91,7 +95,8 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         .collect();
     plan.tasks.retain(|task| !is_kept(&suite.cases[task.case]));
 
-    let names = plan.tasks.iter().map(|task| (&*suite.cases[task.case].name, task.solution_name(&suite)));
+    let names =
+        plan.tasks.iter().map(|task| (&*suite.cases[task.case].name, task.solution_name(&suite)));
     let terminal = Terminal::new(
         Console::stdout(),
         if arguments.quiet { Volume::Quiet } else { Volume::Normal },
@@ -146,9 +151,11 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         )));
     }
     report.warnings.iter().take(NAMED).for_each(|warning| console.warning(warning));
-    let advice = if kept.is_empty() || arguments.overwrite { "" } else { " (--overwrite replaces them)" };
+    let advice =
+        if kept.is_empty() || arguments.overwrite { "" } else { " (--overwrite replaces them)" };
     let unwritten = plan.tasks.len() - written.len();
-    let unwritten = if unwritten > 0 { format!(", and could not write {unwritten}") } else { String::new() };
+    let unwritten =
+        if unwritten > 0 { format!(", and could not write {unwritten}") } else { String::new() };
     console.line(format!(
         "wrote {}, kept {}{advice}{unwritten}",
         plural(written.len(), "answer"),
@@ -163,9 +170,13 @@ fn choose_authors(plan: &mut Plan, suite: &Suite, is_named: bool) -> Result<()> 
     plan.tasks.dedup_by_key(|task| task.case);
     for task in &mut plan.tasks {
         let case = &suite.cases[task.case];
-        let is_filed =
-            task.solution.is_some_and(|id| suite.expectations.contains_key(&suite.program(id).name));
-        match (case.rules.reference.filter(|_| !is_named), suite.package_of(case).filter(|_| is_filed)) {
+        let is_filed = task
+            .solution
+            .is_some_and(|id| suite.expectations.contains_key(&suite.program(id).name));
+        match (
+            case.rules.reference.filter(|_| !is_named),
+            suite.package_of(case).filter(|_| is_filed),
+        ) {
             (Some(reference), _) => task.solution = Some(reference),
             (None, Some(package)) => {
                 let runnable = package.accepted.iter().find(|&&id| {
@@ -203,10 +214,15 @@ fn write_answer(suite: &Suite, outcome: &Outcome) -> Result<PathBuf, String> {
     };
     let folder = path.parent().unwrap_or(&path);
     // The input's own folders were checked when it was found; any others must not be links.
-    if let Some(link) =
-        folder.ancestors().take_while(|above| !case.input.starts_with(above)).find(|above| above.is_symlink())
+    if let Some(link) = folder
+        .ancestors()
+        .take_while(|above| !case.input.starts_with(above))
+        .find(|above| above.is_symlink())
     {
-        return Err(format!("{} is a link, and answers are never written through one", shown_path(link)));
+        return Err(format!(
+            "{} is a link, and answers are never written through one",
+            shown_path(link)
+        ));
     }
     if named.is_some() {
         suite.project.resolve(

@@ -43,7 +43,9 @@ impl Rerun {
             && case.input.canonicalize().is_ok_and(|real| real.starts_with(suite.project.top()));
         let place = match is_inside || self.places.is_empty() {
             true => vec![as_word(&case.input)],
-            false => [&self.places[..], &["--filter".to_owned(), globset::escape(&case.name)]].concat(),
+            false => {
+                [&self.places[..], &["--filter".to_owned(), globset::escape(&case.name)]].concat()
+            }
         };
         self.command(suite, task.solution.filter(|_| case.rules.solutions.len() > 1), &place)
     }

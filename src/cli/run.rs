@@ -81,7 +81,8 @@ impl Run {
             && !given.iter().any(|flag| flag.names_a_solution() || flag.long == "problem");
         let is_replaced = |flag: &Flag| given.iter().any(|other| other.long == flag.long);
         let adds_up = |flag: &Flag| matches!(&*flag.long, "env" | "allow" | "allow-write");
-        flags.retain(|flag| flag.long == "hide" || is_bare && (adds_up(flag) || !is_replaced(flag)));
+        flags
+            .retain(|flag| flag.long == "hide" || is_bare && (adds_up(flag) || !is_replaced(flag)));
         if !is_bare {
             paths = arguments.paths.iter().map(OsString::from).collect();
         } else if !paths.is_empty() || !flags.is_empty() {
@@ -90,13 +91,15 @@ impl Run {
                 .map(|path| as_word(path.as_ref()))
                 .chain(flags.iter().flat_map(Flag::shown_words));
             let mut console = Console::stderr();
-            console.line(console.faint(&format!("as last time: gavel {}", shell_words::join(shown))));
+            console
+                .line(console.faint(&format!("as last time: gavel {}", shell_words::join(shown))));
         }
         let flags = flags.iter().chain(&given).flat_map(Flag::exact_words);
         let words = ["gavel".into()].into_iter().chain(flags).chain(["--".into()]).chain(paths);
         let matches = Cli::command().try_get_matches_from(words)?;
         let Arguments { paths, mut options, .. } = Cli::from_arg_matches(&matches)?.run;
-        options.reports = ReportOptions { hide: options.reports.hide, ..arguments.options.reports.clone() };
+        options.reports =
+            ReportOptions { hide: options.reports.hide, ..arguments.options.reports.clone() };
         options.keep = arguments.options.keep.clone();
         Run::new(Arguments { paths, options, ..arguments }, &matches)
     }
@@ -117,8 +120,12 @@ impl Run {
         let (plan, mut warnings) = plan(suite, &self.arguments, &failures)?;
         warnings.extend(unset_variables(settings));
 
-        let console = if destinations.uses_stdout() { Console::stderr() } else { Console::stdout() };
-        let names = plan.tasks.iter().map(|task| (&*suite.cases[task.case].name, task.solution_name(suite)));
+        let console =
+            if destinations.uses_stdout() { Console::stderr() } else { Console::stdout() };
+        let names = plan
+            .tasks
+            .iter()
+            .map(|task| (&*suite.cases[task.case].name, task.solution_name(suite)));
         let terminal = Terminal::new(
             console,
             volume(settings),
@@ -127,7 +134,8 @@ impl Run {
             &suite.expectations,
         );
         let listener = |event: Event| terminal.follow(event);
-        let mut judge = Judge::new(suite, &plan.programs(suite), plan.tasks.len(), stop, &listener)?;
+        let mut judge =
+            Judge::new(suite, &plan.programs(suite), plan.tasks.len(), stop, &listener)?;
         judge.evidence = Evidence {
             everything: volume(settings) == Volume::Verbose,
             pictures: destinations.want_pictures(),
@@ -155,7 +163,11 @@ impl Run {
 }
 
 /// The plan, and a warning if `--failed` had nothing to choose.
-pub(super) fn plan(suite: &Suite, arguments: &Arguments, failures: &Failures) -> Result<(Plan, Vec<String>)> {
+pub(super) fn plan(
+    suite: &Suite,
+    arguments: &Arguments,
+    failures: &Failures,
+) -> Result<(Plan, Vec<String>)> {
     let by_solution = |solution: &str, case: &Case| failures.has(solution, case);
     // The solution may have been renamed or replaced since.
     let by_case = |_: &str, case: &Case| failures.has_case(case);
@@ -193,7 +205,9 @@ fn unset_variables(settings: &Settings) -> Vec<String> {
     let typed = settings.layers().take(1).flat_map(|layer| &layer.options.sandbox.env);
     let unset = typed.filter(|name| !name.contains('=') && std::env::var_os(name).is_none());
     unset
-        .map(|name| format!("--env {name} passes nothing, as {name} is not set; write --env {name}=VALUE"))
+        .map(|name| {
+            format!("--env {name} passes nothing, as {name} is not set; write --env {name}=VALUE")
+        })
         .collect()
 }
 
@@ -201,9 +215,10 @@ fn keep_output(folder: &Path, outcome: Outcome) -> Result<(), String> {
     if outcome.case.is_hidden {
         return Ok(());
     }
-    let solution: String = outcome.result.solution.chars().take(60).collect::<String>().replace('/', "_");
-    let is_cut =
-        solution.chars().count() < outcome.result.solution.chars().count() || solution.starts_with('.');
+    let solution: String =
+        outcome.result.solution.chars().take(60).collect::<String>().replace('/', "_");
+    let is_cut = solution.chars().count() < outcome.result.solution.chars().count()
+        || solution.starts_with('.');
     let solution = if is_cut {
         format!(
             "{}-{}",
@@ -218,9 +233,13 @@ fn keep_output(folder: &Path, outcome: Outcome) -> Result<(), String> {
         Component::ParentDir => Some("_".as_ref()),
         _ => None,
     });
-    let path = folder.join(solution).join(parts.collect::<PathBuf>()).with_added_extension("output");
+    let path =
+        folder.join(solution).join(parts.collect::<PathBuf>()).with_added_extension("output");
     if is_case_file(&path) {
-        return Err(format!("--keep would replace {}, which is the answer of a case", shown_path(&path)));
+        return Err(format!(
+            "--keep would replace {}, which is the answer of a case",
+            shown_path(&path)
+        ));
     }
     let saved = std::fs::create_dir_all(path.parent().unwrap_or(folder))
         .and_then(|()| save(&path, Existing::Replace, |out| outcome.output.write_to(out)));
@@ -228,5 +247,6 @@ fn keep_output(folder: &Path, outcome: Outcome) -> Result<(), String> {
 }
 
 fn is_case_file(kept: &Path) -> bool {
-    kept.exists() && ["in", "inp", "input"].iter().any(|extension| kept.with_extension(extension).exists())
+    kept.exists()
+        && ["in", "inp", "input"].iter().any(|extension| kept.with_extension(extension).exists())
 }

@@ -64,7 +64,9 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     }
     let (rerun, stop) = (Rerun::new(matches, &targets), Stop::on_interrupt()?);
     targets.places.extend(
-        generator.iter().flat_map(|command| command.paths().chain([PathBuf::from(&command.words[0])])),
+        generator
+            .iter()
+            .flat_map(|command| command.paths().chain([PathBuf::from(&command.words[0])])),
     );
     let mut config = targets.config()?;
     let mut suite = Suite::empty(&mut config)?;
@@ -73,21 +75,29 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         !rules.solutions.is_empty(),
         "name the solution to test, as in: gavel stress a.cpp --problem spider"
     );
-    ensure!(generator.is_some() || rules.problem.is_some(), "name a --generator, or a built-in --problem");
+    ensure!(
+        generator.is_some() || rules.problem.is_some(),
+        "name a --generator, or a built-in --problem"
+    );
     let mut repeat = generator
         .iter()
         .flat_map(|command| ["--generator".to_owned(), shell_words::join(&command.words)])
         .collect::<Vec<_>>();
-    let (generator, generator_arguments) = generator.map(|command| generator_spec(&suite, command)).unzip();
+    let (generator, generator_arguments) =
+        generator.map(|command| generator_spec(&suite, command)).unzip();
     let generator = generator.map(|spec| suite.add_program(spec));
     let place = save_place(save, &suite, &mut config)?;
 
     let progress = Progress::new(None);
     let listener = |event: Event| progress.follow(&event);
-    let programs: Vec<_> = rules.solutions.iter().copied().chain(rules.helpers()).chain(generator).collect();
+    let programs: Vec<_> =
+        rules.solutions.iter().copied().chain(rules.helpers()).chain(generator).collect();
     let judge = Judge::new(&suite, &programs, usize::MAX, &stop, &listener)?;
-    if let Some(result) =
-        rules.solutions.iter().find_map(|&id| judge.unready_result(id)).filter(|_| !stop.is_requested())
+    if let Some(result) = rules
+        .solutions
+        .iter()
+        .find_map(|&id| judge.unready_result(id))
+        .filter(|_| !stop.is_requested())
     {
         drop(progress);
         show(&result);
@@ -114,7 +124,12 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         passed as f64 / elapsed.as_secs_f64()
     );
     let mut reproduce = |seed: u64| {
-        repeat.extend(["--seed".to_owned(), seed.to_string(), "--count".to_owned(), "1".to_owned()]);
+        repeat.extend([
+            "--seed".to_owned(),
+            seed.to_string(),
+            "--count".to_owned(),
+            "1".to_owned(),
+        ]);
         format!(
             "seed {seed} reproduces it: {}",
             visible(&rerun.command(&suite, None, &repeat).replacen("gavel", "gavel stress", 1))
@@ -123,8 +138,8 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let (lines, exit) = match found {
         Found::Nothing => {
             drop(progress);
-            let is_checked =
-                rules.problem.is_some() || rules.reference.or(rules.checker).or(rules.interactor).is_some();
+            let is_checked = rules.problem.is_some()
+                || rules.reference.or(rules.checker).or(rules.interactor).is_some();
             let caveat = if is_checked {
                 ""
             } else {
@@ -161,7 +176,8 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
             drop(progress);
             let (seed, smallest) = (finding.seed, Size::new(finding.input.size()));
             let saved = save_and_show(finding, &place, &suite, &rules, &rerun)?;
-            let shrunk = if smallest < size { format!(", down from {size}") } else { String::new() };
+            let shrunk =
+                if smallest < size { format!(", down from {size}") } else { String::new() };
             (
                 vec![
                     format!("{searched}, then one failed; it is {smallest}{shrunk}"),
@@ -196,11 +212,13 @@ fn save_and_show(
     if let Ok([input, ..]) = saved.as_deref() {
         let only = Some(finding.solution).filter(|_| rules.solutions.len() > 1);
         result.case = shown_path(&input.with_extension("")).into();
-        result.details.get_or_insert_default().rerun = Some(rerun.command(suite, only, &[as_word(input)]));
+        result.details.get_or_insert_default().rerun =
+            Some(rerun.command(suite, only, &[as_word(input)]));
     }
     show(result);
-    let paths =
-        saved.with_context(|| format!("cannot save the input of seed {seed} in {}", shown_path(folder)))?;
+    let paths = saved.with_context(|| {
+        format!("cannot save the input of seed {seed} in {}", shown_path(folder))
+    })?;
     Ok(paths.iter().map(|path| shown_path(path)).collect::<Vec<_>>().join(" and "))
 }
 
@@ -238,7 +256,11 @@ fn generator_spec(suite: &Suite, command: CommandLine) -> (ProgramSpec, Vec<Stri
 }
 
 /// Checked before the search, which may be long. It is made only if there is something to save.
-fn save_place(chosen: Option<PathBuf>, suite: &Suite, config: &mut Config) -> Result<(PathBuf, String)> {
+fn save_place(
+    chosen: Option<PathBuf>,
+    suite: &Suite,
+    config: &mut Config,
+) -> Result<(PathBuf, String)> {
     let (folder, prefix) = match chosen {
         Some(folder) => (folder, String::new()),
         None => {
@@ -251,7 +273,8 @@ fn save_place(chosen: Option<PathBuf>, suite: &Suite, config: &mut Config) -> Re
     };
     let existing =
         folder.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(Path::new("."));
-    draft_for(&existing.join("input")).with_context(|| format!("cannot save in {}", shown_path(&folder)))?;
+    draft_for(&existing.join("input"))
+        .with_context(|| format!("cannot save in {}", shown_path(&folder)))?;
     Ok((folder, prefix))
 }
 
@@ -259,7 +282,11 @@ fn save_place(chosen: Option<PathBuf>, suite: &Suite, config: &mut Config) -> Re
 fn save_pair(folder: &Path, stem: &str, finding: &Finding) -> io::Result<Vec<PathBuf>> {
     std::fs::create_dir_all(folder)?;
     let names = (1..).map(|number| {
-        normalized(&folder.join(if number == 1 { stem.to_owned() } else { format!("{stem}-{number}") }))
+        normalized(&folder.join(if number == 1 {
+            stem.to_owned()
+        } else {
+            format!("{stem}-{number}")
+        }))
     });
     for name in names.filter(|name| {
         ["in", "out", "ans"]
@@ -270,7 +297,9 @@ fn save_pair(folder: &Path, stem: &str, finding: &Finding) -> io::Result<Vec<Pat
             .into_iter()
             .filter_map(|(extension, blob)| Some((name.with_added_extension(extension), blob?)));
         match files
-            .map(|(path, blob)| save(&path, Existing::Keep, |out| blob.write_to(out)).map(|()| path))
+            .map(|(path, blob)| {
+                save(&path, Existing::Keep, |out| blob.write_to(out)).map(|()| path)
+            })
             .collect()
         {
             Err::<_, io::Error>(error) if error.kind() == io::ErrorKind::AlreadyExists => {}

@@ -89,7 +89,8 @@ impl Flag {
 
     /// Reports are shared, so this leaves out a variable's value, which may be a secret.
     pub fn shown_words(&self) -> Vec<String> {
-        let name = self.short.map_or_else(|| format!("--{}", self.long), |letter| format!("-{letter}"));
+        let name =
+            self.short.map_or_else(|| format!("--{}", self.long), |letter| format!("-{letter}"));
         let shown = |value: &OsString| match value.to_string_lossy() {
             text if self.long == "env" => text.split('=').next().unwrap_or_default().to_owned(),
             text => text.into_owned(),

@@ -82,7 +82,8 @@ fn wait_for_change(
     let mut last_change: Option<Instant> = None;
     while !stop.is_interrupted() && last_change.is_none_or(|last| last.elapsed() < SETTLING_TIME) {
         if let Ok(Ok(event)) = changes.recv_timeout(TICK)
-            && (event.need_rescan() || event.paths.iter().any(|path| interests.include(path, event.kind)))
+            && (event.need_rescan()
+                || event.paths.iter().any(|path| interests.include(path, event.kind)))
         {
             stop.cancel();
             last_change = Some(Instant::now());
@@ -93,19 +94,24 @@ fn wait_for_change(
 impl Interests {
     fn of(suite: &Suite, stop: &Stop) -> Result<Interests> {
         let real = |path: &Path| path.canonicalize().ok();
-        let mut interests =
-            Interests { files: suite.settings_files.iter().cloned().collect(), ..Interests::default() };
+        let mut interests = Interests {
+            files: suite.settings_files.iter().cloned().collect(),
+            ..Interests::default()
+        };
         let (folders, archives): (Vec<_>, Vec<_>) =
             suite.roots.iter().filter_map(|root| real(root)).partition(|root| root.is_dir());
         interests.case_roots = folders;
         interests.files.extend(archives);
-        let case_files = suite.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input]));
-        let unmarked =
-            case_files.filter(|path| !looks_like_case(path) && suite.project.archive_of(path).is_none());
+        let case_files =
+            suite.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input]));
+        let unmarked = case_files
+            .filter(|path| !looks_like_case(path) && suite.project.archive_of(path).is_none());
         interests.files.extend(unmarked.filter_map(|path| anchored(path)));
-        interests.case_folders = suite.shallow_roots.iter().filter_map(|folder| real(folder)).collect();
+        interests.case_folders =
+            suite.shallow_roots.iter().filter_map(|folder| real(folder)).collect();
         let classes = suite.settings.get(|o| o.solution.solutions.as_deref());
-        let programs = suite.programs.iter().flat_map(|spec| spec.paths()).chain(classes.map(Path::to_owned));
+        let programs =
+            suite.programs.iter().flat_map(|spec| spec.paths()).chain(classes.map(Path::to_owned));
         for path in programs.filter(|path| suite.project.archive_of(path).is_none()) {
             if path.is_dir() {
                 interests.program_roots.extend(real(&path))
@@ -132,14 +138,17 @@ impl Interests {
         let written = suite.settings.layers().flat_map(|layer| {
             layer.options.clone().written_paths().map(|path| path.clone()).collect::<Vec<_>>()
         });
-        interests
-            .own
-            .extend(written.filter(|path| path.file_name().is_some()).filter_map(|path| anchored(&path)));
+        interests.own.extend(
+            written.filter(|path| path.file_name().is_some()).filter_map(|path| anchored(&path)),
+        );
         Ok(interests)
     }
 
     /// Folders are watched, not files, because an editor that saves by rename makes a new file.
-    fn watch(&self, changed: mpsc::Sender<notify::Result<notify::Event>>) -> Result<RecommendedWatcher> {
+    fn watch(
+        &self,
+        changed: mpsc::Sender<notify::Result<notify::Event>>,
+    ) -> Result<RecommendedWatcher> {
         // The default events include opening a file, which every run does.
         let kinds = EventKindMask::CREATE
             | EventKindMask::REMOVE
@@ -168,14 +177,18 @@ impl Interests {
     fn include(&self, path: &Path, kind: EventKind) -> bool {
         let under = |roots: &[PathBuf]| {
             let mut inner = roots.iter().filter_map(|root| path.strip_prefix(root).ok());
-            inner
-                .any(|inner| !inner.iter().any(|name| is_litter(name.as_encoded_bytes()) || name == "target"))
+            inner.any(|inner| {
+                !inner.iter().any(|name| is_litter(name.as_encoded_bytes()) || name == "target")
+            })
         };
-        let is_new =
-            matches!(kind, EventKind::Create(_) | EventKind::Modify(notify::event::ModifyKind::Name(_)));
-        let is_folder =
-            matches!(kind, EventKind::Create(CreateKind::Folder) | EventKind::Remove(RemoveKind::Folder))
-                || is_new && path.is_dir();
+        let is_new = matches!(
+            kind,
+            EventKind::Create(_) | EventKind::Modify(notify::event::ModifyKind::Name(_))
+        );
+        let is_folder = matches!(
+            kind,
+            EventKind::Create(CreateKind::Folder) | EventKind::Remove(RemoveKind::Folder)
+        ) || is_new && path.is_dir();
         let is_setting = ["gavel.toml", "problem.xml"].iter().any(|name| path.ends_with(name))
             || path.extension().is_some_and(|extension| extension == "yaml");
         let is_new_code = is_new
@@ -188,7 +201,8 @@ impl Interests {
             || is_case && self.case_folders.iter().any(|folder| path.parent() == Some(folder))
             || self.case_roots.iter().any(|root| path == root.join(".timelimit"))
             || under(&self.program_roots) && (is_folder || is_new_code)
-            || is_new_code && path.parent().is_some_and(|folder| self.code_folders.contains(folder));
+            || is_new_code
+                && path.parent().is_some_and(|folder| self.code_folders.contains(folder));
         let is_own = |own: &PathBuf| {
             own.starts_with(path)
                 || path.starts_with(own)

@@ -32,12 +32,16 @@ pub(super) struct Allowance {
 impl Allowance {
     pub fn new(time: Duration, memory: Size, output: Size, margin: f64) -> Allowance {
         let wall = 2 * time + Duration::from_secs(1);
-        Allowance { time, limits: Limits::new(time.mul_f64(margin.max(OVERTIME)), wall, memory, output) }
+        Allowance {
+            time,
+            limits: Limits::new(time.mul_f64(margin.max(OVERTIME)), wall, memory, output),
+        }
     }
 
     /// For a trusted program that may be slow, such as a reference that tries everything.
     pub fn generous(time: Duration, memory: Size) -> Allowance {
-        let limits = Limits::new(time, time + time / 2, memory.max(Size::mib(2048)), Size::mib(1024));
+        let limits =
+            Limits::new(time, time + time / 2, memory.max(Size::mib(2048)), Size::mib(1024));
         Allowance { time, limits: Limits { stack: Size::mib(1024), ..limits } }
     }
 
@@ -45,7 +49,11 @@ impl Allowance {
         let used = if was_stopped { "stopped after" } else { "used" };
         Ruling::new(
             Verdict::Tle,
-            format!("CPU time: {used} {}, and the limit is {}", show_duration(cpu), show_duration(self.time)),
+            format!(
+                "CPU time: {used} {}, and the limit is {}",
+                show_duration(cpu),
+                show_duration(self.time)
+            ),
         )
     }
 
@@ -65,11 +73,17 @@ impl Allowance {
     ) -> Option<String> {
         let of_time = |what, used: Option<Duration>, limit: Duration| {
             let used = used.filter(|&used| used > limit.mul_f64(CLOSE_CALL))?;
-            Some(format!("close to the {what} limit: {} of {}", show_duration(used), show_duration(limit)))
+            Some(format!(
+                "close to the {what} limit: {} of {}",
+                show_duration(used),
+                show_duration(limit)
+            ))
         };
         let limit = self.limits.memory;
-        let of_memory = memory.filter(|used| used.bytes() as f64 > CLOSE_CALL * limit.bytes() as f64);
-        let of_memory = of_memory.map(|used| format!("close to the memory limit: {used} of {limit}"));
+        let of_memory =
+            memory.filter(|used| used.bytes() as f64 > CLOSE_CALL * limit.bytes() as f64);
+        let of_memory =
+            of_memory.map(|used| format!("close to the memory limit: {used} of {limit}"));
         of_time("time", cpu, self.time).or(of_memory).or_else(|| {
             of_time(
                 "wall time",
@@ -94,7 +108,10 @@ impl Allowance {
                 } else {
                     ""
                 };
-                (Verdict::Mle, format!("used {}, and the limit is {}{hint}", finished.memory, limits.memory))
+                (
+                    Verdict::Mle,
+                    format!("used {}, and the limit is {}{hint}", finished.memory, limits.memory),
+                )
             }
             _ if output_size > limits.output.bytes() => return self.too_much_output(),
             Some(Limit::Output | Limit::Disk) => (Verdict::Ole, ending()),
@@ -116,7 +133,11 @@ impl Allowance {
             None => match out_of_memory(stderr) {
                 Some(line) => (
                     Verdict::Mle,
-                    format!("ran out of memory under the limit of {}: {}", limits.memory, shown(line)),
+                    format!(
+                        "ran out of memory under the limit of {}: {}",
+                        limits.memory,
+                        shown(line)
+                    ),
                 ),
                 None => {
                     let hint = match () {
@@ -134,7 +155,9 @@ impl Allowance {
                         format!(
                             "{}{}{hint}",
                             ending(),
-                            last_words(stderr).map(|words| format!(": {words}")).unwrap_or_default()
+                            last_words(stderr)
+                                .map(|words| format!(": {words}"))
+                                .unwrap_or_default()
                         ),
                     )
                 }

@@ -36,9 +36,11 @@ impl Worker<'_> {
     /// The attempt is AC if the run was clean.
     pub(super) fn run_builtin(&self, trial: &Trial, allowance: &Allowance) -> io::Result<Attempt> {
         let (started, cpu_before) = (Instant::now(), thread_cpu_time());
-        let must_stop =
-            || self.judge.stop.is_requested() || thread_cpu_time() - cpu_before > allowance.limits.cpu;
-        let mut output = CappedOutput { bytes: Vec::new(), room: allowance.limits.output.bytes() as usize };
+        let must_stop = || {
+            self.judge.stop.is_requested() || thread_cpu_time() - cpu_before > allowance.limits.cpu
+        };
+        let mut output =
+            CappedOutput { bytes: Vec::new(), room: allowance.limits.output.bytes() as usize };
         let mut solver = trial.problem;
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let pace = &mut Pace::new(&must_stop);
@@ -63,8 +65,8 @@ impl Worker<'_> {
             }
             Ok(Err(halt)) => Ruling::new(Verdict::Je, format!("{}: {halt}", trial.file)),
         };
-        let repeat =
-            (ruling.verdict == Verdict::Tle && allowance.is_barely_over(cpu)).then_some(Repeat::Alone);
+        let repeat = (ruling.verdict == Verdict::Tle && allowance.is_barely_over(cpu))
+            .then_some(Repeat::Alone);
         let attempt = Attempt::new(ruling.verdict, ruling.message);
         Ok(Attempt {
             cpu: Some(cpu),
@@ -93,18 +95,22 @@ fn parse_by_format(input: &Blob, pace: &mut Pace) -> Result<Instance, Halt> {
     for problem in Problem::value_variants() {
         match problem.parse(input, pace) {
             Ok(instance) => fits.push(instance),
-            Err(invalid @ Halt::Invalid { .. }) => reasons.push(format!("as {}, {invalid}", problem.name())),
+            Err(invalid @ Halt::Invalid { .. }) => {
+                reasons.push(format!("as {}, {invalid}", problem.name()))
+            }
             Err(other) => return Err(other),
         }
     }
     match (fits.pop(), fits.is_empty()) {
         (Some(only), true) => Ok(only),
         (Some(_), false) => {
-            Err(io::Error::other(format!("it fits more than one built-in problem; {ADVICE}")).into())
-        }
-        (None, _) => {
-            Err(io::Error::other(format!("it fits no built-in problem; {ADVICE} ({})", reasons.join("; ")))
+            Err(io::Error::other(format!("it fits more than one built-in problem; {ADVICE}"))
                 .into())
         }
+        (None, _) => Err(io::Error::other(format!(
+            "it fits no built-in problem; {ADVICE} ({})",
+            reasons.join("; ")
+        ))
+        .into()),
     }
 }

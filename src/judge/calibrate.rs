@@ -47,14 +47,15 @@ impl Run<'_> {
                     package.name
                 )));
                 let results = self.time(&package.accepted, &cases);
-                let passes =
-                    results.values().filter(|result| matches!(result.verdict, Verdict::Ac | Verdict::Pc));
+                let passes = results
+                    .values()
+                    .filter(|result| matches!(result.verdict, Verdict::Ac | Verdict::Pc));
                 if let Some(slowest) = passes.filter_map(|result| result.cpu).max() {
-                    let (multiplier, resolution) = (package.timing.multiplier, package.timing.resolution);
-                    limit.time_limit =
-                        Some(resolution.mul_f64(
-                            slowest.mul_f64(multiplier).div_duration_f64(resolution).ceil().max(1.0),
-                        ));
+                    let (multiplier, resolution) =
+                        (package.timing.multiplier, package.timing.resolution);
+                    limit.time_limit = Some(resolution.mul_f64(
+                        slowest.mul_f64(multiplier).div_duration_f64(resolution).ceil().max(1.0),
+                    ));
                     limit.time_limit_source = format!(
                         "{} × the slowest accepted run of {}, rounded up",
                         show_number(multiplier),
@@ -90,7 +91,9 @@ impl Run<'_> {
                 if let (Verdict::Tle, Ok(mut endless)) = (result.verdict, endless.lock()) {
                     endless.push(task.solution);
                 }
-                _ = results.lock().map(|mut results| results.insert((task.case, task.solution), result));
+                _ = results
+                    .lock()
+                    .map(|mut results| results.insert((task.case, task.solution), result));
             }
         });
         results.into_inner().unwrap_or_default()

@@ -67,7 +67,9 @@ impl Dialogue {
         for turn in turns.chunk_by(|a, b| a.0 == b.0) {
             let mark = if turn[0].0 == Speaker::Solution { '>' } else { '<' };
             let bytes: Vec<u8> = turn.iter().flat_map(|(_, bytes)| bytes).copied().collect();
-            lines.extend(visible_lines(&bytes, LINE_WIDTH).iter().map(|line| format!("{mark} {line}")));
+            lines.extend(
+                visible_lines(&bytes, LINE_WIDTH).iter().map(|line| format!("{mark} {line}")),
+            );
         }
         let more = lines.len() > LINES_SHOWN;
         lines.truncate(LINES_SHOWN);

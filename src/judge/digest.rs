@@ -32,8 +32,9 @@ pub(super) fn of_tasks(suite: &Suite, tasks: &[Task]) -> String {
     add(cases.as_flattened().as_flattened());
     add(&[u8::from(suite.settings.switch("fail-fast", |o| o.choice.fail_fast).is_some())]);
     // How a machine reaches its toolchain is its own affair.
-    let is_shared =
-        |key: &str| !["allow", "env", "no-sandbox", "language."].iter().any(|start| key.starts_with(start));
+    let is_shared = |key: &str| {
+        !["allow", "env", "no-sandbox", "language."].iter().any(|start| key.starts_with(start))
+    };
     let mut described = HashSet::default();
     for task in tasks {
         let case = &suite.cases[task.case];
@@ -51,7 +52,10 @@ pub(super) fn of_tasks(suite: &Suite, tasks: &[Task]) -> String {
 
 /// Adds each program's digest to that of the tasks.
 pub(super) fn with_programs(of_tasks: &str, programs: &[[u8; 32]]) -> String {
-    blake3::Hasher::new().update(of_tasks.as_bytes()).update(programs.as_flattened()).finalize().to_hex()
-        [..16]
+    blake3::Hasher::new()
+        .update(of_tasks.as_bytes())
+        .update(programs.as_flattened())
+        .finalize()
+        .to_hex()[..16]
         .to_owned()
 }

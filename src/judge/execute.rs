@@ -31,8 +31,11 @@ impl Worker<'_> {
             .take()
             .filter(Launcher::is_ready)
             .and_then(|mut launcher| launcher.reset().is_ok().then_some(launcher));
-        let machine =
-            self.judge.machine.as_ref().ok_or_else(|| io::Error::other("no program was prepared"))?;
+        let machine = self
+            .judge
+            .machine
+            .as_ref()
+            .ok_or_else(|| io::Error::other("no program was prepared"))?;
         Ok(slot.insert(usable.map_or_else(|| machine.sandbox.launcher(Profile::Run), Ok)?))
     }
 
@@ -51,10 +54,15 @@ impl Worker<'_> {
             .ok_or_else(|| io::Error::other("no launcher was started"))?;
         let (stdin, stdout) = (sealed_file(input)?, memory_file()?);
         let job = program.job(arguments, limits, launcher.path(), warm);
-        let finished =
-            launcher.run(job, program.policy.as_ref(), [stdin.as_fd(), stdout.as_fd()], self.judge.stop);
+        let finished = launcher.run(
+            job,
+            program.policy.as_ref(),
+            [stdin.as_fd(), stdout.as_fd()],
+            self.judge.stop,
+        );
         Ok((
-            finished.map_err(|error| io::Error::other(format!("cannot run the program: {error}")))?,
+            finished
+                .map_err(|error| io::Error::other(format!("cannot run the program: {error}")))?,
             Blob::from_file(stdout)?,
         ))
     }
@@ -77,14 +85,21 @@ impl Worker<'_> {
             limits.disk = Size::new(limits.disk.bytes() + trial.input.size());
             stdin = &nothing;
         }
-        let (finished, stdout) =
-            self.launch(seat, program, &rules.solution_arguments, stdin, limits, start == Start::Warm)?;
+        let (finished, stdout) = self.launch(
+            seat,
+            program,
+            &rules.solution_arguments,
+            stdin,
+            limits,
+            start == Start::Warm,
+        )?;
         let output = match (&rules.output_file, &mut self.launchers[seat as usize]) {
             (Some(name), Some(launcher)) => launcher.work_dir().read(name),
             _ => Some(stdout),
         };
         let mut attempt = self.attempt_of(program, finished, output, allowance);
-        if let (Verdict::Ac, None, Some(name)) = (attempt.ruling.verdict, &attempt.output, &rules.output_file)
+        if let (Verdict::Ac, None, Some(name)) =
+            (attempt.ruling.verdict, &attempt.output, &rules.output_file)
         {
             attempt.ruling = Ruling::new(Verdict::Wa, format!("it did not write the file {name}"));
         }
@@ -98,8 +113,11 @@ impl Worker<'_> {
         output: Option<Blob>,
         allowance: &Allowance,
     ) -> Attempt {
-        let ruling =
-            allowance.ruling(&finished, output.as_ref().map_or(0, Blob::size), self.judge.is_confined());
+        let ruling = allowance.ruling(
+            &finished,
+            output.as_ref().map_or(0, Blob::size),
+            self.judge.is_confined(),
+        );
         let mut attempt = Attempt::new(ruling.verdict, ruling.message);
         if ruling.verdict == Verdict::Re
             && let Some((place, line)) = words::source_line(&finished.stderr, &program.files)
@@ -109,7 +127,8 @@ impl Worker<'_> {
             }
             attempt.details.source = Some(line);
         }
-        let repeat = if ruling.verdict == Verdict::Tle { allowance.repeat_for(&finished) } else { None };
+        let repeat =
+            if ruling.verdict == Verdict::Tle { allowance.repeat_for(&finished) } else { None };
         Attempt {
             cpu: Some(finished.cpu),
             wall: Some(finished.wall),

@@ -34,7 +34,8 @@ impl Worker<'_> {
         // Recording must change no verdict, so a run that it may have affected is repeated without.
         if dialogue.is_long() {
             let plain = self.interact_once(solution, trial, allowance, None)?;
-            let has_failed = matches!(attempt.ruling.verdict, Verdict::Wa | Verdict::Pe | Verdict::Re);
+            let has_failed =
+                matches!(attempt.ruling.verdict, Verdict::Wa | Verdict::Pe | Verdict::Re);
             if !has_failed || plain.ruling.verdict != Verdict::Ac {
                 attempt = plain;
             }
@@ -51,7 +52,9 @@ impl Worker<'_> {
         dialogue: Option<&Dialogue>,
     ) -> io::Result<Attempt> {
         let (judge, rules) = (self.judge, trial.rules);
-        let Some(id) = rules.interactor else { return Err(io::Error::other("there is no interactor")) };
+        let Some(id) = rules.interactor else {
+            return Err(io::Error::other("there is no interactor"));
+        };
         let interactor = match judge.helper(id, "interactor") {
             Ok(program) => program,
             Err(cause) => return Ok(Attempt::new(Verdict::Je, cause)),
@@ -69,8 +72,8 @@ impl Worker<'_> {
             return Err(io::Error::other("no launcher was started"));
         };
         // The two take turns, and waking a process on another core costs several times as much.
-        let core =
-            Some(rustix::thread::sched_getcpu()).filter(|&core| core < rustix::thread::CpuSet::MAX_CPU);
+        let core = Some(rustix::thread::sched_getcpu())
+            .filter(|&core| core < rustix::thread::CpuSet::MAX_CPU);
         let (questions, mut ask, is_ask_large) = large_pipe()?;
         let (replies, mut reply, is_reply_large) = large_pipe()?;
         let ending = std::thread::scope(|scope| {
@@ -104,8 +107,10 @@ impl Worker<'_> {
         })?;
         let ruling = hear(judge, id, theirs, &ending.interactor, None, &limits, rules.protocol);
         let output = theirs.work_dir().read(OUTPUT);
-        let mut attempt =
-            Attempt { output, ..self.attempt_of(solution, ending.solution.clone(), None, allowance) };
+        let mut attempt = Attempt {
+            output,
+            ..self.attempt_of(solution, ending.solution.clone(), None, allowance)
+        };
         if ending.solution.blocked_on == Some(Stream::Stdout) && !(is_ask_large && is_reply_large) {
             attempt.ruling = Ruling::new(Verdict::Je, SMALL_PIPES);
         }
@@ -115,18 +120,26 @@ impl Worker<'_> {
 }
 
 /// Replaces the solution's own verdict in `attempt` where the interactor's `ruling` comes first.
-fn blame(attempt: &mut Attempt, ruling: Ruling, ending: &Ending, allowance: &Allowance, interactor: &str) {
+fn blame(
+    attempt: &mut Attempt,
+    ruling: Ruling,
+    ending: &Ending,
+    allowance: &Allowance,
+    interactor: &str,
+) {
     let was_cancelled = ending.interactor.stopped_by == Some(Limit::Cancelled);
     let is_rejection = matches!(ruling.verdict, Verdict::Wa | Verdict::Pe);
     let solution_waited = ending.solution.blocked_on == Some(Stream::Stdin);
-    let failed_first =
-        ruling.verdict == Verdict::Je && !was_cancelled && (ending.interactor_left_first || solution_waited);
+    let failed_first = ruling.verdict == Verdict::Je
+        && !was_cancelled
+        && (ending.interactor_left_first || solution_waited);
     if attempt.ruling.verdict == Verdict::Ac || is_rejection || failed_first {
         attempt.ruling = ruling;
         attempt.repeat = None;
     } else if solution_waited && ending.interactor.cpu > allowance.limits.wall / 2 {
         let time = show_duration(ending.interactor.cpu);
-        let cause = format!("the interactor took {time} of the solution's wall time; raise the time limit");
+        let cause =
+            format!("the interactor took {time} of the solution's wall time; raise the time limit");
         attempt.ruling = Ruling::new(Verdict::Je, cause);
     } else if solution_waited && was_cancelled && ending.interactor.blocked_on.is_none() {
         let cause = format!("the interactor {interactor} hung while the solution waited for it");

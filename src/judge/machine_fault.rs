@@ -36,8 +36,10 @@ pub(super) fn excuse(ruling: &mut Ruling, finished: &Finished, limits: &Limits, 
         _ => None,
     };
     if let Some(shortage) = shortage {
-        let message =
-            format!("{shortage}; so this {} may not be the solution's: {}", ruling.verdict, ruling.message);
+        let message = format!(
+            "{shortage}; so this {} may not be the solution's: {}",
+            ruling.verdict, ruling.message
+        );
         *ruling = Ruling::new(Verdict::Je, message);
     }
 }

@@ -25,7 +25,8 @@ impl NamedFiles {
     pub fn of(sources: &[PathBuf], folders: Vec<PathBuf>) -> NamedFiles {
         let mut named = NamedFiles { texts: HashMap::default(), folders };
         for source in sources {
-            let code = Blob::open(source).and_then(|blob| blob.slice(0, 4).map(|start| (blob, start)));
+            let code =
+                Blob::open(source).and_then(|blob| blob.slice(0, 4).map(|start| (blob, start)));
             let code = code.ok().filter(|(_, start)| !is_elf(start));
             let code = code
                 .and_then(|(blob, _)| blob.unmarked().ok()?.slice(0, LARGEST_SOURCE).ok())

@@ -34,10 +34,12 @@ impl FromStr for ShardChoice {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let number = |text: &str| text.trim().parse().ok().map(NonZeroUsize::get);
-        let parts = text
-            .split_once('/')
-            .and_then(|(index, count)| Some(ShardChoice { index: number(index)?, count: number(count)? }));
-        parts.filter(|shard| shard.index <= shard.count).ok_or("expected I/N with I from 1 to N, such as 2/4")
+        let parts = text.split_once('/').and_then(|(index, count)| {
+            Some(ShardChoice { index: number(index)?, count: number(count)? })
+        });
+        parts
+            .filter(|shard| shard.index <= shard.count)
+            .ok_or("expected I/N with I from 1 to N, such as 2/4")
     }
 }
 
@@ -76,7 +78,8 @@ pub fn problem_of(case: &Case) -> Option<Problem> {
 impl Plan {
     /// Cases that share their solutions form a block, which is run one solution after another.
     pub fn new(suite: &Suite, selection: Selection) -> Result<Plan> {
-        let globs = suite.settings.get(|o| Some(&o.choice.filter).filter(|globs| !globs.is_empty()));
+        let globs =
+            suite.settings.get(|o| Some(&o.choice.filter).filter(|globs| !globs.is_empty()));
         let filter = Matcher::new(globs.into_iter().flatten())?;
         let is_chosen = |case: &Case| {
             case.is_named && (filter.is_empty() || filter.matches(&case.name, Some(&case.input)))
@@ -93,7 +96,8 @@ impl Plan {
         let mut tasks = Vec::new();
         for block in chosen.chunk_by(|&a, &b| solutions(a) == solutions(b)) {
             let named = solutions(block[0]);
-            for solution in named.iter().copied().map(Some).chain(named.is_empty().then_some(None)) {
+            for solution in named.iter().copied().map(Some).chain(named.is_empty().then_some(None))
+            {
                 tasks.extend(block.iter().map(|&case| Task { case, solution, order: 0 }));
             }
         }
@@ -125,7 +129,8 @@ impl Plan {
     /// Moves some tasks to the front. Groups depend on their order, so a package keeps it.
     pub fn put_first(&mut self, suite: &Suite, is_urgent: impl Fn(&str, &Case) -> bool) {
         if suite.groups.is_empty() && self.shard.is_none() {
-            self.tasks.sort_by_key(|task| !is_urgent(task.solution_name(suite), &suite.cases[task.case]));
+            self.tasks
+                .sort_by_key(|task| !is_urgent(task.solution_name(suite), &suite.cases[task.case]));
             self.number();
         }
     }
@@ -146,7 +151,9 @@ impl Plan {
             let case = &suite.cases[task.case];
             ids.extend(case.rules.helpers().chain(task.solution));
             if case.rules.time_limit.is_none() {
-                ids.extend(suite.package_of(case).into_iter().flat_map(|package| &package.accepted));
+                ids.extend(
+                    suite.package_of(case).into_iter().flat_map(|package| &package.accepted),
+                );
             }
         }
         let mut ids: Vec<_> = ids.into_iter().collect();

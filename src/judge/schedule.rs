@@ -55,7 +55,8 @@ impl Judge<'_> {
     pub fn run(&self, plan: &Plan, hooks: &Hooks) -> Report {
         let suite = self.suite;
         let shares_vetting = |case: &Case| {
-            case.rules.solutions.len() > 1 && (case.rules.validator.is_some() || case.answer.is_none())
+            case.rules.solutions.len() > 1
+                && (case.rules.validator.is_some() || case.answer.is_none())
         };
         let vetted = if suite.cases.iter().any(shares_vetting) {
             vec![OnceLock::new(); suite.cases.len()]
@@ -104,7 +105,8 @@ impl Judge<'_> {
             .keys()
             .filter(|id| suite.expectations.contains_key(&suite.program(**id).name))
             .filter_map(|&id| {
-                let ruling = self.solution(id).err().filter(|ruling| ruling.verdict == Verdict::Skip)?;
+                let ruling =
+                    self.solution(id).err().filter(|ruling| ruling.verdict == Verdict::Skip)?;
                 Some(format!("{} was skipped: {}", suite.program(id).name, ruling.message))
             });
         Report {
@@ -133,8 +135,10 @@ impl Sequence<'_> {
             }
             if case.is_hidden {
                 result.hide();
-            } else if let Some(details) =
-                result.details.as_mut().filter(|_| !matches!(result.verdict, Verdict::Ac | Verdict::Ce))
+            } else if let Some(details) = result
+                .details
+                .as_mut()
+                .filter(|_| !matches!(result.verdict, Verdict::Ac | Verdict::Ce))
             {
                 details.rerun = Some((run.hooks.rerun)(task));
             }
@@ -153,7 +157,8 @@ impl Sequence<'_> {
             helpers.collect()
         };
         let mut unexplained = candidates.into_iter().filter(|id| !self.explained.contains(id));
-        if let Some((id, words)) = unexplained.find_map(|id| Some((id, judge.compiler_words(id)?))) {
+        if let Some((id, words)) = unexplained.find_map(|id| Some((id, judge.compiler_words(id)?)))
+        {
             self.explained.insert(id);
             result.details = Some(words);
         }

@@ -30,7 +30,11 @@ pub(super) fn settle(ruling: &mut Ruling, worth: Worth, rules: &Rules) -> Option
     })
 }
 
-fn score_of_accepted(ruling: &mut Ruling, worth: Worth, unit: ScoreUnit) -> Result<Option<f64>, String> {
+fn score_of_accepted(
+    ruling: &mut Ruling,
+    worth: Worth,
+    unit: ScoreUnit,
+) -> Result<Option<f64>, String> {
     let full = match worth {
         Worth::Share(full) | Worth::UpTo(full) => Some(full),
         Worth::Unscored | Worth::Open { .. } => None,
@@ -46,7 +50,9 @@ fn score_of_accepted(ruling: &mut Ruling, worth: Worth, unit: ScoreUnit) -> Resu
         },
         (None, Worth::Open { accepted: Some(score), .. }) => return Ok(Some(score)),
         (_, Worth::Open { .. }) => {
-            return Err("the case has no highest score, so the checker must write score.txt".to_owned());
+            return Err(
+                "the case has no highest score, so the checker must write score.txt".to_owned()
+            );
         }
         (None, _) => return Ok(full),
         (Some(Score::Fraction(share)), _) => share,

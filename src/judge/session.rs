@@ -92,12 +92,14 @@ impl<'a> Judge<'a> {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(jobs.min(MOST_JOBS).min(tasks.max(programs.len()).max(1)))
             .build()?;
-        let machine =
-            (!programs.is_empty()).then(|| Machine::new(!suite.settings.sandbox().no_sandbox)).transpose()?;
+        let machine = (!programs.is_empty())
+            .then(|| Machine::new(!suite.settings.sandbox().no_sandbox))
+            .transpose()?;
         let mut prepared = BTreeMap::new();
         if let Some(Machine { sandbox, cache }) = &machine {
             let mut workshop = Workshop::new(suite, sandbox, cache, stop);
-            let judged = programs.iter().filter(|&&id| suite.program(id).role != Role::Tool).count();
+            let judged =
+                programs.iter().filter(|&&id| suite.program(id).role != Role::Tool).count();
             // A lone solution is about to be edited and judged again, except on CI.
             workshop.precompiles_eagerly =
                 judged == 1 && std::env::var_os("CI").is_none() || judged >= MANY_SOLUTIONS;
@@ -112,10 +114,9 @@ impl<'a> Judge<'a> {
                 let program = recipe.and_then(|recipe| workshop.prepare(&recipe, spec));
                 let named_files = match &program {
                     Ok(program) if spec.role == Role::Solution => {
-                        let own = spec
-                            .paths()
-                            .into_iter()
-                            .map(|path| if path.is_dir() { path } else { path.with_file_name(".") });
+                        let own = spec.paths().into_iter().map(|path| {
+                            if path.is_dir() { path } else { path.with_file_name(".") }
+                        });
                         NamedFiles::of(&program.files, own.chain([".".into()]).collect())
                     }
                     _ => NamedFiles::default(),
@@ -146,13 +147,15 @@ impl<'a> Judge<'a> {
 
     /// A digest of each program's files. This run need not have prepared them.
     pub(super) fn digests(&self, programs: &[ProgramId]) -> Vec<[u8; 32]> {
-        let stand_in =
-            (self.machine.is_none() && !programs.is_empty()).then(|| Machine::new(false).ok()).flatten();
+        let stand_in = (self.machine.is_none() && !programs.is_empty())
+            .then(|| Machine::new(false).ok())
+            .flatten();
         let Some(Machine { sandbox, cache }) = self.machine.as_ref().or(stand_in.as_ref()) else {
             return Vec::new();
         };
         let workshop = Workshop::new(self.suite, sandbox, cache, self.stop);
-        let digest = |id: &ProgramId| workshop.recipe(self.suite.program(*id)).map(|recipe| recipe.digest());
+        let digest =
+            |id: &ProgramId| workshop.recipe(self.suite.program(*id)).map(|recipe| recipe.digest());
         programs.iter().map(|id| digest(id).unwrap_or_default()).collect()
     }
 
@@ -189,10 +192,12 @@ impl<'a> Judge<'a> {
 
     pub(super) fn compiler_words(&self, id: ProgramId) -> Option<Box<Details>> {
         match &self.programs.get(&id)?.program {
-            Err(Unready::CompileError { words, .. }) if !words.is_empty() => Some(Box::new(Details {
-                compiler: Some(words::compiler_excerpt(words)),
-                ..Details::default()
-            })),
+            Err(Unready::CompileError { words, .. }) if !words.is_empty() => {
+                Some(Box::new(Details {
+                    compiler: Some(words::compiler_excerpt(words)),
+                    ..Details::default()
+                }))
+            }
             _ => None,
         }
     }

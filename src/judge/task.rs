@@ -15,7 +15,12 @@ use crate::text::Blob;
 
 impl Run<'_> {
     /// `time_limit` is `None` where a package's could not be derived.
-    pub fn judge_task(&self, worker: &mut Worker, task: &Task, time_limit: Option<Duration>) -> CaseResult {
+    pub fn judge_task(
+        &self,
+        worker: &mut Worker,
+        task: &Task,
+        time_limit: Option<Duration>,
+    ) -> CaseResult {
         let case = &self.judge.suite.cases[task.case];
         let verdict_only = |ruling| self.verdict_only(task, ruling);
         let interrupted = || verdict_only(Ruling::new(Verdict::Skip, INTERRUPTED));
@@ -83,10 +88,11 @@ impl Run<'_> {
         time_limit: Duration,
     ) -> Result<Judged, String> {
         let suite = self.judge.suite;
-        let (case, file) = (&suite.cases[task.case], suite.project.shown(&suite.cases[task.case].input));
+        let (case, file) =
+            (&suite.cases[task.case], suite.project.shown(&suite.cases[task.case].input));
         let rules = &*case.rules;
-        let input =
-            Blob::open(&case.input).and_then(|blob| if rules.raw_input { Ok(blob) } else { blob.served() });
+        let input = Blob::open(&case.input)
+            .and_then(|blob| if rules.raw_input { Ok(blob) } else { blob.served() });
         let input = input.map_err(|error| format!("{file}: {error}"))?;
         let open_answer = |path: &PathBuf| {
             let tidy = match (rules.checker.or(rules.interactor), rules.comparison.spacing) {
@@ -96,7 +102,9 @@ impl Run<'_> {
                 (None, _) if rules.raw_input => Blob::unmarked,
                 (None, _) => Blob::readable,
             };
-            Blob::open(path).and_then(tidy).map_err(|error| format!("{}: {error}", suite.project.shown(path)))
+            Blob::open(path)
+                .and_then(tidy)
+                .map_err(|error| format!("{}: {error}", suite.project.shown(path)))
         };
         let author = self.author_of_answer(case);
         let why_no_answer = self.why_no_answer(case, author);
@@ -127,7 +135,9 @@ impl Run<'_> {
             None => worker.vet(&trial)?,
             Some(shared) => {
                 let path = shared
-                    .get_or_init(|| worker.vet(&trial)?.map(|answer| self.set_aside(&answer)).transpose())
+                    .get_or_init(|| {
+                        worker.vet(&trial)?.map(|answer| self.set_aside(&answer)).transpose()
+                    })
                     .as_ref()?;
                 path.as_deref().map(Blob::open).transpose().map_err(|error| error.to_string())?
             }
@@ -140,7 +150,11 @@ impl Run<'_> {
         let answer = case.answer.as_ref()?;
         let names_it = |id: &ProgramId| {
             self.judge.suite.program(*id).role == Role::Solution
-                && self.judge.programs.get(id).is_some_and(|prepared| prepared.named_files.include(answer))
+                && self
+                    .judge
+                    .programs
+                    .get(id)
+                    .is_some_and(|prepared| prepared.named_files.include(answer))
         };
         case.rules.solutions.iter().copied().find(names_it)
     }
@@ -165,7 +179,8 @@ impl Run<'_> {
             let (file, path) = tempfile::NamedTempFile::new_in(machine.sandbox.folder())?.keep()?;
             answer.write_to(file).map(|()| path)
         };
-        write().map_err(|error: std::io::Error| format!("cannot keep the reference's answer: {error}"))
+        write()
+            .map_err(|error: std::io::Error| format!("cannot keep the reference's answer: {error}"))
     }
 
     fn verdict_only(&self, task: &Task, mut ruling: Ruling) -> CaseResult {

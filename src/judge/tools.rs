@@ -36,12 +36,12 @@ impl Worker<'_> {
         let _shared = judge.turn.read().unwrap_or_else(PoisonError::into_inner);
         if let Some(id) = rules.validator {
             let (program, limits) = (judge.helper(id, "validator")?, tool_limits(rules, 0));
-            let run = self
-                .launcher(Seat::Tool)
-                .map(drop)
-                .and_then(|()| self.launch(Seat::Tool, program, NO_ARGUMENTS, trial.input, limits, false));
+            let run = self.launcher(Seat::Tool).map(drop).and_then(|()| {
+                self.launch(Seat::Tool, program, NO_ARGUMENTS, trial.input, limits, false)
+            });
             let (finished, stdout) = run.map_err(|error| format!("the validator: {error}"))?;
-            if finished.stopped_by.is_some() || finished.status != Status::Exited(rules.protocol.valid_code())
+            if finished.stopped_by.is_some()
+                || finished.status != Status::Exited(rules.protocol.valid_code())
             {
                 let words = words::last_words(&finished.stderr)
                     .or_else(|| words::last_words(&stdout.slice(0, 4096).ok()?));
@@ -57,26 +57,30 @@ impl Worker<'_> {
             return Ok(None);
         }
         // A reference often tries everything.
-        let allowance =
-            Allowance::generous((10 * trial.time_limit).max(Duration::from_secs(10)), rules.memory_limit);
-        let (name, attempt) = match (rules.reference, rules.problem.filter(|_| trial.solution.is_some())) {
-            (Some(id), _) => (&*judge.suite.program(id).name, {
-                let (program, warm) = (judge.helper(id, "reference")?, &judge.programs[&id].warm);
-                let attempt = self.run_solution(
-                    Seat::Reference,
-                    program,
-                    trial,
-                    &allowance,
-                    warm.next_start(program, &allowance),
-                );
-                if let Ok(Attempt { finished: Some(finished), .. }) = &attempt {
-                    warm.note_run(program, finished, &allowance);
-                }
-                attempt
-            }),
-            (None, Some(problem)) => (problem.name(), self.run_builtin(trial, &allowance)),
-            (None, None) => return Ok(None),
-        };
+        let allowance = Allowance::generous(
+            (10 * trial.time_limit).max(Duration::from_secs(10)),
+            rules.memory_limit,
+        );
+        let (name, attempt) =
+            match (rules.reference, rules.problem.filter(|_| trial.solution.is_some())) {
+                (Some(id), _) => (&*judge.suite.program(id).name, {
+                    let (program, warm) =
+                        (judge.helper(id, "reference")?, &judge.programs[&id].warm);
+                    let attempt = self.run_solution(
+                        Seat::Reference,
+                        program,
+                        trial,
+                        &allowance,
+                        warm.next_start(program, &allowance),
+                    );
+                    if let Ok(Attempt { finished: Some(finished), .. }) = &attempt {
+                        warm.note_run(program, finished, &allowance);
+                    }
+                    attempt
+                }),
+                (None, Some(problem)) => (problem.name(), self.run_builtin(trial, &allowance)),
+                (None, None) => return Ok(None),
+            };
         match attempt.map_err(|error| format!("the reference {name}: {error}"))? {
             attempt if attempt.ruling.verdict == Verdict::Ac => Ok(attempt.output),
             attempt if attempt.ruling.verdict == Verdict::Je => Err(attempt.ruling.message),
@@ -96,38 +100,59 @@ impl Worker<'_> {
         let judge = self.judge;
         let _shared = judge.turn.read().unwrap_or_else(PoisonError::into_inner);
         let (program, limits) = (judge.helper(generator, "generator")?, tool_limits(rules, 0));
-        let run = self
-            .launcher(Seat::Tool)
-            .map(drop)
-            .and_then(|()| self.launch(Seat::Tool, program, arguments, &Blob::default(), limits, false));
+        let run = self.launcher(Seat::Tool).map(drop).and_then(|()| {
+            self.launch(Seat::Tool, program, arguments, &Blob::default(), limits, false)
+        });
         match run.map_err(|error| format!("the generator: {error}"))? {
             (finished, input) if finished.is_clean() => Ok(input),
             (finished, _) => Err(failure(judge, "generator", generator, &finished, &limits)),
         }
     }
 
-    pub(super) fn run_checker(&mut self, id: ProgramId, trial: &Trial, output: &Blob) -> io::Result<Ruling> {
+    pub(super) fn run_checker(
+        &mut self,
+        id: ProgramId,
+        trial: &Trial,
+        output: &Blob,
+    ) -> io::Result<Ruling> {
         let program = match self.judge.helper(id, "checker") {
             Ok(program) => program,
             Err(cause) => return Ok(Ruling::new(Verdict::Je, cause)),
         };
         let (arguments, nothing) = (self.lay_out(trial, Some(output))?, Blob::default());
-        let limits =
-            tool_limits(trial.rules, trial.input.size() + trial.answer.map_or(0, Blob::size) + output.size());
+        let limits = tool_limits(
+            trial.rules,
+            trial.input.size() + trial.answer.map_or(0, Blob::size) + output.size(),
+        );
         let stdin = if trial.rules.protocol == Protocol::Kattis { output } else { &nothing };
-        let (finished, stdout) = self.launch(Seat::Tool, program, &arguments, stdin, limits, false)?;
+        let (finished, stdout) =
+            self.launch(Seat::Tool, program, &arguments, stdin, limits, false)?;
         let stdout = stdout.slice(0, STDOUT_KEPT)?;
-        let launcher = self.launchers[Seat::Tool as usize].as_mut().ok_or(io::ErrorKind::NotFound)?;
-        Ok(hear(self.judge, id, launcher, &finished, Some((&stdout, output)), &limits, trial.rules.protocol))
+        let launcher =
+            self.launchers[Seat::Tool as usize].as_mut().ok_or(io::ErrorKind::NotFound)?;
+        Ok(hear(
+            self.judge,
+            id,
+            launcher,
+            &finished,
+            Some((&stdout, output)),
+            &limits,
+            trial.rules.protocol,
+        ))
     }
 
     /// Puts the case in the tool's working folder, and returns the arguments of the protocol.
     /// An interactor is called with no `output`.
-    pub(super) fn lay_out(&mut self, trial: &Trial, output: Option<&Blob>) -> io::Result<Vec<OsString>> {
+    pub(super) fn lay_out(
+        &mut self,
+        trial: &Trial,
+        output: Option<&Blob>,
+    ) -> io::Result<Vec<OsString>> {
         let folder = self.launcher(Seat::Tool)?.work_dir();
         let input = folder.write("input", trial.input)?;
         let answer = folder.write("answer", trial.answer.unwrap_or(&Blob::default()))?;
-        let output = || output.map_or(Ok(folder.path().join(OUTPUT)), |output| folder.write(OUTPUT, output));
+        let output =
+            || output.map_or(Ok(folder.path().join(OUTPUT)), |output| folder.write(OUTPUT, output));
         let paths = match trial.rules.protocol {
             Protocol::Testlib => [input, output()?, answer],
             Protocol::Cms => [input, answer, output()?],
@@ -162,7 +187,9 @@ pub(super) fn hear(
     let folder = launcher.work_dir();
     let has_feedback = protocol == Protocol::Kattis && !folder.path().join(FEEDBACK).is_symlink();
     let file = |name: &str| {
-        has_feedback.then(|| folder.read(format!("{FEEDBACK}/{name}"))?.slice(0, 4096).ok()).flatten()
+        has_feedback
+            .then(|| folder.read(format!("{FEEDBACK}/{name}"))?.slice(0, 4096).ok())
+            .flatten()
     };
     let feedback = Feedback {
         judge_message: file("judgemessage.txt"),
@@ -182,7 +209,9 @@ pub(super) fn hear(
         own_files,
     };
     match protocol.ruling(&reply) {
-        Ok(ruling) if matches!(ruling.verdict, Verdict::Wa | Verdict::Pe) && ruling.message.is_empty() => {
+        Ok(ruling)
+            if matches!(ruling.verdict, Verdict::Wa | Verdict::Pe) && ruling.message.is_empty() =>
+        {
             Ruling { message: format!("rejected by the {role}"), ..ruling }
         }
         Ok(ruling) => ruling,
@@ -193,8 +222,15 @@ pub(super) fn hear(
     }
 }
 
-fn failure(judge: &Judge, role: &str, id: ProgramId, finished: &Finished, limits: &Limits) -> String {
-    let words = words::last_words(&finished.stderr).map(|words| format!(": {words}")).unwrap_or_default();
+fn failure(
+    judge: &Judge,
+    role: &str,
+    id: ProgramId,
+    finished: &Finished,
+    limits: &Limits,
+) -> String {
+    let words =
+        words::last_words(&finished.stderr).map(|words| format!(": {words}")).unwrap_or_default();
     format!(
         "the {role} {} {}{words}{}",
         judge.suite.program(id).name,

@@ -19,7 +19,8 @@ use crate::suite::{PackageInfo, ProgramId, Role, Rules, Worth};
 use crate::text::{Blob, Size};
 
 const NOT_DETERMINISTIC: &str = "; a second run passed, so the solution is not deterministic";
-const FIRST_RUN_STALLED: &str = "a first run was still waiting at the wall time limit, and was repeated";
+const FIRST_RUN_STALLED: &str =
+    "a first run was still waiting at the wall time limit, and was repeated";
 const INPUT_LINES: usize = 5;
 const OUTPUT_LINES: usize = 10;
 const LARGEST_PICTURED_INPUT: u64 = 16 << 10;
@@ -108,14 +109,15 @@ impl<'a> Worker<'a> {
         drop(shared);
         attempt = self.repeat_if_doubtful(trial, &allowance, attempt);
         if let Some(prepared) = prepared.filter(|_| {
-            attempt
-                .finished
-                .as_ref()
-                .is_some_and(|finished| matches!(finished.stopped_by, Some(Limit::Cpu | Limit::Wall)))
+            attempt.finished.as_ref().is_some_and(|finished| {
+                matches!(finished.stopped_by, Some(Limit::Cpu | Limit::Wall))
+            })
         }) {
             prepared.has_run_over.store(true, Ordering::Relaxed);
         }
-        if let Some(finished) = attempt.finished.as_ref().filter(|_| attempt.ruling.verdict.is_failure()) {
+        if let Some(finished) =
+            attempt.finished.as_ref().filter(|_| attempt.ruling.verdict.is_failure())
+        {
             machine_fault::excuse(
                 &mut attempt.ruling,
                 finished,
@@ -128,7 +130,12 @@ impl<'a> Worker<'a> {
     }
 
     /// Runs a TLE again if the machine may have caused it. Only its time gets that second chance.
-    fn repeat_if_doubtful(&mut self, trial: &Trial, allowance: &Allowance, mut first: Attempt) -> Attempt {
+    fn repeat_if_doubtful(
+        &mut self,
+        trial: &Trial,
+        allowance: &Allowance,
+        mut first: Attempt,
+    ) -> Attempt {
         let turn = &self.judge.turn;
         let ran_out_of_wall_time =
             first.finished.as_ref().is_some_and(|finished| finished.stopped_by.is_some());
@@ -137,7 +144,9 @@ impl<'a> Worker<'a> {
             Some(Repeat::Alone) if had_company || ran_out_of_wall_time => {
                 (Some(turn.write().unwrap_or_else(PoisonError::into_inner)), None)
             }
-            Some(Repeat::AtOnce) => (None, Some(turn.read().unwrap_or_else(PoisonError::into_inner))),
+            Some(Repeat::AtOnce) => {
+                (None, Some(turn.read().unwrap_or_else(PoisonError::into_inner)))
+            }
             _ => return first,
         };
         let mut second = self.attempt(trial, allowance, Start::Cold);
@@ -160,7 +169,9 @@ impl<'a> Worker<'a> {
             return true;
         }
         late.ruling = Ruling::new(Verdict::Ac, "");
-        trial.checks && self.check_and_score(trial, late).is_ok() && late.ruling.verdict.is_failure()
+        trial.checks
+            && self.check_and_score(trial, late).is_ok()
+            && late.ruling.verdict.is_failure()
     }
 
     /// Starts warm where that pays. A second run can turn a pass into a failure, never the reverse.
@@ -193,7 +204,11 @@ impl<'a> Worker<'a> {
             }
             Verdict::Ac | Verdict::Pc | Verdict::Na if !is_far_from_limits(finished, allowance) => {
                 let cold = self.attempt(trial, allowance, Start::Cold);
-                if verdict == Verdict::Pc && cold.ruling.verdict == Verdict::Ac { attempt } else { cold }
+                if verdict == Verdict::Pc && cold.ruling.verdict == Verdict::Ac {
+                    attempt
+                } else {
+                    cold
+                }
             }
             _ => attempt,
         }
@@ -214,12 +229,18 @@ impl<'a> Worker<'a> {
             .solution
             .and_then(|id| suite.expectations.get(&suite.program(id).name))
             .is_some_and(|expected| expected.is_too_slow());
-        let is_unmeasured = prepared.is_some_and(|prepared| !prepared.has_run_over.load(Ordering::Relaxed));
+        let is_unmeasured =
+            prepared.is_some_and(|prepared| !prepared.has_run_over.load(Ordering::Relaxed));
         let margin = trial
             .package
             .filter(|_| is_too_slow && is_unmeasured)
             .map_or(1.0, |package| package.timing.margin);
-        Allowance::new(time, memory, trial.rules.output_limit(trial.answer.map_or(0, Blob::size)), margin)
+        Allowance::new(
+            time,
+            memory,
+            trial.rules.output_limit(trial.answer.map_or(0, Blob::size)),
+            margin,
+        )
     }
 
     fn attempt(&mut self, trial: &Trial, allowance: &Allowance, start: Start) -> Attempt {
@@ -230,7 +251,9 @@ impl<'a> Worker<'a> {
             None => self.run_builtin(trial, allowance),
             Some(id) => match self.judge.solution(id) {
                 Err(ruling) => Ok(Attempt::new(ruling.verdict, ruling.message)),
-                Ok(program) if trial.rules.interactor.is_some() => self.interact(program, trial, allowance),
+                Ok(program) if trial.rules.interactor.is_some() => {
+                    self.interact(program, trial, allowance)
+                }
                 Ok(program) => self.run_solution(Seat::Solution, program, trial, allowance, start),
             },
         };
@@ -241,7 +264,9 @@ impl<'a> Worker<'a> {
             Ok(attempt)
         });
         match checked {
-            Ok(attempt) if attempt.ruling.verdict == Verdict::Ac || !self.judge.stop.is_requested() => {
+            Ok(attempt)
+                if attempt.ruling.verdict == Verdict::Ac || !self.judge.stop.is_requested() =>
+            {
                 attempt
             }
             Err(error) if !self.judge.stop.is_requested() => {
@@ -253,8 +278,9 @@ impl<'a> Worker<'a> {
 
     fn check_and_score(&mut self, trial: &Trial, attempt: &mut Attempt) -> io::Result<()> {
         // An interactor's full score is a pass, which a checker must still confirm.
-        let score =
-            |attempt: &mut Attempt| super::score::settle(&mut attempt.ruling, trial.worth, trial.rules);
+        let score = |attempt: &mut Attempt| {
+            super::score::settle(&mut attempt.ruling, trial.worth, trial.rules)
+        };
         if attempt.ruling.score.is_some() || attempt.ruling.verdict != Verdict::Ac {
             attempt.score = score(attempt);
         }
@@ -280,16 +306,19 @@ impl<'a> Worker<'a> {
             }
             (None, _) => Ruling::new(
                 Verdict::Na,
-                trial
-                    .why_no_answer
-                    .unwrap_or("there is no answer to check against; add one, or see `gavel record`"),
+                trial.why_no_answer.unwrap_or(
+                    "there is no answer to check against; add one, or see `gavel record`",
+                ),
             ),
             (Some(answer), _) => match rules.comparison.compare(answer, output)? {
                 None => return Ok(()),
                 Some(mismatch) => {
                     attempt.details.diff = Some(mismatch.diff);
                     let has_no_pe = trial.package.is_some_and(|package| package.is_kattis);
-                    Ruling::new(if has_no_pe { Verdict::Wa } else { mismatch.verdict }, mismatch.message)
+                    Ruling::new(
+                        if has_no_pe { Verdict::Wa } else { mismatch.verdict },
+                        mismatch.message,
+                    )
                 }
             },
         };
@@ -297,8 +326,18 @@ impl<'a> Worker<'a> {
     }
 
     fn conclude(&self, trial: &Trial, allowance: &Allowance, attempt: Attempt) -> Judged {
-        let Attempt { mut ruling, score, output, finished, cpu, wall, mut details, solver, note, .. } =
-            attempt;
+        let Attempt {
+            mut ruling,
+            score,
+            output,
+            finished,
+            cpu,
+            wall,
+            mut details,
+            solver,
+            note,
+            ..
+        } = attempt;
 
         let memory = finished.as_ref().map(|finished| finished.memory);
         if ruling.verdict == Verdict::Ac {
@@ -319,18 +358,21 @@ impl<'a> Worker<'a> {
                     .as_ref()
                     .filter(|output| output.size() > 0 || ruling.verdict == Verdict::Na)
                     .and_then(excerpt);
-                details.answer =
-                    trial.answer.filter(|answer| is_rejected && answer.size() > 0).and_then(excerpt);
+                details.answer = trial
+                    .answer
+                    .filter(|answer| is_rejected && answer.size() > 0)
+                    .and_then(excerpt);
             }
-            details.stderr = finished.as_ref().and_then(|finished| words::stderr_excerpt(&finished.stderr));
+            details.stderr =
+                finished.as_ref().and_then(|finished| words::stderr_excerpt(&finished.stderr));
         }
         if self.judge.evidence.pictures
             && (trial.wants_picture || ruling.verdict.is_failure())
             && trial.input.size() <= LARGEST_PICTURED_INPUT
         {
-            details.picture = solver
-                .or(trial.problem)
-                .and_then(|problem| problem.parse(trial.input, &mut Pace::unlimited()).ok()?.picture());
+            details.picture = solver.or(trial.problem).and_then(|problem| {
+                problem.parse(trial.input, &mut Pace::unlimited()).ok()?.picture()
+            });
         }
         let has_details = details.picture.is_some() || details.input.is_some();
         let result = CaseResult {
@@ -361,7 +403,9 @@ impl Judge<'_> {
             (Unready::Unknown(_) | Unready::Missing(_), Role::Submission) => {
                 Ruling::new(Verdict::Skip, failure.message())
             }
-            _ if failure.message().contains(&*spec.name) => Ruling::new(Verdict::Je, failure.message()),
+            _ if failure.message().contains(&*spec.name) => {
+                Ruling::new(Verdict::Je, failure.message())
+            }
             _ => Ruling::new(Verdict::Je, format!("{}: {}", spec.name, failure.message())),
         })
     }

@@ -37,7 +37,8 @@ impl WarmPolicy {
     pub fn next_start(&self, program: &Program, allowance: &Allowance) -> Start {
         let is_past_first_runs = self.runs.fetch_add(1, Ordering::Relaxed) >= FIRST_COLD_RUNS;
         let is_quick = self.quick_streak.load(Ordering::Relaxed) >= QUICK_STREAK;
-        let has_room = allowance.time >= LEAST_TIME_LIMIT && allowance.limits.memory >= LEAST_MEMORY_LIMIT;
+        let has_room =
+            allowance.time >= LEAST_TIME_LIMIT && allowance.limits.memory >= LEAST_MEMORY_LIMIT;
         if program.warm.is_some() && is_past_first_runs && is_quick && has_room {
             Start::Warm
         } else {

@@ -39,9 +39,9 @@ pub(super) fn shown(line: &[u8]) -> String {
 }
 
 pub(super) fn out_of_memory(stderr: &[u8]) -> Option<&[u8]> {
-    stderr
-        .lines()
-        .find(|line| OUT_OF_MEMORY.iter().any(|sign| line.contains_str(sign)) && !line.starts_with(b"    "))
+    stderr.lines().find(|line| {
+        OUT_OF_MEMORY.iter().any(|sign| line.contains_str(sign)) && !line.starts_with(b"    ")
+    })
 }
 
 fn finding_start(stderr: &[u8]) -> Option<usize> {
@@ -53,7 +53,8 @@ fn finding_start(stderr: &[u8]) -> Option<usize> {
 pub(super) fn last_words(stderr: &[u8]) -> Option<String> {
     let Some(start) = finding_start(stderr) else {
         let is_filled = |line: &&[u8]| !line.trim_ascii().is_empty();
-        let is_error = |line: &&[u8]| line.split_str(":").next().is_some_and(|name| name.ends_with(b"Error"));
+        let is_error =
+            |line: &&[u8]| line.split_str(":").next().is_some_and(|name| name.ends_with(b"Error"));
         return stderr
             .lines()
             .rev()
@@ -68,10 +69,11 @@ pub(super) fn last_words(stderr: &[u8]) -> Option<String> {
     let first = first
         .split_once_str("==ERROR: ")
         .map_or(first, |(_, rest)| rest.split_str(" on ").next().unwrap_or(rest));
-    let goes_on =
-        first.contains_str("panicked at ") || first.starts_with(b"Error: attempt") && !first.ends_with(b".");
+    let goes_on = first.contains_str("panicked at ")
+        || first.starts_with(b"Error: attempt") && !first.ends_with(b".");
     Some(shown(
-        &[first.trim_ascii(), if goes_on { lines.next().unwrap_or_default() } else { b"" }].join(&b' '),
+        &[first.trim_ascii(), if goes_on { lines.next().unwrap_or_default() } else { b"" }]
+            .join(&b' '),
     ))
 }
 
@@ -106,8 +108,11 @@ pub(super) fn source_line(stderr: &[u8], files: &[PathBuf]) -> Option<(String, E
         })
     });
     // Python lists the innermost call last, and everything else lists it first.
-    let (_, file, line) =
-        if report.contains_str("most recent call last") { mentions.max()? } else { mentions.min()? };
+    let (_, file, line) = if report.contains_str("most recent call last") {
+        mentions.max()?
+    } else {
+        mentions.min()?
+    };
     let source = Blob::open(file).and_then(|blob| blob.slice(0, 4 << 20)).ok()?;
     let text = source.lines().nth(line.checked_sub(1)? as usize).filter(|_| !is_elf(&source))?;
     Some((

@@ -109,5 +109,7 @@ impl Instance {
 /// down to single items.
 pub fn spans(len: usize) -> impl Iterator<Item = Range<usize>> {
     std::iter::successors((len > 0).then_some(len), |&size| (size > 1).then(|| size.div_ceil(2)))
-        .flat_map(move |size| (0..len).step_by(size).rev().map(move |start| start..len.min(start + size)))
+        .flat_map(move |size| {
+            (0..len).step_by(size).rev().map(move |start| start..len.min(start + size))
+        })
 }

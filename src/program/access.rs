@@ -35,8 +35,9 @@ impl<'a> Access<'a> {
         let mut access =
             Access { suite, options: suite.settings.sandbox(), private, shared: Needs::default() };
         let mut shared = Needs::default();
-        let real =
-            |paths: &[PathBuf]| paths.iter().filter_map(|path| path.canonicalize().ok()).collect::<Vec<_>>();
+        let real = |paths: &[PathBuf]| {
+            paths.iter().filter_map(|path| path.canonicalize().ok()).collect::<Vec<_>>()
+        };
         for path in real(&access.options.allow) {
             access.grant(path, &[], &mut shared);
         }
@@ -53,7 +54,9 @@ impl<'a> Access<'a> {
 
     /// Whether a program may read more than its own files and the system's.
     pub fn is_widened(&self) -> bool {
-        self.options.no_sandbox || !self.options.allow.is_empty() || !self.options.allow_write.is_empty()
+        self.options.no_sandbox
+            || !self.options.allow.is_empty()
+            || !self.options.allow_write.is_empty()
     }
 
     /// What tells builds under different flags apart.
@@ -75,11 +78,15 @@ impl<'a> Access<'a> {
             return needs.readable.push(path);
         };
         needs.listable.push(path);
-        for entry in entries.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()))
+        for entry in
+            entries.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()))
         {
             let child = entry.path();
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            if !is_hidden && !secrets.is_program(&child) && !private().any(|private| *private == child) {
+            if !is_hidden
+                && !secrets.is_program(&child)
+                && !private().any(|private| *private == child)
+            {
                 self.grant(child, also_private, needs);
             }
         }
@@ -116,8 +123,9 @@ impl<'a> Access<'a> {
         } else {
             let system = ["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from);
             // The user's own folders come last: most hold shims that cannot run in the sandbox.
-            let public =
-                search_path().into_iter().filter(|folder| !system.contains(folder) && self.is_public(folder));
+            let public = search_path()
+                .into_iter()
+                .filter(|folder| !system.contains(folder) && self.is_public(folder));
             let folders = tools
                 .iter()
                 .filter_map(|tool| Some(tool.path.parent()?.to_owned()))
@@ -129,7 +137,9 @@ impl<'a> Access<'a> {
             environment.insert("OPENSSL_CONF".into(), "/dev/null".into());
         }
         environment.extend(
-            tools.iter().filter_map(|tool| Some(("PYTHONUSERBASE".into(), tool.user_packages()?.into()))),
+            tools
+                .iter()
+                .filter_map(|tool| Some(("PYTHONUSERBASE".into(), tool.user_packages()?.into()))),
         );
         // The leak checker needs ptrace, and contest code frees nothing. An abort gets a stack trace.
         environment.insert("ASAN_OPTIONS".into(), "detect_leaks=0:handle_abort=1".into());
@@ -137,7 +147,8 @@ impl<'a> Access<'a> {
         for variable in &self.options.env {
             match variable.split_once('=') {
                 Some((name, value)) => environment.extend([(name.into(), value.into())]),
-                None => environment.extend(std::env::var_os(variable).map(|value| (variable.into(), value))),
+                None => environment
+                    .extend(std::env::var_os(variable).map(|value| (variable.into(), value))),
             }
         }
         environment

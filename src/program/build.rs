@@ -86,7 +86,9 @@ impl<'a> Build<'a> {
                 .map_or_else(|_| self.workshop.suite.project.shown(file).into(), Path::to_owned);
             let mut contents = blake3::Hasher::new();
             let is_read = Blob::open(file).and_then(|blob| blob.write_to(&mut contents)).is_ok();
-            key.add(name.as_os_str().as_bytes()).add([u8::from(is_read)]).add(contents.finalize().as_bytes());
+            key.add(name.as_os_str().as_bytes())
+                .add([u8::from(is_read)])
+                .add(contents.finalize().as_bytes());
         }
         key
     }
@@ -107,7 +109,8 @@ impl<'a> Build<'a> {
             return Ok(entry);
         }
         let mut site = Site::new(self.workshop)?;
-        let changed = |path: &Path| path.metadata().map(|file| (file.ctime(), file.ctime_nsec())).ok();
+        let changed =
+            |path: &Path| path.metadata().map(|file| (file.ctime(), file.ctime_nsec())).ok();
 
         let started = changed(&site.out());
         make(self, &mut site)?;
@@ -126,8 +129,10 @@ impl<'a> Build<'a> {
     pub fn run(&self, site: &mut Site, words: &[OsString], folder: &Path) -> Result<(), Unready> {
         let Workshop { access, stop, .. } = self.workshop;
         let tools: Vec<&Tool> = self.tools.iter().collect();
-        let (policy, environment) =
-            (access.policy(&tools, self.needs.clone()), access.environment(&tools, self.variables.clone()));
+        let (policy, environment) = (
+            access.policy(&tools, self.needs.clone()),
+            access.environment(&tools, self.variables.clone()),
+        );
         let limits = Limits {
             disk: Size::mib(1024),
             stack: Size::mib(64),
@@ -135,11 +140,14 @@ impl<'a> Build<'a> {
         };
         let variables = environment.iter().map(|(name, value)| (&**name, value.clone()));
         let mut job = runnable::job(words.iter().cloned(), variables, limits, site.path());
-        (job.joins_stderr, job.current_dir) = (true, CString::new(folder.as_os_str().as_bytes()).ok());
+        (job.joins_stderr, job.current_dir) =
+            (true, CString::new(folder.as_os_str().as_bytes()).ok());
         let (nothing, said) = (File::open("/dev/null")?, memory_file()?);
-        let finished = site.launcher.run(job, policy.as_ref(), [nothing.as_fd(), said.as_fd()], stop);
-        let finished = finished
-            .map_err(|error| Unready::Broken(format!("cannot run {}: {error}", words[0].display())))?;
+        let finished =
+            site.launcher.run(job, policy.as_ref(), [nothing.as_fd(), said.as_fd()], stop);
+        let finished = finished.map_err(|error| {
+            Unready::Broken(format!("cannot run {}: {error}", words[0].display()))
+        })?;
         let words = Blob::from_file(said)?
             .slice(0, WORDS_KEPT)?
             .replace([site.path().as_os_str().as_bytes(), b"/"].concat(), "");
@@ -180,16 +188,22 @@ impl<'a> Build<'a> {
             .into_iter()
             .flatten()
             .filter(|entry| entry.file_type().is_file() && is_list(entry.path()));
-        let named = lists.flat_map(|list| prerequisites(&fs::read(list.path()).unwrap_or_default()));
+        let named =
+            lists.flat_map(|list| prerequisites(&fs::read(list.path()).unwrap_or_default()));
         let (project, cache) = (&self.workshop.suite.project, self.workshop.cache);
-        let mut paths: Vec<PathBuf> =
-            named.map(|path| self.recipe.folder.join(path)).chain(self.dependencies.clone()).collect();
+        let mut paths: Vec<PathBuf> = named
+            .map(|path| self.recipe.folder.join(path))
+            .chain(self.dependencies.clone())
+            .collect();
         paths.sort();
         paths.dedup();
         let is_own = |path: &PathBuf| {
-            let may_be_own =
-                project.contains(path) || path.starts_with(&self.recipe.folder) || !path.starts_with("/usr");
-            may_be_own && super::sources::anchored(path).is_some_and(|path| self.recipe.files.contains(&path))
+            let may_be_own = project.contains(path)
+                || path.starts_with(&self.recipe.folder)
+                || !path.starts_with("/usr");
+            may_be_own
+                && super::sources::anchored(path)
+                    .is_some_and(|path| self.recipe.files.contains(&path))
         };
         paths.retain(|path| {
             !path.starts_with(site.path())
@@ -204,7 +218,9 @@ impl<'a> Build<'a> {
 /// Without the sandbox, a compiler sees the user's whole environment.
 fn affects_builds(name: &OsStr) -> bool {
     name.to_str().is_some_and(|name| {
-        name.ends_with("PATH") && name != "PATH" || name.ends_with("FLAGS") || name.starts_with("GO")
+        name.ends_with("PATH") && name != "PATH"
+            || name.ends_with("FLAGS")
+            || name.starts_with("GO")
     })
 }
 
@@ -214,9 +230,12 @@ fn is_list(path: &Path) -> bool {
 
 /// The files after the colons of a Makefile fragment.
 fn prerequisites(text: &[u8]) -> Vec<PathBuf> {
-    let text = text.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
-    let words =
-        text.lines().filter(|line| !line.starts_with(b"#")).flat_map(|line| line.split(|&byte| byte == b' '));
+    let text =
+        text.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+    let words = text
+        .lines()
+        .filter(|line| !line.starts_with(b"#"))
+        .flat_map(|line| line.split(|&byte| byte == b' '));
     words
         .filter(|word| !word.is_empty() && !word.ends_with(b":"))
         .map(|word| OsStr::from_bytes(&word.replace("\0", " ")).into())
@@ -260,7 +279,8 @@ impl Site {
 
     /// Takes regular files only: a link could name what the build itself could not read.
     fn save(&self, draft: &Path) -> io::Result<()> {
-        let entries = WalkDir::new(self.out()).follow_root_links(false).min_depth(1).into_iter().flatten();
+        let entries =
+            WalkDir::new(self.out()).follow_root_links(false).min_depth(1).into_iter().flatten();
         let files: Vec<_> = entries
             .filter(|entry| entry.file_type().is_file() && !is_list(entry.path()))
             .map(walkdir::DirEntry::into_path)
@@ -272,5 +292,6 @@ impl Site {
 /// The sandbox has no chmod, so each copy is executable from the start.
 fn copy_file(file: &Path, target: &Path) -> io::Result<()> {
     fs::create_dir_all(target.parent().unwrap_or(target))?;
-    Blob::open(file)?.write_to(File::options().write(true).create_new(true).mode(0o700).open(target)?)
+    Blob::open(file)?
+        .write_to(File::options().write(true).create_new(true).mode(0o700).open(target)?)
 }

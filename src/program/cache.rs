@@ -41,9 +41,9 @@ impl Key {
 
     /// A file's identity. The change time cannot be set back, so any edit shows.
     pub fn stamp(&mut self, path: &Path) -> &mut Key {
-        let stamp = path
-            .metadata()
-            .map_or([0; 4], |file| [file.ino() as i64, file.len() as i64, file.ctime(), file.ctime_nsec()]);
+        let stamp = path.metadata().map_or([0; 4], |file| {
+            [file.ino() as i64, file.len() as i64, file.ctime(), file.ctime_nsec()]
+        });
         self.add(path.as_os_str().as_bytes()).add(stamp.map(i64::to_le_bytes).as_flattened())
     }
 
@@ -73,15 +73,19 @@ pub struct Cache {
 
 impl Cache {
     pub fn open() -> io::Result<Cache> {
-        let limit = std::env::var("GAVEL_CACHE_LIMIT").map_or(Ok(DEFAULT_LIMIT), |text| text.parse());
-        let limit = limit.map_err(|cause| io::Error::other(format!("GAVEL_CACHE_LIMIT: {cause}")))?;
+        let limit =
+            std::env::var("GAVEL_CACHE_LIMIT").map_or(Ok(DEFAULT_LIMIT), |text| text.parse());
+        let limit =
+            limit.map_err(|cause| io::Error::other(format!("GAVEL_CACHE_LIMIT: {cause}")))?;
         let own = user_folders().and_then(|(_, folder)| {
             DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
             let metadata = folder.metadata().ok()?;
             // Whoever else can write here can choose what we run.
-            let is_private =
-                metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o002 == 0;
-            rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK).ok().filter(|()| is_private)?;
+            let is_private = metadata.uid() == rustix::process::geteuid().as_raw()
+                && metadata.mode() & 0o002 == 0;
+            rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK)
+                .ok()
+                .filter(|()| is_private)?;
             folder.canonicalize().ok()
         });
         Ok(match own {
@@ -129,7 +133,8 @@ impl Cache {
     }
 
     fn entry_path(&self, key: &Key, dependencies: &[PathBuf]) -> PathBuf {
-        self.folder.join(dependencies.iter().fold(&mut key.clone(), |key, path| key.stamp(path)).name())
+        self.folder
+            .join(dependencies.iter().fold(&mut key.clone(), |key, path| key.stamp(path)).name())
     }
 
     fn hold(&self, key: &Key, dependencies: Vec<PathBuf>) -> io::Result<Entry> {
@@ -169,9 +174,9 @@ impl Cache {
             &path,
             rustix::fs::RenameFlags::NOREPLACE,
         );
-        let entry = match renamed
-            .or_else(|error| if path.exists() { Err(error) } else { rustix::fs::rename(draft.path(), &path) })
-        {
+        let entry = match renamed.or_else(|error| {
+            if path.exists() { Err(error) } else { rustix::fs::rename(draft.path(), &path) }
+        }) {
             Ok(()) => Entry { path, dependencies, _lock: lock },
             // Another run got there first.
             Err(_) => self.hold(key, dependencies)?,

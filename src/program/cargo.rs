@@ -51,7 +51,8 @@ impl CargoProject {
         } else {
             0
         };
-        let Some(package) = path.ancestors().take(levels).find(|folder| folder.join(MANIFEST).is_file())
+        let Some(package) =
+            path.ancestors().take(levels).find(|folder| folder.join(MANIFEST).is_file())
         else {
             return Ok(None);
         };
@@ -65,7 +66,9 @@ impl CargoProject {
             },
             [(only, _)] => only,
             [] => {
-                return Err(Unready::compile_error(format!("its {MANIFEST} is not valid, or has no binary")));
+                return Err(Unready::compile_error(format!(
+                    "its {MANIFEST} is not valid, or has no binary"
+                )));
             }
             several => {
                 let chosen = several.iter().find(|(name, source)| {
@@ -73,7 +76,9 @@ impl CargoProject {
                 });
                 &chosen
                     .ok_or_else(|| {
-                        Unready::Unknown("it has several binaries; name one of its src/bin files".to_owned())
+                        Unready::Unknown(
+                            "it has several binaries; name one of its src/bin files".to_owned(),
+                        )
                     })?
                     .0
             }
@@ -81,8 +86,9 @@ impl CargoProject {
         let project = &workshop.suite.project;
         let is_workspace =
             |folder: &&Path| manifest(folder).is_some_and(|table| table.contains_key("workspace"));
-        let above =
-            package.ancestors().take_while(|folder| spec.role != Role::Student && project.contains(folder));
+        let above = package
+            .ancestors()
+            .take_while(|folder| spec.role != Role::Student && project.contains(folder));
         let mut roots: Vec<PathBuf> = std::iter::once(package)
             .chain(above.into_iter().find(is_workspace))
             .map(Path::to_owned)
@@ -90,8 +96,11 @@ impl CargoProject {
         let mut next = 0;
         while let Some(root) = roots.get(next).cloned() {
             next += 1;
-            for dependency in path_dependencies(&Value::Table(manifest(&root).unwrap_or_default()), false) {
-                let real = root.join(dependency).canonicalize().ok().filter(|real| !roots.contains(real));
+            for dependency in
+                path_dependencies(&Value::Table(manifest(&root).unwrap_or_default()), false)
+            {
+                let real =
+                    root.join(dependency).canonicalize().ok().filter(|real| !roots.contains(real));
                 if let Some(real) = real {
                     roots.push(if real.starts_with(package) {
                         real
@@ -133,7 +142,10 @@ impl CargoProject {
                 || self.roots.iter().any(|root| file.starts_with(root.join("src"))))
                 && may_read(file)
         };
-        (top.to_owned(), self.roots.iter().flat_map(|root| files_under(root)).filter(is_needed).collect())
+        (
+            top.to_owned(),
+            self.roots.iter().flat_map(|root| files_under(root)).filter(is_needed).collect(),
+        )
     }
 
     pub fn rustc(&self, cache: &Cache) -> Option<Tool> {
@@ -147,19 +159,24 @@ impl CargoProject {
 
     pub fn build(&self, workshop: &Workshop, recipe: &Recipe) -> Result<Entry, Unready> {
         let rustc = self.rustc(workshop.cache);
-        let mut build = Build::new(workshop, recipe, [self.cargo.clone()].into_iter().chain(rustc).collect());
-        build
-            .key
-            .add(&self.binary)
-            .add([u8::from(self.debug)])
-            .add(self.package.strip_prefix(&recipe.folder).unwrap_or(&self.package).as_os_str().as_bytes());
+        let mut build =
+            Build::new(workshop, recipe, [self.cargo.clone()].into_iter().chain(rustc).collect());
+        build.key.add(&self.binary).add([u8::from(self.debug)]).add(
+            self.package
+                .strip_prefix(&recipe.folder)
+                .unwrap_or(&self.package)
+                .as_os_str()
+                .as_bytes(),
+        );
         (build.time_limit, build.memory_limit) = (Duration::from_secs(900), Size::mib(8192));
         build.cached(workshop.access.is_widened(), |build, site| {
             // Built dependencies are kept, but only for the project whose build script could touch them.
             let mut key = Key::new("cargo");
             key.add(self.package.as_os_str().as_bytes()).add([u8::from(self.debug)]);
-            for file in
-                recipe.files.iter().filter(|file| file.ends_with(MANIFEST) || file.ends_with("build.rs"))
+            for file in recipe
+                .files
+                .iter()
+                .filter(|file| file.ends_with(MANIFEST) || file.ends_with("build.rs"))
             {
                 key.add(fs::read(file)?);
             }
@@ -172,9 +189,11 @@ impl CargoProject {
             }
             [&home, &target].into_iter().try_for_each(fs::create_dir_all)?;
             site.copy(&recipe.files, &recipe.folder, &tree)?;
-            let placed = |path: &Path| tree.join(path.strip_prefix(&recipe.folder).unwrap_or(Path::new("")));
+            let placed =
+                |path: &Path| tree.join(path.strip_prefix(&recipe.folder).unwrap_or(Path::new("")));
             // Another solution's source is left out, but the manifest may insist that it exists.
-            for (_, source) in binaries(&self.package, &manifest(&self.package).unwrap_or_default()) {
+            for (_, source) in binaries(&self.package, &manifest(&self.package).unwrap_or_default())
+            {
                 if source.starts_with(&self.package)
                     && source.canonicalize().is_ok_and(|real| real == source)
                     && !placed(&source).exists()
@@ -185,12 +204,16 @@ impl CargoProject {
             }
             build.needs.readable.extend(lend_downloads(&home)?);
             build.needs.writable.extend([home.clone(), target.clone()]);
-            build.variables =
-                vec![("CARGO_HOME".into(), home.into()), ("CARGO_TARGET_DIR".into(), target.clone().into())];
-            let checks = ["OVERFLOW_CHECKS", "DEBUG_ASSERTIONS", "DEBUG"].into_iter().filter(|_| self.debug);
-            build
-                .variables
-                .extend(checks.map(|check| (format!("CARGO_PROFILE_RELEASE_{check}").into(), "true".into())));
+            build.variables = vec![
+                ("CARGO_HOME".into(), home.into()),
+                ("CARGO_TARGET_DIR".into(), target.clone().into()),
+            ];
+            let checks =
+                ["OVERFLOW_CHECKS", "DEBUG_ASSERTIONS", "DEBUG"].into_iter().filter(|_| self.debug);
+            build.variables.extend(
+                checks
+                    .map(|check| (format!("CARGO_PROFILE_RELEASE_{check}").into(), "true".into())),
+            );
             build.run(site, &self.words(), &placed(&self.package)).map_err(advise)?;
             let built = target.join("release").join(&self.binary).canonicalize()?;
             if !built.starts_with(&target) {
@@ -212,8 +235,11 @@ fn binaries(package: &Path, manifest: &Table) -> Vec<(String, PathBuf)> {
         })
         .collect();
     let name = manifest.get("package").and_then(|package| package.get("name")?.as_str());
-    let in_bin =
-        fs::read_dir(package.join("src/bin")).into_iter().flatten().flatten().map(|entry| entry.path());
+    let in_bin = fs::read_dir(package.join("src/bin"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
     let found = in_bin.filter_map(|path| {
         Some((
             path.file_stem()?.to_str()?.to_owned(),
@@ -250,12 +276,15 @@ fn lend_downloads(home: &Path) -> std::io::Result<Vec<PathBuf>> {
     else {
         return Ok(Vec::new());
     };
-    let mut settings: Table =
-        read_text(&own.join("config.toml")).ok().and_then(|text| text.parse().ok()).unwrap_or_default();
+    let mut settings: Table = read_text(&own.join("config.toml"))
+        .ok()
+        .and_then(|text| text.parse().ok())
+        .unwrap_or_default();
     settings.retain(|key, _| key == "source");
     fs::write(home.join("config.toml"), settings.to_string())?;
-    let downloads =
-        ["registry", "git"].into_iter().filter_map(|name| Some((name, own.join(name).canonicalize().ok()?)));
+    let downloads = ["registry", "git"]
+        .into_iter()
+        .filter_map(|name| Some((name, own.join(name).canonicalize().ok()?)));
     downloads
         .map(|(name, folder)| std::os::unix::fs::symlink(&folder, home.join(name)).map(|()| folder))
         .collect()

@@ -53,7 +53,11 @@ impl Compilation<'_> {
             words.extend((self.spec.role != Role::Tool).then(|| "-DONLINE_JUDGE".into()));
             // An archive is unpacked to a new place each time, which must not change the key.
             let place = |folder: &PathBuf| {
-                if *folder == self.recipe.folder { ".".into() } else { folder.clone().into_os_string() }
+                if *folder == self.recipe.folder {
+                    ".".into()
+                } else {
+                    folder.clone().into_os_string()
+                }
             };
             words.extend(search.iter().flat_map(|folder| ["-I".into(), place(folder)]));
         }
@@ -69,14 +73,17 @@ impl Compilation<'_> {
         if !words.iter().any(|word| word.as_bytes().contains_str("{source}")) {
             words.extend(extra.iter().cloned().chain(split(language.definition.build)));
             // The system's loader does not know where such a compiler keeps its libraries.
-            let own_prefix = self.sources.tool.prefix().filter(|_| language.definition.style == Style::Gcc);
+            let own_prefix =
+                self.sources.tool.prefix().filter(|_| language.definition.style == Style::Gcc);
             let libraries = own_prefix
                 .iter()
                 .flat_map(|prefix| ["lib64", "lib"].map(|name| prefix.join(name)))
                 .filter(|folder| folder.is_dir());
             let is_static = extra.iter().any(|flag| flag == "-static");
             words.extend(
-                libraries.filter(|_| !is_static).map(|folder| fill("-Wl,-rpath,{}".as_ref(), "{}", folder)),
+                libraries
+                    .filter(|_| !is_static)
+                    .map(|folder| fill("-Wl,-rpath,{}".as_ref(), "{}", folder)),
             );
         }
         let libraries = language
@@ -97,7 +104,11 @@ impl Compilation<'_> {
         let definition = &self.sources.language.definition;
         let has_sanitizer =
             self.compiler_words().iter().any(|word| word.as_bytes().starts_with(b"-fsanitize"));
-        if self.spec.debug || has_sanitizer || !links_statically() || self.sources.tool.has_own_sysroot() {
+        if self.spec.debug
+            || has_sanitizer
+            || !links_statically()
+            || self.sources.tool.has_own_sysroot()
+        {
             return Vec::new();
         }
         let mut flags: Vec<_> = split(definition.static_flags).collect();
@@ -113,19 +124,23 @@ impl Compilation<'_> {
     }
 
     pub fn shown_words(&self) -> Option<Vec<OsString>> {
-        let words = self.words(&self.fast_flags()).filter(|_| !self.sources.language.is_interpreted())?;
+        let words =
+            self.words(&self.fast_flags()).filter(|_| !self.sources.language.is_interpreted())?;
         Some(self.with_units(words, &self.units()))
     }
 
     fn units(&self) -> Vec<PathBuf> {
         let Sources { language, units, .. } = self.sources;
-        let named = if matches!(language.definition.style, Style::Gcc | Style::Package | Style::Java) {
-            &units[..]
-        } else {
-            &units[..1]
-        };
+        let named =
+            if matches!(language.definition.style, Style::Gcc | Style::Package | Style::Java) {
+                &units[..]
+            } else {
+                &units[..1]
+            };
         let relative = |unit: &PathBuf| match unit.strip_prefix(&self.recipe.folder) {
-            Ok(name) if matches!(name.as_os_str().as_bytes(), [b'-' | b'@', ..]) => Path::new(".").join(name),
+            Ok(name) if matches!(name.as_os_str().as_bytes(), [b'-' | b'@', ..]) => {
+                Path::new(".").join(name)
+            }
             Ok(name) => name.to_owned(),
             Err(_) => unit.clone(),
         };
@@ -148,31 +163,41 @@ impl Compilation<'_> {
             build.key.add(word.as_bytes());
         }
         build.key.add(definition.build_environment).add(PYTHON_HOOK).add(NATIVE_HOOK);
-        let lists_its_reads = definition.build.contains("-MD") || definition.build.contains("dep-info");
+        let lists_its_reads =
+            definition.build.contains("-MD") || definition.build.contains("dep-info");
         let is_customised = language.options.compiler.is_some() || language.options.flags.is_some();
-        build.cached(!lists_its_reads && is_customised && self.workshop.access.is_widened(), |build, site| {
-            if definition.style == Style::Python {
-                std::fs::write(site.out().join(PYTHON_HOOK_FILE), PYTHON_HOOK)?;
-            }
-            let header = self.precompiled_header(build);
-            let hook =
-                (definition.style == Style::Gcc && !fast_flags.is_empty() && self.spec.role != Role::Tool)
+        build.cached(
+            !lists_its_reads && is_customised && self.workshop.access.is_widened(),
+            |build, site| {
+                if definition.style == Style::Python {
+                    std::fs::write(site.out().join(PYTHON_HOOK_FILE), PYTHON_HOOK)?;
+                }
+                let header = self.precompiled_header(build);
+                let hook = (definition.style == Style::Gcc
+                    && !fast_flags.is_empty()
+                    && self.spec.role != Role::Tool)
                     .then(|| self.native_hook(build))
                     .flatten();
-            let mut extra = fast_flags.clone();
-            extra.extend(header.iter().flat_map(super::precompiled::flags_to_use));
-            extra.extend(hook.iter().flat_map(|hook| ["-Xlinker".into(), hook.path.join("hook.o").into()]));
-            let outcome = match self.attempt(build, site, &extra) {
-                Err(Unready::CompileError { words, .. })
-                    if !extra.is_empty() && blames_the_toolchain(&words) =>
-                {
-                    self.attempt(build, site, &[])
-                }
-                Ok(()) if hook.is_some() => Ok(std::fs::write(site.out().join(NATIVE_HOOK_MARK), "")?),
-                outcome => outcome,
-            };
-            outcome.map_err(|failure| self.blame(failure))
-        })
+                let mut extra = fast_flags.clone();
+                extra.extend(header.iter().flat_map(super::precompiled::flags_to_use));
+                extra.extend(
+                    hook.iter()
+                        .flat_map(|hook| ["-Xlinker".into(), hook.path.join("hook.o").into()]),
+                );
+                let outcome = match self.attempt(build, site, &extra) {
+                    Err(Unready::CompileError { words, .. })
+                        if !extra.is_empty() && blames_the_toolchain(&words) =>
+                    {
+                        self.attempt(build, site, &[])
+                    }
+                    Ok(()) if hook.is_some() => {
+                        Ok(std::fs::write(site.out().join(NATIVE_HOOK_MARK), "")?)
+                    }
+                    outcome => outcome,
+                };
+                outcome.map_err(|failure| self.blame(failure))
+            },
+        )
     }
 
     /// Builds with no shortcut and no cache, only to see whether that works.
@@ -212,13 +237,22 @@ impl Compilation<'_> {
         made.ok().inspect(|entry| build.needs.readable.push(entry.path.clone()))
     }
 
-    fn attempt(&self, build: &mut Build, site: &mut Site, extra: &[OsString]) -> Result<(), Unready> {
+    fn attempt(
+        &self,
+        build: &mut Build,
+        site: &mut Site,
+        extra: &[OsString],
+    ) -> Result<(), Unready> {
         let Some(words) = self.words(extra) else { return Ok(()) };
         let definition = &self.sources.language.definition;
         let scratch = definition
             .build_environment
             .contains("{scratch}")
-            .then(|| self.workshop.cache.scratch(Key::new(definition.name).stamp(&self.sources.tool.path)))
+            .then(|| {
+                self.workshop
+                    .cache
+                    .scratch(Key::new(definition.name).stamp(&self.sources.tool.path))
+            })
             .transpose()?;
         let scratch_path = scratch.as_ref().map(|scratch| scratch.path.clone());
         build.needs.writable.extend(scratch_path.clone());
@@ -228,15 +262,19 @@ impl Compilation<'_> {
             ("{work}", site.path().to_owned()),
             ("{scratch}", scratch_path.unwrap_or_default()),
         ];
-        let filled =
-            |word: OsString| values.iter().fold(word, |word, (name, value)| fill(&word, name, value));
-        build.variables =
-            assignments(definition.build_environment).map(|(name, value)| (name, filled(value))).collect();
-        let words = self.with_units(words.into_iter().map(filled).collect(), &self.renamed_units(site)?);
+        let filled = |word: OsString| {
+            values.iter().fold(word, |word, (name, value)| fill(&word, name, value))
+        };
+        build.variables = assignments(definition.build_environment)
+            .map(|(name, value)| (name, filled(value)))
+            .collect();
+        let words =
+            self.with_units(words.into_iter().map(filled).collect(), &self.renamed_units(site)?);
         build.run(site, &words, &self.recipe.folder)?;
         // An empty file would run as an empty script.
         let is_made = site.out().join("program").metadata().is_ok_and(|program| program.len() > 0);
-        let is_needed = definition.run == "{program}" && self.sources.language.options.run.is_none();
+        let is_needed =
+            definition.run == "{program}" && self.sources.language.options.run.is_none();
         if is_needed && !is_made {
             return Err(Unready::compile_error("the compiler made no program".to_owned()));
         }
@@ -281,7 +319,15 @@ fn is_library(flag: &str) -> bool {
 
 /// Whether a build might succeed without the flags that only make it faster.
 fn blames_the_toolchain(words: &[u8]) -> bool {
-    ["collect2", "linker command", "linking with", "-fuse-ld", "internal compiler error", ".gch", "PCH"]
-        .iter()
-        .any(|sign| words.contains_str(sign))
+    [
+        "collect2",
+        "linker command",
+        "linking with",
+        "-fuse-ld",
+        "internal compiler error",
+        ".gch",
+        "PCH",
+    ]
+    .iter()
+    .any(|sign| words.contains_str(sign))
 }

@@ -50,7 +50,8 @@ fn top_level(mut rest: &[u8]) -> Vec<u8> {
 pub(super) fn main_class(classes: &Path, source: &Path) -> Result<String, Unready> {
     // A class file keeps each name and signature as a tag, a length and the text.
     let has_main = |class: &[u8]| {
-        class.contains_str(b"\x01\x00\x04main") && class.contains_str(b"\x01\x00\x16([Ljava/lang/String;)V")
+        class.contains_str(b"\x01\x00\x04main")
+            && class.contains_str(b"\x01\x00\x16([Ljava/lang/String;)V")
     };
     let files = files_under(classes)
         .into_iter()
@@ -73,7 +74,9 @@ pub(super) fn main_class(classes: &Path, source: &Path) -> Result<String, Unread
     };
     names.sort_by_key(|name| (rank(name), name.contains('$')));
     match &names[..] {
-        [] => Err(Unready::compile_error("no class has `public static void main(String[] args)`".to_owned())),
+        [] => Err(Unready::compile_error(
+            "no class has `public static void main(String[] args)`".to_owned(),
+        )),
         [first, second, ..] if rank(first) == rank(second) && !second.contains('$') => {
             Err(Unready::compile_error(format!(
                 "both {first} and {second} have a main method; make one public or name it Main"

@@ -218,7 +218,9 @@ impl Language {
                 Definition { style: Style::Interpreted, build: "", run: "{source}", ..USER_DEFINED }
             }
             (None, Some(_)) => {
-                return Err(format!("[language.{name}] is a new language, so it needs `compiler` or `run`"));
+                return Err(format!(
+                    "[language.{name}] is a new language, so it needs `compiler` or `run`"
+                ));
             }
             (None, None) => {
                 let known: Vec<_> = TABLE
@@ -226,7 +228,10 @@ impl Language {
                     .map(|definition| definition.name)
                     .chain(own.keys().map(String::as_str))
                     .collect();
-                return Err(format!("unknown language `{name}`; the languages are {}", known.join(", ")));
+                return Err(format!(
+                    "unknown language `{name}`; the languages are {}",
+                    known.join(", ")
+                ));
             }
         };
         Ok(Language { name, definition, options: options.unwrap_or_default() })
@@ -252,7 +257,10 @@ impl Language {
             own.get(definition.name).is_none_or(|options| options.extensions.is_none())
         };
         let built_in = || {
-            TABLE.iter().filter(keeps_its_own).find(|definition| has_word(definition.extensions, &extension))
+            TABLE
+                .iter()
+                .filter(keeps_its_own)
+                .find(|definition| has_word(definition.extensions, &extension))
         };
         claimed.map(|(name, _)| name.clone()).or_else(|| Some(built_in()?.name.to_owned()))
     }
@@ -263,13 +271,18 @@ impl Language {
 
     /// The user's own choice of compiler or interpreter.
     pub fn chosen_tool(&self) -> Option<&CommandLine> {
-        self.options.run.as_ref().filter(|_| self.is_interpreted()).or(self.options.compiler.as_ref())
+        self.options
+            .run
+            .as_ref()
+            .filter(|_| self.is_interpreted())
+            .or(self.options.compiler.as_ref())
     }
 
     /// Whether a source in this language may bring in `path`.
     pub fn is_module(&self, path: &Path) -> bool {
-        let extension =
-            path.extension().map_or("-".into(), |extension| extension.to_string_lossy().to_lowercase());
+        let extension = path
+            .extension()
+            .map_or("-".into(), |extension| extension.to_string_lossy().to_lowercase());
         has_word(self.definition.modules, &extension)
             || self.options.extensions.iter().flatten().any(|own| *own == extension)
     }

@@ -46,7 +46,9 @@ impl Compilation<'_> {
             // Making it takes longer than one build without it.
             let seen = header.key.clone().add("seen").clone();
             let process = std::process::id().to_le_bytes();
-            if !self.workshop.precompiles_eagerly && cache.note(&seen).is_none_or(|by| by == process) {
+            if !self.workshop.precompiles_eagerly
+                && cache.note(&seen).is_none_or(|by| by == process)
+            {
                 cache.set_note(&seen, &process);
                 return None;
             }
@@ -82,9 +84,13 @@ impl Compilation<'_> {
         let is_hidden_by = |folder: &PathBuf, header: &PathBuf| {
             // The header is included by its name, or by that and its folder's.
             let mut bases = header.ancestors().skip(1).take(2);
-            bases.any(|base| header.strip_prefix(base).is_ok_and(|name| folder.join(name).is_file()))
+            bases
+                .any(|base| header.strip_prefix(base).is_ok_and(|name| folder.join(name).is_file()))
         };
-        self.sources.search.iter().any(|folder| headers.iter().any(|header| is_hidden_by(folder, header)))
+        self.sources
+            .search
+            .iter()
+            .any(|folder| headers.iter().any(|header| is_hidden_by(folder, header)))
     }
 }
 
@@ -115,8 +121,10 @@ impl Preamble {
             if line.starts_with(b"//") {
                 continue;
             }
-            let directive = line.strip_prefix(b"#").filter(|_| !line.contains_str("/*"))?.trim_ascii_start();
-            let argument = |name: &str| directive.strip_prefix(name.as_bytes()).map(<[u8]>::trim_ascii_start);
+            let directive =
+                line.strip_prefix(b"#").filter(|_| !line.contains_str("/*"))?.trim_ascii_start();
+            let argument =
+                |name: &str| directive.strip_prefix(name.as_bytes()).map(<[u8]>::trim_ascii_start);
             if argument("include").is_some_and(|name| {
                 name.starts_with(b"<bits/stdc++.h>") || name.starts_with(b"\"bits/stdc++.h\"")
             }) {

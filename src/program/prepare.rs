@@ -72,7 +72,8 @@ pub struct Workshop<'a> {
 
 impl<'a> Workshop<'a> {
     pub fn new(suite: &'a Suite, sandbox: &'a Sandbox, cache: &'a Cache, stop: &'a Stop) -> Self {
-        let access = Access::new(suite, vec![cache.folder().to_owned(), sandbox.folder().to_owned()]);
+        let access =
+            Access::new(suite, vec![cache.folder().to_owned(), sandbox.folder().to_owned()]);
         Workshop {
             suite,
             cache,
@@ -86,15 +87,22 @@ impl<'a> Workshop<'a> {
     }
 
     /// The commands that build and run a program, for `gavel list`.
-    pub fn commands(&self, recipe: &Recipe, spec: &ProgramSpec) -> Vec<(&'static str, Vec<OsString>)> {
+    pub fn commands(
+        &self,
+        recipe: &Recipe,
+        spec: &ProgramSpec,
+    ) -> Vec<(&'static str, Vec<OsString>)> {
         match &recipe.kind {
             Kind::Ready { arguments, .. } => vec![("run", arguments.clone())],
             Kind::Scripts => vec![("build", vec!["./build".into()]), ("run", vec!["./run".into()])],
             Kind::Cargo(project) => vec![("build", project.words())],
             Kind::Sources(sources) => {
                 let build = Compilation { workshop: self, recipe, sources, spec }.shown_words();
-                let run =
-                    self.run_words(sources).map(|(words, _)| words).ok().filter(|words| words.len() > 1);
+                let run = self
+                    .run_words(sources)
+                    .map(|(words, _)| words)
+                    .ok()
+                    .filter(|words| words.len() > 1);
                 build
                     .map(|words| ("build", words))
                     .into_iter()
@@ -122,13 +130,16 @@ impl<'a> Workshop<'a> {
             Kind::Sources(sources) => {
                 let (words, tool) = self.run_words(sources)?;
                 let built = Compilation { workshop: self, recipe, sources, spec }.run();
-                let build = built.map_err(|failure| self.probes.blame(failure, self, sources, spec))?;
+                let build =
+                    built.map_err(|failure| self.probes.blame(failure, self, sources, spec))?;
                 let language = &sources.language;
                 variables.extend(assignments(language.definition.environment));
                 time_factor = language.options.time_factor.unwrap_or(1.0);
                 if language.is_interpreted() && !sources.search.is_empty() {
                     let folders = std::env::join_paths(&sources.search).unwrap_or_default();
-                    variables.extend(["PYTHONPATH", "NODE_PATH"].map(|name| (name.into(), folders.clone())));
+                    variables.extend(
+                        ["PYTHONPATH", "NODE_PATH"].map(|name| (name.into(), folders.clone())),
+                    );
                 }
                 (self.with_build(words, sources, &build, spec)?, tool, Some(build))
             }
@@ -142,7 +153,8 @@ impl<'a> Workshop<'a> {
         }
         let is_self_contained = tool.is_none() && is_static(Path::new(&arguments[0]));
         // A dynamic program loads libraries that came with its compiler.
-        let compiler = if let Kind::Sources(sources) = &recipe.kind { Some(&sources.tool) } else { None };
+        let compiler =
+            if let Kind::Sources(sources) = &recipe.kind { Some(&sources.tool) } else { None };
         let tools: Vec<&Tool> =
             tool.as_ref().or(compiler.filter(|_| !is_self_contained)).into_iter().collect();
         let (mut policy, environment) =
@@ -150,8 +162,10 @@ impl<'a> Workshop<'a> {
         if let Some(policy) = &mut policy {
             policy.reads_own_entry = !is_self_contained;
         }
-        let may_start_warm = policy.is_some() && !spec.debug && matches!(recipe.kind, Kind::Sources(_));
-        let warm = build.as_ref().filter(|_| may_start_warm).and_then(|build| Warm::of_build(&build.path));
+        let may_start_warm =
+            policy.is_some() && !spec.debug && matches!(recipe.kind, Kind::Sources(_));
+        let warm =
+            build.as_ref().filter(|_| may_start_warm).and_then(|build| Warm::of_build(&build.path));
         Ok(Program {
             warm: warm.filter(|warm| !warm.is_hindered_by(&environment)),
             arguments,
@@ -170,10 +184,17 @@ impl<'a> Workshop<'a> {
         let (Ok(language), Some(tool)) =
             (Language::named("rust", &Default::default()), project.rustc(self.cache))
         else {
-            return Unready::Missing("`rustc` was not found; install Rust (with rustup)".to_owned());
+            return Unready::Missing(
+                "`rustc` was not found; install Rust (with rustup)".to_owned(),
+            );
         };
-        let sources =
-            Sources { language, tool, tool_arguments: Vec::new(), units: Vec::new(), search: Vec::new() };
+        let sources = Sources {
+            language,
+            tool,
+            tool_arguments: Vec::new(),
+            units: Vec::new(),
+            search: Vec::new(),
+        };
         self.probes.blame(failure, self, &sources, spec)
     }
 
@@ -201,13 +222,18 @@ impl<'a> Workshop<'a> {
         let template = || language.definition.run.split_whitespace().map(OsString::from);
         let names_its_files = |words: &[OsString]| {
             words.iter().any(|word| {
-                ["{source}", "{program}", "{out}"].iter().any(|name| word.to_string_lossy().contains(name))
+                ["{source}", "{program}", "{out}"]
+                    .iter()
+                    .any(|name| word.to_string_lossy().contains(name))
             })
         };
         if language.is_interpreted() {
             let flags = language.options.flags.iter().flatten().map(OsString::from);
-            let mut words: Vec<_> =
-                [tool.path.clone().into()].into_iter().chain(flags).chain(tool_arguments.clone()).collect();
+            let mut words: Vec<_> = [tool.path.clone().into()]
+                .into_iter()
+                .chain(flags)
+                .chain(tool_arguments.clone())
+                .collect();
             if !names_its_files(&words) {
                 words.extend(template());
             }
@@ -216,15 +242,15 @@ impl<'a> Workshop<'a> {
         let mut words: Vec<OsString> = template().collect();
         let mut runtime = None;
         if language.definition.style == Style::Java {
-            runtime = Some(
-                tool.sibling("java")
-                    .or_else(|| Tool::find("java", self.cache))
-                    .ok_or_else(|| Unready::Missing("`java` was not found; install a JDK".to_owned()))?,
-            );
+            runtime =
+                Some(tool.sibling("java").or_else(|| Tool::find("java", self.cache)).ok_or_else(
+                    || Unready::Missing("`java` was not found; install a JDK".to_owned()),
+                )?);
         }
         if let Some(command) = &language.options.run {
             let own: Vec<_> = absolute_words(command).collect();
-            let skipped = if names_its_files(&own) { words.len() } else { usize::from(runtime.is_some()) };
+            let skipped =
+                if names_its_files(&own) { words.len() } else { usize::from(runtime.is_some()) };
             runtime = (!names_its_files(&own[..1])).then(|| self.tool(command)).transpose()?;
             words.splice(..skipped, own);
         }
@@ -246,7 +272,8 @@ impl<'a> Workshop<'a> {
             ("{out}", build.path.clone().into_os_string()),
         ];
         if sources.language.definition.style == Style::Java {
-            values.push(("{class}", super::java::main_class(&build.path, &sources.units[0])?.into()));
+            values
+                .push(("{class}", super::java::main_class(&build.path, &sources.units[0])?.into()));
             words.splice(1..1, spec.debug.then(|| "-ea".into()));
         }
         values.push(("{source}", sources.units[0].clone().into()));

@@ -24,7 +24,9 @@ impl Probes {
         spec: &ProgramSpec,
     ) -> Unready {
         let Sources { language, tool, .. } = sources;
-        if !matches!(failure, Unready::CompileError { .. }) || language.definition.trivial.is_empty() {
+        if !matches!(failure, Unready::CompileError { .. })
+            || language.definition.trivial.is_empty()
+        {
             return failure;
         }
         let identity = format!("{tool:?} {} {:?} {}", language.name, language.options, spec.debug);
@@ -51,10 +53,15 @@ fn complaint(failure: Unready) -> String {
     }
 }
 
-fn build_trivial(workshop: &Workshop, sources: &Sources, spec: &ProgramSpec) -> Result<(), Unready> {
+fn build_trivial(
+    workshop: &Workshop,
+    sources: &Sources,
+    spec: &ProgramSpec,
+) -> Result<(), Unready> {
     let definition = sources.language.definition;
     let folder = tempfile::tempdir_in(workshop.sandbox.folder())?;
-    let extension = definition.extensions.split(' ').next().filter(|extension| !extension.is_empty());
+    let extension =
+        definition.extensions.split(' ').next().filter(|extension| !extension.is_empty());
     let source = folder.path().join("Trivial").with_extension(extension.unwrap_or("txt"));
     std::fs::write(&source, definition.trivial)?;
     let mut options = sources.language.options.clone();

@@ -20,7 +20,9 @@ impl Workshop<'_> {
         let is_compiled = is_compiled(&path);
         let kind = match shebang(&path) {
             _ if spec.role == Role::Submission => {
-                return Err(Unready::Unknown("it is not a source file of a known language".to_owned()));
+                return Err(Unready::Unknown(
+                    "it is not a source file of a known language".to_owned(),
+                ));
             }
             Some(words) => {
                 let (tool, words) = self.interpreter(&words)?;
@@ -34,11 +36,14 @@ impl Workshop<'_> {
                 Kind::Ready { tool: None, arguments: vec![path.clone().into()] }
             }
             None if is_compiled => {
-                return Err(Unready::Unknown("it is not executable; run chmod +x on it".to_owned()));
+                return Err(Unready::Unknown(
+                    "it is not executable; run chmod +x on it".to_owned(),
+                ));
             }
             None => {
                 return Err(Unready::Unknown(
-                    "its language is unknown; see --language, or start it with a #! line".to_owned(),
+                    "its language is unknown; see --language, or start it with a #! line"
+                        .to_owned(),
                 ));
             }
         };
@@ -53,8 +58,9 @@ impl Workshop<'_> {
             [env, rest @ ..] if env.ends_with("/env") => rest,
             _ => words,
         };
-        let (name, rest) =
-            words.split_first().ok_or_else(|| Unready::Unknown("its #! line names no program".to_owned()))?;
+        let (name, rest) = words
+            .split_first()
+            .ok_or_else(|| Unready::Unknown("its #! line names no program".to_owned()))?;
         let path = Path::new(name);
         let is_known = !name.contains('/')
             || self.access.is_public(path)
@@ -65,7 +71,11 @@ impl Workshop<'_> {
         Ok((self.tool(&CommandLine { words: vec![name.clone()], folder: PathBuf::new() })?, rest))
     }
 
-    pub(super) fn command(&self, command: &CommandLine, spec: &ProgramSpec) -> Result<Recipe, Unready> {
+    pub(super) fn command(
+        &self,
+        command: &CommandLine,
+        spec: &ProgramSpec,
+    ) -> Result<Recipe, Unready> {
         let tool = self.tool(command)?;
         let paths: Vec<PathBuf> = command.paths().filter_map(|path| anchored(&path)).collect();
         let own: Vec<PathBuf> = paths
@@ -81,7 +91,9 @@ impl Workshop<'_> {
                     Language::name_for(file, &spec.languages).is_some()
                         || file.extension().is_some_and(|end| end == "class" || end == "jar")
                 };
-                files.extend(files_under(path).into_iter().filter(|file| is_code(file) && may_read(file)));
+                files.extend(
+                    files_under(path).into_iter().filter(|file| is_code(file) && may_read(file)),
+                );
             } else {
                 files.extend(self.with_modules(path, spec, &may_read));
             }
@@ -102,19 +114,24 @@ impl Workshop<'_> {
         spec: &ProgramSpec,
         may_read: &dyn Fn(&Path) -> bool,
     ) -> BTreeSet<PathBuf> {
-        let by_shebang =
-            || shebang(file)?.iter().any(|word| word.contains("python")).then(|| "python".to_owned());
+        let by_shebang = || {
+            shebang(file)?.iter().any(|word| word.contains("python")).then(|| "python".to_owned())
+        };
         let name = Language::name_for(file, &spec.languages).or_else(by_shebang);
         match name.and_then(|name| Language::named(&name, &spec.languages).ok()) {
-            Some(language) => {
-                Gatherer { language: &language, search: Vec::new(), may_read }.gather(&[file.to_owned()])
-            }
+            Some(language) => Gatherer { language: &language, search: Vec::new(), may_read }
+                .gather(&[file.to_owned()]),
             None if is_compiled(file) => [file.to_owned()].into(),
             None => {
-                let is_code =
-                    |path: &Path| (path.extension().is_some() || is_executable(path)) && may_read(path);
-                Gatherer { language: &Language::of_scripts(), search: Vec::new(), may_read: &is_code }
-                    .gather(&[file.to_owned()])
+                let is_code = |path: &Path| {
+                    (path.extension().is_some() || is_executable(path)) && may_read(path)
+                };
+                Gatherer {
+                    language: &Language::of_scripts(),
+                    search: Vec::new(),
+                    may_read: &is_code,
+                }
+                .gather(&[file.to_owned()])
             }
         }
     }
@@ -146,7 +163,8 @@ pub(super) fn absolute_words(command: &CommandLine) -> impl Iterator<Item = OsSt
 }
 
 pub(super) fn shebang(file: &Path) -> Option<Vec<String>> {
-    let start = Blob::open(file).and_then(Blob::unmarked).and_then(|blob| blob.slice(0, 512)).ok()?;
+    let start =
+        Blob::open(file).and_then(Blob::unmarked).and_then(|blob| blob.slice(0, 512)).ok()?;
     Some(
         start
             .strip_prefix(b"#!")?

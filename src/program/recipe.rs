@@ -77,32 +77,50 @@ impl Workshop<'_> {
             Source::Path(path) => path,
         };
         let real = self.suite.project.resolve(named).or_else(|cause| {
-            if self.access.is_public(named) { Ok(named.canonicalize()?) } else { Err(Unready::Broken(cause)) }
+            if self.access.is_public(named) {
+                Ok(named.canonicalize()?)
+            } else {
+                Err(Unready::Broken(cause))
+            }
         })?;
-        let path = if real.is_dir() { real.clone() } else { anchored(named).unwrap_or(real.clone()) };
+        let path =
+            if real.is_dir() { real.clone() } else { anchored(named).unwrap_or(real.clone()) };
         if named.is_symlink() && self.is_borrowed(spec, &real) {
-            return Err(Unready::Unknown("it is a link to something that is not its own".to_owned()));
+            return Err(Unready::Unknown(
+                "it is a link to something that is not its own".to_owned(),
+            ));
         }
         if let Some(project) = CargoProject::around(&path, spec, self)? {
-            let (folder, files) = project.files(&self.reader(spec, vec![real, project.package().to_owned()]));
+            let (folder, files) =
+                project.files(&self.reader(spec, vec![real, project.package().to_owned()]));
             return Ok(Recipe { kind: Kind::Cargo(project), folder, files });
         }
         let may_read = self.reader(spec, vec![real]);
         if path.is_dir() {
-            let files: Vec<_> =
-                files_under(&path).into_iter().filter(|file| file.is_file() && may_read(file)).collect();
+            let files: Vec<_> = files_under(&path)
+                .into_iter()
+                .filter(|file| file.is_file() && may_read(file))
+                .collect();
             if spec.role == Role::Tool
                 && ["build", "run"].iter().any(|script| files.contains(&path.join(script)))
             {
-                return Ok(Recipe { kind: Kind::Scripts, folder: path, files: files.into_iter().collect() });
+                return Ok(Recipe {
+                    kind: Kind::Scripts,
+                    folder: path,
+                    files: files.into_iter().collect(),
+                });
             }
             let (language, units) = self.sources_in(&files, &path, spec)?;
             return self.of_sources(language, units, &path, spec, &may_read);
         }
         match self.language_of(&path, spec)? {
-            Some(language) => {
-                self.of_sources(language, vec![path.clone()], path.parent().unwrap_or(&path), spec, &may_read)
-            }
+            Some(language) => self.of_sources(
+                language,
+                vec![path.clone()],
+                path.parent().unwrap_or(&path),
+                spec,
+                &may_read,
+            ),
             None => self.executable(path, spec),
         }
     }
@@ -136,14 +154,16 @@ impl Workshop<'_> {
         move |path| {
             let Ok(real) = path.canonicalize() else { return false };
             let Self { suite, .. } = self;
-            let is_under = |folders: &[PathBuf]| folders.iter().any(|folder| real.starts_with(folder));
-            let is_beside = own
-                .iter()
-                .any(|own| own.parent().is_some_and(|folder| real.starts_with(folder) && own.is_file()));
+            let is_under =
+                |folders: &[PathBuf]| folders.iter().any(|folder| real.starts_with(folder));
+            let is_beside = own.iter().any(|own| {
+                own.parent().is_some_and(|folder| real.starts_with(folder) && own.is_file())
+            });
             let is_near = is_under(&own)
                 || is_under(&shared)
                 || spec.role != Role::Student && (is_beside || suite.project.contains(&real));
-            let is_hidden = |path: &Path| path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
+            let is_hidden =
+                |path: &Path| path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
             let inner = own
                 .iter()
                 .chain(&shared)

@@ -42,8 +42,12 @@ pub struct Warm {
 impl Warm {
     /// What a build that holds one of the hooks allows.
     pub(super) fn of_build(build: &Path) -> Option<Warm> {
-        let python = Warm { request: ("PYTHONPATH", build.into()), longest_case: Duration::from_millis(250) };
-        let native = Warm { request: (NATIVE_REQUEST, "1".into()), longest_case: Duration::from_millis(20) };
+        let python = Warm {
+            request: ("PYTHONPATH", build.into()),
+            longest_case: Duration::from_millis(250),
+        };
+        let native =
+            Warm { request: (NATIVE_REQUEST, "1".into()), longest_case: Duration::from_millis(20) };
         [(PYTHON_HOOK_FILE, python), (NATIVE_HOOK_MARK, native)]
             .into_iter()
             .find(|(file, _)| build.join(file).exists())
@@ -56,9 +60,16 @@ impl Warm {
 }
 
 impl Program {
-    pub fn job<A: AsRef<OsStr>>(&self, arguments: &[A], limits: Limits, work_dir: &Path, warm: bool) -> Job {
-        let sized =
-            |word: &OsString| if self.follows_limits { with_sizes(word, &limits) } else { word.clone() };
+    pub fn job<A: AsRef<OsStr>>(
+        &self,
+        arguments: &[A],
+        limits: Limits,
+        work_dir: &Path,
+        warm: bool,
+    ) -> Job {
+        let sized = |word: &OsString| {
+            if self.follows_limits { with_sizes(word, &limits) } else { word.clone() }
+        };
         let words = self
             .arguments
             .iter()
@@ -124,5 +135,7 @@ fn with_sizes(word: &OsStr, limits: &Limits) -> OsString {
     // A runtime must notice the end of the stack before the kernel does.
     let stack = (limits.stack.as_kib() / 8 * 7).min(LARGEST_STACK_KIB);
     let sizes = [("{heap}", heap), ("{young}", (heap / 8).clamp(2, 64)), ("{stack}", stack)];
-    sizes.iter().fold(word.to_owned(), |word, (placeholder, size)| fill(&word, placeholder, size.to_string()))
+    sizes.iter().fold(word.to_owned(), |word, (placeholder, size)| {
+        fill(&word, placeholder, size.to_string())
+    })
 }

@@ -57,7 +57,8 @@ pub(super) fn is_intact(entry: &Path) -> bool {
         Ok((metadata.len(), metadata.mode()) == (sealed.len, sealed.mode)
             && (is_untouched || hash(&path)? == sealed.hash))
     };
-    read_seal(entry).is_some_and(|files| files.iter().all(|sealed| is_same(sealed).unwrap_or(false)))
+    read_seal(entry)
+        .is_some_and(|files| files.iter().all(|sealed| is_same(sealed).unwrap_or(false)))
 }
 
 fn read_seal(entry: &Path) -> Option<Vec<Sealed>> {

@@ -23,11 +23,14 @@ pub(super) fn files_under(folder: &Path) -> Vec<PathBuf> {
         let is_generated =
             || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|mark| entry.path().join(mark).exists());
         entry.depth() == 0
-            || !(is_litter(entry.file_name().as_bytes()) || entry.file_type().is_dir() && is_generated())
+            || !(is_litter(entry.file_name().as_bytes())
+                || entry.file_type().is_dir() && is_generated())
     };
     let entries = WalkDir::new(folder).into_iter().filter_entry(is_wanted).flatten();
-    let mut files: Vec<_> =
-        entries.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path).collect();
+    let mut files: Vec<_> = entries
+        .filter(|entry| !entry.file_type().is_dir())
+        .map(walkdir::DirEntry::into_path)
+        .collect();
     files.sort();
     files
 }
@@ -66,17 +69,21 @@ impl Gatherer<'_> {
             let text = source_text(&file);
             // A compiled program or module names nothing.
             let words = self.words(if is_elf(&text) { &[] } else { &text });
-            for folder in file.parent().into_iter().chain(self.search.iter().map(PathBuf::as_path)) {
+            for folder in file.parent().into_iter().chain(self.search.iter().map(PathBuf::as_path))
+            {
                 let mut named = Vec::new();
                 if self.language.definition.imports_by_name {
-                    let listing = listings.entry(folder.to_owned()).or_insert_with(|| self.listing(folder));
+                    let listing =
+                        listings.entry(folder.to_owned()).or_insert_with(|| self.listing(folder));
                     let names = words.iter().flat_map(|word| {
                         std::iter::once(*word).chain(word.split(|byte| b"./-+".contains(byte)))
                     });
                     named.extend(names.filter_map(|name| listing.get(name)).flatten().cloned());
                 }
                 named.extend(words.iter().flat_map(|word| self.spellings(folder, word)));
-                for path in named.into_iter().filter(|path| tried.insert(path.clone()) && path.exists()) {
+                for path in
+                    named.into_iter().filter(|path| tried.insert(path.clone()) && path.exists())
+                {
                     let is_package = path.is_dir() && self.language.definition.imports_by_name;
                     let modules = if is_package { files_under(&path) } else { vec![path] }
                         .into_iter()
@@ -104,12 +111,13 @@ impl Gatherer<'_> {
 
     fn words<'t>(&self, text: &'t [u8]) -> HashSet<&'t [u8]> {
         let marks = self.language.definition.import_marks;
-        let lines = text
-            .lines()
-            .filter(|line| marks.is_empty() || marks.split(' ').any(|mark| line.contains_str(mark)));
+        let lines = text.lines().filter(|line| {
+            marks.is_empty() || marks.split(' ').any(|mark| line.contains_str(mark))
+        });
         let words = lines.flat_map(|line| {
-            let bare = line
-                .split(|&byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"_-+./".contains(&byte));
+            let bare = line.split(|&byte| {
+                byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"_-+./".contains(&byte)
+            });
             bare.chain(line.split(|byte| b"\"'<>".contains(byte)).skip(1).step_by(2))
         });
         words

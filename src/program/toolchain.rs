@@ -56,8 +56,10 @@ pub(super) fn is_executable(path: &Path) -> bool {
 impl Tool {
     /// Looks for `name` in `PATH`.
     pub fn find(name: &str, cache: &Cache) -> Option<Tool> {
-        let mut found =
-            search_path().into_iter().map(|folder| folder.join(name)).filter(|path| is_executable(path));
+        let mut found = search_path()
+            .into_iter()
+            .map(|folder| folder.join(name))
+            .filter(|path| is_executable(path));
         found.find_map(|path| Some(Tool { path: unshimmed(&path, cache)? }))
     }
 
@@ -108,7 +110,9 @@ impl Tool {
             .find(|(key, _)| key.trim() == "home")
             .map(|(_, home)| Path::new(home.trim()));
         let size = |path: &Path| path.metadata().map(|file| file.len()).ok();
-        prefixes.extend(base.filter(|bin| size(&bin.join("python3")) == size(&real)).and_then(prefix_of));
+        prefixes.extend(
+            base.filter(|bin| size(&bin.join("python3")) == size(&real)).and_then(prefix_of),
+        );
         for prefix in prefixes {
             let is_go = prefix.join("pkg/tool").is_dir();
             let is_wanted = |name: &str| {
@@ -128,7 +132,9 @@ impl Tool {
         readable.extend(
             self.user_packages()
                 .into_iter()
-                .flat_map(|base| std::fs::read_dir(base.join("lib")).into_iter().flatten().flatten())
+                .flat_map(|base| {
+                    std::fs::read_dir(base.join("lib")).into_iter().flatten().flatten()
+                })
                 .filter_map(|entry| entry.path().join("site-packages").canonicalize().ok()),
         );
         readable
@@ -149,8 +155,9 @@ impl Tool {
 fn prefix_of(bin: &Path) -> Option<PathBuf> {
     let prefix = bin.parent().filter(|_| bin.ends_with("bin"))?.canonicalize().ok()?;
     let is_covered = prefix == Path::new("/") || prefix == Path::new("/usr");
-    (!is_covered && std::env::home_dir().and_then(|home| home.canonicalize().ok()).as_ref() != Some(&prefix))
-        .then_some(prefix)
+    (!is_covered
+        && std::env::home_dir().and_then(|home| home.canonicalize().ok()).as_ref() != Some(&prefix))
+    .then_some(prefix)
 }
 
 /// `None` for a shim with nothing behind it.
@@ -159,7 +166,9 @@ fn unshimmed(path: &Path, cache: &Cache) -> Option<PathBuf> {
     let size = |path: &Path| path.metadata().map(|file| file.len()).ok();
     let (manager, program) = if size(&folder.join("rustup")) == size(path) {
         (RUSTUP, folder.join("rustup"))
-    } else if folder.ends_with("shims") && read_text(path).is_ok_and(|script| script.contains("pyenv")) {
+    } else if folder.ends_with("shims")
+        && read_text(path).is_ok_and(|script| script.contains("pyenv"))
+    {
         let mut places = search_path()
             .into_iter()
             .chain([folder.with_file_name("bin")])
@@ -180,8 +189,9 @@ fn unshimmed(path: &Path, cache: &Cache) -> Option<PathBuf> {
     for variable in ["PATH", manager.variable] {
         key.add(std::env::var_os(variable).unwrap_or_default().as_bytes());
     }
-    let markers =
-        here.ancestors().flat_map(|folder| manager.markers.iter().map(|marker| folder.join(marker)));
+    let markers = here
+        .ancestors()
+        .flat_map(|folder| manager.markers.iter().map(|marker| folder.join(marker)));
     for file in markers.chain(manager.state.iter().map(|name| own_folder.join(name))) {
         key.stamp(&file);
     }

@@ -16,7 +16,11 @@ use crate::suite::ProgramSpec;
 use crate::text::Blob;
 
 impl Workshop<'_> {
-    pub(super) fn language_of(&self, file: &Path, spec: &ProgramSpec) -> Result<Option<Language>, Unready> {
+    pub(super) fn language_of(
+        &self,
+        file: &Path,
+        spec: &ProgramSpec,
+    ) -> Result<Option<Language>, Unready> {
         let is_python2 =
             || shebang(file).is_some_and(|words| words.iter().any(|word| word.contains("python2")));
         let takes_pypy = || {
@@ -30,7 +34,8 @@ impl Workshop<'_> {
             other => Some(other.to_owned()),
         };
         let name = spec.language.clone().or_else(by_file);
-        name.map(|name| Language::named(&name, &spec.languages).map_err(Unready::Broken)).transpose()
+        name.map(|name| Language::named(&name, &spec.languages).map_err(Unready::Broken))
+            .transpose()
     }
 
     /// The language of a folder, and its sources with the main one first.
@@ -41,20 +46,22 @@ impl Workshop<'_> {
         spec: &ProgramSpec,
     ) -> Result<(Language, Vec<PathBuf>), Unready> {
         let name_of = |file: &Path| Language::name_for(file, &spec.languages);
-        let mut sources: Vec<&PathBuf> = files.iter().filter(|file| name_of(file).is_some()).collect();
+        let mut sources: Vec<&PathBuf> =
+            files.iter().filter(|file| name_of(file).is_some()).collect();
         let rank = |file: &Path| {
             ["__main__", "main", "solution", "sol"]
                 .iter()
                 .position(|stem| file.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem)))
         };
         sources.sort_by_key(|file| (rank(file).is_none(), file.iter().count(), rank(file)));
-        let first = *sources
-            .first()
-            .ok_or_else(|| Unready::Unknown("it holds no source file of a known language".to_owned()))?;
+        let first = *sources.first().ok_or_else(|| {
+            Unready::Unknown("it holds no source file of a known language".to_owned())
+        })?;
         let language = self
             .language_of(first, spec)?
             .ok_or_else(|| Unready::Unknown("its language is unknown".to_owned()))?;
-        let unclear = |what: &str| Unready::compile_error(format!("it holds {what}, and none is named main"));
+        let unclear =
+            |what: &str| Unready::compile_error(format!("it holds {what}, and none is named main"));
         if rank(first).is_none() && sources.iter().any(|file| name_of(file) != name_of(first)) {
             return Err(unclear("sources in several languages"));
         }
@@ -88,7 +95,8 @@ impl Workshop<'_> {
         may_read: &dyn Fn(&Path) -> bool,
     ) -> Result<Recipe, Unready> {
         if let Some(merged) = self.with_additions(&language, &units, folder, spec, may_read)? {
-            let spec = ProgramSpec { additions: None, language: Some(language.name), ..spec.clone() };
+            let spec =
+                ProgramSpec { additions: None, language: Some(language.name), ..spec.clone() };
             let files = files_under(&merged);
             let (language, units) = self.sources_in(&files, &merged, &spec)?;
             let mut recipe = self.of_sources(language, units, &merged, &spec, &|path| {
@@ -119,8 +127,11 @@ impl Workshop<'_> {
             .chain(&spec.headers)
             .filter_map(|folder| folder.canonicalize().ok())
             .collect();
-        let gatherer =
-            Gatherer { language: &language, search: [&[folder.to_owned()], &search[..]].concat(), may_read };
+        let gatherer = Gatherer {
+            language: &language,
+            search: [&[folder.to_owned()], &search[..]].concat(),
+            may_read,
+        };
         let mut files = gatherer.gather(&units);
         if language.definition.style == Style::Gcc && units.len() > 1 {
             // A source that another includes must not be compiled twice.
@@ -128,13 +139,19 @@ impl Workshop<'_> {
             units.sort_by_key(|unit| included.contains(unit));
             units.truncate(units.iter().filter(|unit| !included.contains(*unit)).count().max(1));
         }
-        let companions = folder
-            .ancestors()
-            .flat_map(|above| language.definition.companions.split_whitespace().map(|name| above.join(name)));
+        let companions = folder.ancestors().flat_map(|above| {
+            language.definition.companions.split_whitespace().map(|name| above.join(name))
+        });
         files.extend(companions.filter(|path| may_read(path)));
         files.extend(self.command_files(&language, &tool));
         Ok(Recipe {
-            kind: Kind::Sources(Box::new(Sources { language, tool, tool_arguments, units, search })),
+            kind: Kind::Sources(Box::new(Sources {
+                language,
+                tool,
+                tool_arguments,
+                units,
+                search,
+            })),
             folder: folder.to_owned(),
             files,
         })
@@ -145,7 +162,9 @@ impl Workshop<'_> {
         let commands = language.options.compiler.iter().chain(&language.options.run);
         let paths = commands.flat_map(CommandLine::paths).filter_map(|path| anchored(&path));
         paths
-            .filter(|path| path.is_file() && *path != tool.path && !self.suite.secrets.is_case(path))
+            .filter(|path| {
+                path.is_file() && *path != tool.path && !self.suite.secrets.is_case(path)
+            })
             .collect()
     }
 
@@ -158,7 +177,8 @@ impl Workshop<'_> {
         spec: &ProgramSpec,
         may_read: &dyn Fn(&Path) -> bool,
     ) -> Result<Option<PathBuf>, Unready> {
-        let code = if matches!(&*language.name, "python" | "pypy") { "python3" } else { &language.name };
+        let code =
+            if matches!(&*language.name, "python" | "pypy") { "python3" } else { &language.name };
         let Some(additions) = spec
             .additions
             .iter()
@@ -172,10 +192,15 @@ impl Workshop<'_> {
             .gather(units)
             .into_iter()
             .map(|file| (file, folder));
-        for (file, base) in own.chain(files_under(&additions).into_iter().map(|file| (file, &*additions))) {
+        for (file, base) in
+            own.chain(files_under(&additions).into_iter().map(|file| (file, &*additions)))
+        {
             let Ok(inner) = file.strip_prefix(base) else { continue };
             if base == additions
-                && self.suite.secrets.is_case(&self.suite.project.resolve(&file).map_err(Unready::Broken)?)
+                && self
+                    .suite
+                    .secrets
+                    .is_case(&self.suite.project.resolve(&file).map_err(Unready::Broken)?)
             {
                 continue;
             }
@@ -190,7 +215,8 @@ impl Workshop<'_> {
 /// Old packages hold Python 2 with no `#!` line to say so.
 pub(super) fn is_python2(source: &Path, complaint: &[u8]) -> bool {
     let text = source_text(source);
-    let says_python3 = shebang(source).is_some_and(|words| words.iter().any(|word| word.contains("python3")));
+    let says_python3 =
+        shebang(source).is_some_and(|words| words.iter().any(|word| word.contains("python3")));
     !says_python3
         && (complaint.contains_str("Missing parentheses in call to")
             || text.contains_str("raw_input(")

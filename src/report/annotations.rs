@@ -13,32 +13,41 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
         return Vec::new();
     }
     let of_cases = report.surprises().into_iter().map(|result| {
-        let message =
-            format!("{}: {}", result.solution, result.message.as_deref().unwrap_or(result.verdict.meaning()));
+        let message = format!(
+            "{}: {}",
+            result.solution,
+            result.message.as_deref().unwrap_or(result.verdict.meaning())
+        );
         command(
             result.file.as_deref().unwrap_or(&result.case),
             &format!("{} on {}", result.verdict, result.case),
             &message,
         )
     });
-    let of_submissions = report
-        .solutions
-        .iter()
-        .filter_map(|standing| Some(command(&standing.name, "Not as filed", standing.message.as_ref()?)));
+    let of_submissions = report.solutions.iter().filter_map(|standing| {
+        Some(command(&standing.name, "Not as filed", standing.message.as_ref()?))
+    });
     of_submissions.chain(of_cases).take(MOST).collect()
 }
 
 fn command(file: &str, title: &str, message: &str) -> String {
     let data = |text: &str| visible(text).replace('%', "%25");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    format!("::error file={},title={}::{}", property(&from_workspace(file)), property(title), data(message))
+    format!(
+        "::error file={},title={}::{}",
+        property(&from_workspace(file)),
+        property(title),
+        data(message)
+    )
 }
 
 /// GitHub finds a file from the top of the checkout, wherever the step ran.
 fn from_workspace(file: &str) -> String {
     let inside = || {
         let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok()?;
-        Some(Path::new(file).canonicalize().ok()?.strip_prefix(workspace).ok()?.to_str()?.to_owned())
+        Some(
+            Path::new(file).canonicalize().ok()?.strip_prefix(workspace).ok()?.to_str()?.to_owned(),
+        )
     };
     inside().unwrap_or_else(|| file.to_owned())
 }

@@ -21,7 +21,11 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             standing.verdict.to_string(),
             standing.passed.map(|passed| passed.to_string()).unwrap_or_default(),
         ];
-        row.extend([number(standing.score), number(standing.max_score), standing.total().to_string()]);
+        row.extend([
+            number(standing.score),
+            number(standing.max_score),
+            standing.total().to_string(),
+        ]);
         row.extend(COUNTED.map(|verdict| standing.counts.get(&verdict).unwrap_or(&0).to_string()));
         row.extend([
             number(standing.max_cpu.map(|cpu| cpu.as_micros() as f64 / 1000.0)),

@@ -75,8 +75,9 @@ const FORMATS: [Format; 5] = [
 
 impl Format {
     fn names(&self, path: &Path) -> bool {
-        path.extension()
-            .is_some_and(|own| self.extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+        path.extension().is_some_and(|own| {
+            self.extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
+        })
     }
 
     /// Whether `path` is a report of this format. A source that merely quotes the mark is not.
@@ -106,7 +107,8 @@ impl Destinations {
         for format in &FORMATS {
             let Some(path) = settings.get(|o| (format.path)(&o.reports).as_ref()) else { continue };
             let named = || format!("{} {}", format.flag, shown_path(path));
-            let sink = Sink::open(path).with_context(|| format!("{} cannot be written", named()))?;
+            let sink =
+                Sink::open(path).with_context(|| format!("{} cannot be written", named()))?;
             if let Sink::File(real) = &sink
                 && real.symlink_metadata().is_ok()
             {
@@ -115,7 +117,9 @@ impl Destinations {
                     bail!("{} would replace {role}", named());
                 }
                 ensure!(
-                    is_report || format.names(real) || real.metadata().is_ok_and(|file| file.len() == 0),
+                    is_report
+                        || format.names(real)
+                        || real.metadata().is_ok_and(|file| file.len() == 0),
                     "{} would replace a file that is no such report; remove it first, or choose a name that ends in .{}",
                     named(),
                     format.extensions[0]
@@ -143,14 +147,16 @@ impl Destinations {
                 let mut out = BufWriter::with_capacity(1 << 16, out);
                 let written = (format.write)(report, &mut out).and_then(|()| out.flush());
                 // A reader that has seen enough is no failure.
-                written.or_else(
-                    |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
-                )
+                written.or_else(|error| {
+                    if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
+                })
             };
             let written = match sink {
                 Sink::Stdout => stream(&mut io::stdout().lock()),
                 Sink::Stream(file) => stream(&mut &*file),
-                Sink::File(path) => save(path, Existing::Replace, |out| (format.write)(report, out)),
+                Sink::File(path) => {
+                    save(path, Existing::Replace, |out| (format.write)(report, out))
+                }
             };
             written.with_context(|| format!("cannot write the {} report", format.flag))
         };
@@ -164,8 +170,11 @@ impl Sink {
         if path.as_os_str() == "-" || path == Path::new("/dev/stdout") {
             return Ok(Sink::Stdout);
         }
-        let is_descriptor = ["/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
-        if is_descriptor || path.symlink_metadata().is_ok_and(|file| !file.is_file() && !file.is_symlink()) {
+        let is_descriptor =
+            ["/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+        if is_descriptor
+            || path.symlink_metadata().is_ok_and(|file| !file.is_file() && !file.is_symlink())
+        {
             return File::options().append(true).open(path).map(Sink::Stream);
         }
         if path.exists() {

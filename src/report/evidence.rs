@@ -69,18 +69,21 @@ fn diff(Diff { expected, actual }: &Diff) -> Vec<Line> {
         &actual.lines,
         Some(deadline),
     );
-    let changes =
-        operations.iter().flat_map(|operation| operation.iter_changes(&expected.lines, &actual.lines));
+    let changes = operations
+        .iter()
+        .flat_map(|operation| operation.iter_changes(&expected.lines, &actual.lines));
     let mut lines = vec![label("diff (- expected, + got)", "")];
-    lines.extend(changes.map(|change| match (change.tag(), change.old_index(), change.new_index()) {
-        (ChangeTag::Insert, _, index) => {
-            row(Tone::Actual, number(actual, index.unwrap_or(0)), &change.value())
+    lines.extend(changes.map(|change| {
+        match (change.tag(), change.old_index(), change.new_index()) {
+            (ChangeTag::Insert, _, index) => {
+                row(Tone::Actual, number(actual, index.unwrap_or(0)), &change.value())
+            }
+            (tag, index, _) => row(
+                if tag == ChangeTag::Delete { Tone::Expected } else { Tone::Context },
+                number(expected, index.unwrap_or(0)),
+                &change.value(),
+            ),
         }
-        (tag, index, _) => row(
-            if tag == ChangeTag::Delete { Tone::Expected } else { Tone::Context },
-            number(expected, index.unwrap_or(0)),
-            &change.value(),
-        ),
     }));
     lines.extend((expected.more || actual.more).then(|| row(Tone::Context, 0, "…")));
     lines

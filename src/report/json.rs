@@ -24,9 +24,14 @@ pub(super) fn write_inert(value: &impl Serialize, out: &mut dyn Write) -> io::Re
 struct Inert;
 
 impl Formatter for Inert {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, mut text: &str) -> io::Result<()> {
-        while let Some((at, character)) =
-            text.char_indices().find(|(_, character)| matches!(character, '<' | '#' | '\x7f'..='\u{9f}'))
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        mut text: &str,
+    ) -> io::Result<()> {
+        while let Some((at, character)) = text
+            .char_indices()
+            .find(|(_, character)| matches!(character, '<' | '#' | '\x7f'..='\u{9f}'))
         {
             write!(out, "{}\\u{:04x}", &text[..at], character as u32)?;
             text = &text[at + character.len_utf8()..];

@@ -30,14 +30,22 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         .map(|(standing, results)| {
             (
                 standing,
-                results.iter().map(|result| of_case(standing, result)).chain(of_filing(standing)).collect(),
+                results
+                    .iter()
+                    .map(|result| of_case(standing, result))
+                    .chain(of_filing(standing))
+                    .collect(),
             )
         })
         .collect();
     let out = &mut BufWriter::with_capacity(1 << 16, out);
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     let all = suites.iter().flat_map(|suite| &suite.1);
-    writeln!(out, r#"<testsuites name="gavel" {}>"#, totals(all, report.elapsed.unwrap_or_default()))?;
+    writeln!(
+        out,
+        r#"<testsuites name="gavel" {}>"#,
+        totals(all, report.elapsed.unwrap_or_default())
+    )?;
     for (standing, tests) in &suites {
         let suite = text(&standing.name);
         writeln!(
@@ -58,8 +66,11 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 Some(Problem { element, kind, message, evidence }) => {
                     // GitLab shows only the body, and others only the attribute.
                     let (message, evidence) = (text(message), escape(evidence));
-                    let kind =
-                        if *element == "skipped" { String::new() } else { format!(r#" type="{kind}""#) };
+                    let kind = if *element == "skipped" {
+                        String::new()
+                    } else {
+                        format!(r#" type="{kind}""#)
+                    };
                     writeln!(
                         out,
                         ">\n      <{element} message=\"{message}\"{kind}>{message}\n{evidence}</{element}>\n    </testcase>"

@@ -14,7 +14,8 @@ const MOST_WARNINGS: usize = 20;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let summary = Summary::of(report);
-    let mut blocks = vec![format!("## gavel: {}\n\n{}\n\n", summary.outcome, escaped(&summary.counts))];
+    let mut blocks =
+        vec![format!("## gavel: {}\n\n{}\n\n", summary.outcome, escaped(&summary.counts))];
     blocks.extend(summary.notes.iter().map(|note| format!("- {}\n", escaped(note))));
     blocks.extend(
         report
@@ -24,11 +25,15 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .map(|warning| format!("- **Warning:** {}\n", escaped(warning))),
     );
     blocks.push(
-        "\n| Solution | Verdict | Passed | Score | Time | Memory |\n|---|---|--:|--:|--:|--:|\n".to_owned(),
+        "\n| Solution | Verdict | Passed | Score | Time | Memory |\n|---|---|--:|--:|--:|--:|\n"
+            .to_owned(),
     );
     blocks.extend(report.solutions.iter().map(|standing| {
-        let filed =
-            if standing.expected.is_some() { format!(", {}", filing(standing)) } else { String::new() };
+        let filed = if standing.expected.is_some() {
+            format!(", {}", filing(standing))
+        } else {
+            String::new()
+        };
         format!(
             "| {} | {}{filed} | {}/{} | {} | {} | {} |\n",
             escaped(&standing.name),
@@ -52,7 +57,8 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for block in blocks {
         size += block.len();
         if size > MOST_BYTES {
-            return out.write_all(b"\nThe rest is cut, to stay within the size of a job summary.\n");
+            return out
+                .write_all(b"\nThe rest is cut, to stay within the size of a job summary.\n");
         }
         out.write_all(block.as_bytes())?;
     }
@@ -67,7 +73,9 @@ fn failure(result: &CaseResult) -> String {
         escaped(&result.case),
         escaped(&result.solution)
     );
-    if let Some(text) = result.details.as_deref().map(evidence::plain).filter(|text| !text.is_empty()) {
+    if let Some(text) =
+        result.details.as_deref().map(evidence::plain).filter(|text| !text.is_empty())
+    {
         // No line of the evidence starts with the user's text, so none can close the fence.
         block += &format!("\n```diff\n{text}```\n");
     }

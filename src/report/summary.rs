@@ -25,19 +25,23 @@ impl Summary {
         };
         let counts: Vec<_> =
             report.counts().iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
-        let total = plural(report.results.len(), if compares_solutions(report) { "run" } else { "case" });
+        let total =
+            plural(report.results.len(), if compares_solutions(report) { "run" } else { "case" });
         let shard = report
             .shard
             .as_ref()
             .map(|shard| format!(" of shard {}/{}", shard.index, shard.count))
             .unwrap_or_default();
-        let elapsed =
-            report.elapsed.map(|elapsed| format!(" in {}", show_duration(elapsed))).unwrap_or_default();
+        let elapsed = report
+            .elapsed
+            .map(|elapsed| format!(" in {}", show_duration(elapsed)))
+            .unwrap_or_default();
         let counts = format!(
             "{total}{shard}{elapsed}: {}",
             if counts.is_empty() { "nothing to do".to_owned() } else { counts.join(", ") }
         );
-        let notes = package_notes(report).into_iter().chain(score_notes(report)).chain(slowest(report));
+        let notes =
+            package_notes(report).into_iter().chain(score_notes(report)).chain(slowest(report));
         Summary { outcome, counts, notes: notes.map(|note| visible(&note).into_owned()).collect() }
     }
 }
@@ -46,7 +50,9 @@ impl Summary {
 pub(super) fn compares_solutions(report: &Report) -> bool {
     let mut seen = foldhash::HashSet::default();
     let is_filed = report.solutions.iter().any(|standing| standing.expected.is_some());
-    is_filed || report.solutions.len() > 1 && !report.results.iter().all(|result| seen.insert(&*result.case))
+    is_filed
+        || report.solutions.len() > 1
+            && !report.results.iter().all(|result| seen.insert(&*result.case))
 }
 
 /// What a solution's row says about its expectation.
@@ -68,8 +74,13 @@ fn package_notes(report: &Report) -> Vec<String> {
     let mut notes = Vec::new();
     for package in &report.packages {
         let Some(limit) = package.time_limit else { continue };
-        let of = if report.packages.len() > 1 { format!(" of {}", package.name) } else { String::new() };
-        notes.push(format!("time limit{of}: {} ({})", show_duration(limit), package.time_limit_source));
+        let of =
+            if report.packages.len() > 1 { format!(" of {}", package.name) } else { String::new() };
+        notes.push(format!(
+            "time limit{of}: {} ({})",
+            show_duration(limit),
+            package.time_limit_source
+        ));
         let timed = || {
             report
                 .submissions_of(package)
@@ -92,25 +103,29 @@ fn package_notes(report: &Report) -> Vec<String> {
         }
     }
     notes.extend(
-        report
-            .solutions
-            .iter()
-            .filter_map(|standing| Some(format!("{}: {}", standing.name, standing.message.as_ref()?))),
+        report.solutions.iter().filter_map(|standing| {
+            Some(format!("{}: {}", standing.name, standing.message.as_ref()?))
+        }),
     );
     notes
 }
 
 /// A solution's longest run, and whether it was cut short. One that only waited counts by wall time.
 fn longest_run<'a>(report: &Report, standing: &'a Standing) -> Option<(Duration, bool, &'a str)> {
-    let runs = report.results.iter().filter(|result| result.solution == standing.name).filter_map(|result| {
-        let has_ended = result.message.as_ref().is_some_and(|message| message.starts_with("CPU time: used"));
-        let is_tle = result.verdict == Verdict::Tle;
-        Some((
-            if is_tle && result.cpu <= result.time_limit { result.wall? } else { result.cpu? },
-            is_tle && !has_ended,
-            &*standing.name,
-        ))
-    });
+    let runs = report.results.iter().filter(|result| result.solution == standing.name).filter_map(
+        |result| {
+            let has_ended = result
+                .message
+                .as_ref()
+                .is_some_and(|message| message.starts_with("CPU time: used"));
+            let is_tle = result.verdict == Verdict::Tle;
+            Some((
+                if is_tle && result.cpu <= result.time_limit { result.wall? } else { result.cpu? },
+                is_tle && !has_ended,
+                &*standing.name,
+            ))
+        },
+    );
     runs.max()
 }
 
@@ -143,8 +158,10 @@ fn slowest(report: &Report) -> Option<String> {
         .iter()
         .max_by_key(|result| result.cpu)
         .filter(|_| report.packages.is_empty() || !compares_solutions(report))?;
-    let whose = if report.solutions.len() > 1 { format!(" ({})", slowest.solution) } else { String::new() };
+    let whose =
+        if report.solutions.len() > 1 { format!(" ({})", slowest.solution) } else { String::new() };
     let memory = report.solutions.iter().filter_map(|standing| standing.max_memory_kib).max();
-    let memory = memory.map(|_| format!("; peak memory: {}", shown_memory(memory))).unwrap_or_default();
+    let memory =
+        memory.map(|_| format!("; peak memory: {}", shown_memory(memory))).unwrap_or_default();
     Some(format!("slowest: {}{whose}, {}{memory}", slowest.case, show_duration(slowest.cpu?)))
 }

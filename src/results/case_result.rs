@@ -144,11 +144,16 @@ pub(super) mod milliseconds {
     use serde::de::Error;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    pub fn serialize<S: Serializer>(duration: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
+    pub fn serialize<S: Serializer>(
+        duration: &Option<Duration>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         duration.map(|duration| duration.as_micros() as f64 / 1000.0).serialize(serializer)
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Option<Duration>, D::Error> {
         match Option::<f64>::deserialize(deserializer)? {
             Some(ms @ 0.0..1e12) => Ok(Some(Duration::from_micros((ms * 1000.0).round() as u64))),
             Some(ms) => Err(D::Error::custom(format!("{ms} ms is not a time"))),

@@ -22,7 +22,13 @@ impl Expectation {
     pub fn new(label: &str, permitted: &[&[Verdict]], required: &[&[Verdict]]) -> Expectation {
         let required = required.concat();
         let permitted = [&[Verdict::Ac], &permitted.concat()[..], &required].concat();
-        Expectation { label: label.to_owned(), permitted, required, partial: false, by_groups: false }
+        Expectation {
+            label: label.to_owned(),
+            permitted,
+            required,
+            partial: false,
+            by_groups: false,
+        }
     }
 
     pub fn is_accepted(&self) -> bool {

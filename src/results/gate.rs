@@ -29,7 +29,11 @@ impl<'a> Gate<'a> {
     }
 
     /// `solution` is `None` for the built-in solvers, which count as one.
-    pub fn reason_to_skip(&self, solution: Option<&Arc<str>>, group: Option<usize>) -> Option<String> {
+    pub fn reason_to_skip(
+        &self,
+        solution: Option<&Arc<str>>,
+        group: Option<usize>,
+    ) -> Option<String> {
         let losses = self.solutions.get(&solution.cloned())?;
         if self.fail_fast && losses.has_failed {
             return Some("an earlier case failed (--fail-fast)".to_owned());
@@ -44,8 +48,10 @@ impl<'a> Gate<'a> {
             {
                 return Some(format!("group {} is already lost", self.groups[index].name));
             }
-            let lost =
-                self.groups[index].requires.iter().find(|required| losses.blemished.contains(required))?;
+            let lost = self.groups[index]
+                .requires
+                .iter()
+                .find(|required| losses.blemished.contains(required))?;
             Some(format!("needs group {}, which is lost", self.groups[*lost].name))
         })
     }
@@ -53,8 +59,9 @@ impl<'a> Gate<'a> {
     /// Takes the next result, and skips it if it should not have run.
     pub fn admit(&mut self, result: &mut CaseResult) {
         let solution = (!result.built_in).then(|| result.solution.clone());
-        let skipped =
-            self.reason_to_skip(solution.as_ref(), result.group).filter(|_| result.verdict != Verdict::Ce);
+        let skipped = self
+            .reason_to_skip(solution.as_ref(), result.group)
+            .filter(|_| result.verdict != Verdict::Ce);
         if let Some(why) = &skipped {
             result.skip(why);
         } else if !result.verdict.is_failure() {

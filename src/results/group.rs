@@ -66,8 +66,11 @@ pub(super) fn grade(groups: &[Group], results: &[&CaseResult]) -> BTreeMap<usize
     for result in results {
         let accepted = result.verdict == Verdict::Ac;
         if let Some(group) = result.group {
-            let grade =
-                Grade { verdict: result.verdict, score: result.score.unwrap_or(0.0), first: result.order };
+            let grade = Grade {
+                verdict: result.verdict,
+                score: result.score.unwrap_or(0.0),
+                first: result.order,
+            };
             parts.entry(group).or_default().push(grade);
         }
         lineage(groups, result.group).for_each(|group| failed[group] |= !accepted);
@@ -77,8 +80,10 @@ pub(super) fn grade(groups: &[Group], results: &[&CaseResult]) -> BTreeMap<usize
     while let Some((index, mut children)) = parts.pop_last() {
         let group = &groups[index];
         children.sort_by_key(|child| child.first);
-        if let Some(at) =
-            children.iter().position(|child| child.verdict != Verdict::Ac).filter(|_| group.stops_on_reject)
+        if let Some(at) = children
+            .iter()
+            .position(|child| child.verdict != Verdict::Ac)
+            .filter(|_| group.stops_on_reject)
         {
             children.truncate(at + 1);
         }
@@ -100,9 +105,11 @@ impl Group {
             [Verdict::Re, Verdict::Mle, Verdict::Tle, Verdict::Ole, Verdict::Wa];
         let mut failures =
             children.iter().map(|child| child.verdict).filter(|&verdict| verdict != Verdict::Ac);
-        let rank =
-            |verdict: &Verdict| WORST_FIRST.iter().position(|worse| worse == verdict).unwrap_or(usize::MAX);
-        let failure = if self.takes_first_failure { failures.next() } else { failures.min_by_key(rank) };
+        let rank = |verdict: &Verdict| {
+            WORST_FIRST.iter().position(|worse| worse == verdict).unwrap_or(usize::MAX)
+        };
+        let failure =
+            if self.takes_first_failure { failures.next() } else { failures.min_by_key(rank) };
         let scores = || children.iter().map(|child| child.score);
         let score = match self.aggregate.unwrap_or(Aggregate::Sum) {
             Aggregate::Sum => scores().sum(),

@@ -16,7 +16,8 @@ impl Report {
             #[serde(rename = "results")]
             _results: serde::de::IgnoredAny,
         }
-        let Head { version, .. } = serde_json::from_slice(json).context("not a JSON report of gavel")?;
+        let Head { version, .. } =
+            serde_json::from_slice(json).context("not a JSON report of gavel")?;
         ensure!(
             version == Report::VERSION,
             "its format version is {version}, and this gavel reads {}; upgrade gavel",
@@ -24,11 +25,14 @@ impl Report {
         );
         let report: Report = serde_json::from_slice(json).context("a damaged report")?;
         let groups = &report.groups;
-        let is_tree =
-            groups.iter().enumerate().all(|(index, group)| group.parent.is_none_or(|parent| parent < index));
+        let is_tree = groups
+            .iter()
+            .enumerate()
+            .all(|(index, group)| group.parent.is_none_or(|parent| parent < index));
         let mut named = report.results.iter().filter_map(|result| result.group);
         let mut required = groups.iter().flat_map(|group| &group.requires);
-        let is_known = named.all(|index| index < groups.len()) && required.all(|&index| index < groups.len());
+        let is_known =
+            named.all(|index| index < groups.len()) && required.all(|&index| index < groups.len());
         ensure!(is_tree && is_known, "a damaged report: it names a group that it does not have");
         Ok(report)
     }
@@ -52,9 +56,14 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
     whole.results.sort_by_key(|result| result.order);
     if let Some(Shard { total, .. }) = whole.shard.take() {
         let is_whole = whole.results.iter().map(|result| result.order).eq(0..total);
-        ensure!(is_whole, "the shards do not hold each of the run's {} once", plural(total, "result"));
+        ensure!(
+            is_whole,
+            "the shards do not hold each of the run's {} once",
+            plural(total, "result")
+        );
     }
-    let (mut gate, mut budget) = (Gate::new(&whole.groups, whole.fail_fast), DetailBudget::default());
+    let (mut gate, mut budget) =
+        (Gate::new(&whole.groups, whole.fail_fast), DetailBudget::default());
     let mut compile_errors = HashSet::default();
     for result in &mut whole.results {
         gate.admit(result);

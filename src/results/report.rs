@@ -71,7 +71,12 @@ impl Report {
             _ => Coverage::Filtered,
         };
         let standing = |results: &Vec<&CaseResult>| {
-            Standing::of(results, expectations.get(&results[0].solution).cloned(), &self.groups, coverage)
+            Standing::of(
+                results,
+                expectations.get(&results[0].solution).cloned(),
+                &self.groups,
+                coverage,
+            )
         };
         self.solutions = self.by_solution().iter().map(standing).collect();
         self.version = Report::VERSION;
@@ -119,7 +124,10 @@ impl Report {
     }
 
     /// The standings of the submissions that a package holds.
-    pub fn submissions_of(&self, package: &PackageLimit) -> impl Iterator<Item = (&Standing, &Expectation)> {
+    pub fn submissions_of(
+        &self,
+        package: &PackageLimit,
+    ) -> impl Iterator<Item = (&Standing, &Expectation)> {
         self.rows().filter_map(move |(standing, results)| {
             let is_inside =
                 super::group::lineage(&self.groups, results[0].group).last() == Some(package.group);
@@ -129,7 +137,8 @@ impl Report {
 
     pub fn outcome(&self) -> Exit {
         let counts = self.counts();
-        let nothing_ran = self.shard.is_none() && counts.keys().all(|&verdict| verdict == Verdict::Skip);
+        let nothing_ran =
+            self.shard.is_none() && counts.keys().all(|&verdict| verdict == Verdict::Skip);
         if self.interrupted {
             Exit::Interrupted
         } else if nothing_ran || counts.keys().any(|verdict| verdict.is_unjudged()) {
@@ -173,8 +182,8 @@ impl DetailBudget {
         } else {
             let own = self.failures.entry(result.solution.clone()).or_default();
             *own += 1;
-            let keeps =
-                *own == 1 || *own <= Self::FAILURES_OF_A_SOLUTION && self.all_failures < Self::FAILURES;
+            let keeps = *own == 1
+                || *own <= Self::FAILURES_OF_A_SOLUTION && self.all_failures < Self::FAILURES;
             self.all_failures += usize::from(keeps);
             keeps
         };

@@ -57,7 +57,9 @@ impl Standing {
     ) -> Standing {
         let mut counts = BTreeMap::new();
         results.iter().for_each(|result| *counts.entry(result.verdict).or_default() += 1);
-        let ran = || results.iter().map(|result| result.verdict).filter(|&verdict| verdict != Verdict::Skip);
+        let ran = || {
+            results.iter().map(|result| result.verdict).filter(|&verdict| verdict != Verdict::Skip)
+        };
         let unfinished = counts.contains_key(&Verdict::Skip);
         let verdict = ran().find(|&verdict| verdict != Verdict::Ac);
         let mut standing = Standing {
@@ -84,12 +86,15 @@ impl Standing {
     fn add_scores(&mut self, results: &[&CaseResult], groups: &[Group]) -> Verdict {
         let mut parts: Vec<(f64, Option<f64>)> = results
             .iter()
-            .filter(|result| result.group.is_none() && (result.score.is_some() || result.max_score.is_some()))
+            .filter(|result| {
+                result.group.is_none() && (result.score.is_some() || result.max_score.is_some())
+            })
             .map(|result| (result.score.unwrap_or(0.0), result.max_score))
             .collect();
         let mut verdict = Verdict::Ac;
-        for (index, grade) in
-            grade(groups, results).into_iter().filter(|(index, _)| groups[*index].aggregate.is_some())
+        for (index, grade) in grade(groups, results)
+            .into_iter()
+            .filter(|(index, _)| groups[*index].aggregate.is_some())
         {
             let Group { name, parent, max_score, ignored, .. } = &groups[index];
             if parent.is_none() {
@@ -119,7 +124,10 @@ impl Standing {
     ) -> Option<String> {
         let label = &expected.label;
         if let Some(result) = results.iter().find(|result| !expected.permits(result.verdict)) {
-            return Some(format!("filed under {label}, but got {} on {}", result.verdict, result.case));
+            return Some(format!(
+                "filed under {label}, but got {} on {}",
+                result.verdict, result.case
+            ));
         }
         // The case that it should fail on may be among those left out.
         if coverage != Coverage::Whole {

@@ -63,8 +63,10 @@ impl Process {
     pub fn read(pid: i32) -> Option<Process> {
         let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
         // The name may hold anything, so fields are counted from its closing bracket.
-        let fields: Vec<&str> =
-            str::from_utf8(&stat[memchr::memrchr(b')', &stat)? + 1..]).ok()?.split_whitespace().collect();
+        let fields: Vec<&str> = str::from_utf8(&stat[memchr::memrchr(b')', &stat)? + 1..])
+            .ok()?
+            .split_whitespace()
+            .collect();
         // Numbered as in proc_pid_stat(5).
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
         let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
@@ -80,7 +82,8 @@ impl Process {
 
     /// A process whose first thread has ended shows no memory, but its other threads do.
     pub fn resident(&self) -> Size {
-        let of_threads = || self.of_each_thread("status").find_map(|status| kib_field(&status, "VmRSS:"));
+        let of_threads =
+            || self.of_each_thread("status").find_map(|status| kib_field(&status, "VmRSS:"));
         if self.resident > 0 { Size::new(self.resident) } else { of_threads().unwrap_or_default() }
     }
 
@@ -95,14 +98,21 @@ impl Process {
 
     /// How long its threads have been ready to run without a core.
     pub fn time_queued(&self) -> Duration {
-        let queued = |stats: String| stats.split(' ').nth(1)?.parse().ok().map(Duration::from_nanos);
+        let queued =
+            |stats: String| stats.split(' ').nth(1)?.parse().ok().map(Duration::from_nanos);
         self.of_each_thread("schedstat").filter_map(queued).sum()
     }
 
     /// Grows whenever one of its threads goes back to sleep.
     pub fn naps(&self) -> u64 {
         let naps = |status: String| {
-            status.split_once("\nvoluntary_ctxt_switches:")?.1.split_whitespace().next()?.parse::<u64>().ok()
+            status
+                .split_once("\nvoluntary_ctxt_switches:")?
+                .1
+                .split_whitespace()
+                .next()?
+                .parse::<u64>()
+                .ok()
         };
         self.of_each_thread("status").filter_map(naps).sum()
     }
@@ -120,10 +130,15 @@ impl Process {
     /// The standard stream that a thread's call waits for.
     fn stream_of(&self, call: c_long, descriptor: u64) -> Option<Stream> {
         // A program may have opened the stream again, as `/dev/stdin`.
-        let target = |descriptor: u64| fs::read_link(format!("/proc/{}/fd/{descriptor}", self.pid)).ok();
+        let target =
+            |descriptor: u64| fs::read_link(format!("/proc/{}/fd/{descriptor}", self.pid)).ok();
         match call {
-            libc::SYS_read | libc::SYS_readv if target(descriptor) == target(0) => Some(Stream::Stdin),
-            libc::SYS_write | libc::SYS_writev if target(descriptor) == target(1) => Some(Stream::Stdout),
+            libc::SYS_read | libc::SYS_readv if target(descriptor) == target(0) => {
+                Some(Stream::Stdin)
+            }
+            libc::SYS_write | libc::SYS_writev if target(descriptor) == target(1) => {
+                Some(Stream::Stdout)
+            }
             // With no network, an event loop has little else to wait for.
             _ if EVENT_WAITS.contains(&call) && descriptor > 0 => Some(Stream::Stdin),
             _ => None,
@@ -134,19 +149,24 @@ impl Process {
     pub fn deleted_files(&self, device: u64) -> u64 {
         let open = fs::read_dir(format!("/proc/{}/fd", self.pid)).into_iter().flatten().flatten();
         let files = open.filter_map(|entry| fs::metadata(entry.path()).ok());
-        let mut deleted: Vec<_> =
-            files.filter(|file| file.is_file() && file.nlink() == 0 && file.dev() == device).collect();
+        let mut deleted: Vec<_> = files
+            .filter(|file| file.is_file() && file.nlink() == 0 && file.dev() == device)
+            .collect();
         deleted.sort_by_key(MetadataExt::ino);
         deleted.dedup_by_key(|file| file.ino());
         deleted.iter().map(|file| file.blocks() * 512).sum()
     }
 
     fn size_in(&self, file: &str, label: &str) -> Option<Size> {
-        kib_field(&String::from_utf8_lossy(&fs::read(format!("/proc/{}/{file}", self.pid)).ok()?), label)
+        kib_field(
+            &String::from_utf8_lossy(&fs::read(format!("/proc/{}/{file}", self.pid)).ok()?),
+            label,
+        )
     }
 
     fn of_each_thread(&self, file: &'static str) -> impl Iterator<Item = String> {
-        let threads = fs::read_dir(format!("/proc/{}/task", self.pid)).into_iter().flatten().flatten();
+        let threads =
+            fs::read_dir(format!("/proc/{}/task", self.pid)).into_iter().flatten().flatten();
         threads.filter_map(move |thread| {
             Some(String::from_utf8_lossy(&fs::read(thread.path().join(file)).ok()?).into_owned())
         })

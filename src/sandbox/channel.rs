@@ -6,8 +6,8 @@ use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
-    SendFlags,
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -25,7 +25,9 @@ pub(super) fn send_bytes(
         control.push(SendAncillaryMessage::ScmRights(descriptors));
     }
     while !bytes.is_empty() {
-        let send = || rustix::net::sendmsg(socket, &[IoSlice::new(bytes)], &mut control, SendFlags::NOSIGNAL);
+        let send = || {
+            rustix::net::sendmsg(socket, &[IoSlice::new(bytes)], &mut control, SendFlags::NOSIGNAL)
+        };
         bytes = &bytes[rustix::io::retry_on_intr(send)?..];
         control.clear();
     }
@@ -44,7 +46,9 @@ pub(super) fn send(
 }
 
 /// Reads the length apart from the message, so that it never takes the start of the next one.
-pub(super) fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
+pub(super) fn receive<T: DeserializeOwned>(
+    mut socket: &UnixStream,
+) -> io::Result<(T, Vec<OwnedFd>)> {
     let mut length = [0; LENGTH];
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut control = RecvAncillaryBuffer::new(&mut space);

@@ -8,7 +8,9 @@ use std::sync::OnceLock;
 use libc::{c_int, c_long};
 use seccompiler::SeccompCmpArgLen::{Dword, Qword};
 use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
-use seccompiler::{BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule, sock_filter};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule, sock_filter,
+};
 
 use super::policy::Profile;
 
@@ -70,8 +72,9 @@ fn key() -> u64 {
 /// Makes a call with two integer arguments that programs are not free to make.
 pub(super) fn call_with_key(call: c_long, first: c_int, second: c_int) -> io::Result<()> {
     // SAFETY: the callers name `setpgid` and `kill`, which take two integers and ignore the rest.
-    let result =
-        unsafe { libc::syscall(call, first as c_long, second as c_long, 0usize, 0usize, 0usize, key()) };
+    let result = unsafe {
+        libc::syscall(call, first as c_long, second as c_long, 0usize, 0usize, 0usize, key())
+    };
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
@@ -105,7 +108,8 @@ pub(super) fn install(profile: Profile) -> io::Result<()> {
 
 fn by_argument() -> Vec<Refusal> {
     let equals = |argument, value: c_int| (argument, Eq, value as u64);
-    let masked = |argument, mask: c_int, value: c_int| (argument, MaskedEq(mask as u64), value as u64);
+    let masked =
+        |argument, mask: c_int, value: c_int| (argument, MaskedEq(mask as u64), value as u64);
     let mut refusals = vec![
         (libc::SYS_clone, vec![masked(0, libc::CLONE_NEWUSER, libc::CLONE_NEWUSER)]),
         // A datagram socket can send to any named socket without connecting.
@@ -144,7 +148,10 @@ fn by_argument() -> Vec<Refusal> {
         libc::SECCOMP_IOCTL_NOTIF_RECV,
         libc::SECCOMP_IOCTL_NOTIF_SEND,
     ];
-    refusals.push((libc::SYS_ioctl, harmless.map(|request| (1, Ne, u64::from(request as u32))).to_vec()));
+    refusals.push((
+        libc::SYS_ioctl,
+        harmless.map(|request| (1, Ne, u64::from(request as u32))).to_vec(),
+    ));
     // Before ABI 3, Landlock lets `O_TRUNC` empty a file that is not opened for writing.
     let opens = [
         (libc::SYS_openat, 2),
@@ -171,7 +178,8 @@ pub(super) fn pause_signals() -> io::Result<OwnedFd> {
             instruction.k = libc::SECCOMP_RET_USER_NOTIF;
         }
     }
-    let program = libc::sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr().cast() };
+    let program =
+        libc::sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr().cast() };
     let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
     // SAFETY: the program outlives the call, and seccompiler's instructions are the kernel's.
     match unsafe {
@@ -226,8 +234,12 @@ fn compile(refusals: Vec<Refusal>, action: SeccompAction) -> io::Result<BpfProgr
 /// seccompiler cannot match a range of calls. `clone3` and `openat2` keep their flags where a
 /// filter cannot look; on `ENOSYS`, C libraries fall back to the older calls.
 fn hide_unreviewed_calls() -> io::Result<()> {
-    let instruction =
-        |code: u32, k: u32, jump_if_true: u8| sock_filter { code: code as u16, jt: jump_if_true, jf: 0, k };
+    let instruction = |code: u32, k: u32, jump_if_true: u8| sock_filter {
+        code: code as u16,
+        jt: jump_if_true,
+        jf: 0,
+        k,
+    };
     let program = [
         instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
         instruction(libc::BPF_JMP | libc::BPF_JGT | libc::BPF_K, LAST_REVIEWED_CALL, 3),

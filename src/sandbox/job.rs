@@ -74,8 +74,8 @@ impl Limits {
     pub fn new(cpu: Duration, wall: Duration, memory: Size, output: Size) -> Limits {
         // All of the memory but a little for the program's code, so that endless recursion is a
         // stack overflow and not an MLE.
-        let stack =
-            Size::new(memory.bytes() - Size::mib(4).bytes().min(memory.bytes() / 2)).max(Size::mib(1));
+        let stack = Size::new(memory.bytes() - Size::mib(4).bytes().min(memory.bytes() / 2))
+            .max(Size::mib(1));
         Limits { cpu, wall, memory, output, disk: output.max(Size::mib(64)), stack }
     }
 }
@@ -135,14 +135,18 @@ impl Finished {
     /// How a program that was not clean ended, as the rest of a sentence about it.
     pub fn ending(&self, limits: &Limits) -> String {
         match (self.stopped_by, self.status) {
-            (Some(Limit::Cpu), _) => format!("used more than {} of CPU time", show_duration(limits.cpu)),
+            (Some(Limit::Cpu), _) => {
+                format!("used more than {} of CPU time", show_duration(limits.cpu))
+            }
             (Some(Limit::Wall), _) => format!("did not end within {}", show_duration(limits.wall)),
             (Some(Limit::Memory), _) => format!("used more than {} of memory", limits.memory),
             (Some(Limit::Output), _) => format!("wrote more than {}", limits.output),
             (Some(Limit::Disk), _) => {
                 format!("filled its working folder past {} or {} files", limits.disk, Limits::FILES)
             }
-            (Some(Limit::Tasks), _) => format!("started more than {} processes and threads", Limits::TASKS),
+            (Some(Limit::Tasks), _) => {
+                format!("started more than {} processes and threads", Limits::TASKS)
+            }
             (Some(Limit::Cancelled), _) => "was stopped".to_owned(),
             (None, Status::Exited(code)) => format!("exited with code {code}"),
             (None, Status::Signalled(signal)) => format!("crashed: {}", signal_words(signal)),

@@ -77,8 +77,9 @@ impl Sandbox {
     }
 
     pub fn launcher(&self, profile: Profile) -> io::Result<Launcher> {
-        let work_dir =
-            WorkDir::open(tempfile::Builder::new().prefix("work-").tempdir_in(self.folder())?.keep())?;
+        let work_dir = WorkDir::open(
+            tempfile::Builder::new().prefix("work-").tempdir_in(self.folder())?.keep(),
+        )?;
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(PATIENCE))?;
         let process = Command::new("/proc/self/exe")
@@ -90,8 +91,19 @@ impl Sandbox {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        channel::send(&socket, &Request::Hello { profile, abi: self.abi, cores: self.cores.clone() }, &[])?;
-        Ok(Launcher { socket, process, work_dir, is_dirty: false, is_busy: false, policies: Vec::new() })
+        channel::send(
+            &socket,
+            &Request::Hello { profile, abi: self.abi, cores: self.cores.clone() },
+            &[],
+        )?;
+        Ok(Launcher {
+            socket,
+            process,
+            work_dir,
+            is_dirty: false,
+            is_busy: false,
+            policies: Vec::new(),
+        })
     }
 }
 
@@ -141,13 +153,22 @@ impl Launcher {
     }
 
     /// `stdio` is standard input and output. `policy` is `None` without the sandbox.
-    pub fn start(&mut self, job: Job, policy: Option<&Policy>, stdio: [BorrowedFd; 2]) -> io::Result<()> {
+    pub fn start(
+        &mut self,
+        job: Job,
+        policy: Option<&Policy>,
+        stdio: [BorrowedFd; 2],
+    ) -> io::Result<()> {
         self.is_busy = true;
         if let Some(policy) = policy.filter(|policy| !self.policies.contains(&policy.id)) {
             channel::send(&self.socket, &Request::Learn(policy.clone()), &[])?;
             self.policies.push(policy.id);
         }
-        channel::send(&self.socket, &Request::Run { job, policy: policy.map(|policy| policy.id) }, &stdio)
+        channel::send(
+            &self.socket,
+            &Request::Run { job, policy: policy.map(|policy| policy.id) },
+            &stdio,
+        )
     }
 
     pub fn cancel(&self) -> io::Result<()> {

@@ -16,5 +16,6 @@ pub fn large_pipe() -> io::Result<(PipeReader, PipeWriter, bool)> {
 
 pub fn has_no_writer(pipe: &PipeReader) -> bool {
     let mut waiting = [PollFd::new(pipe, PollFlags::IN)];
-    poll(&mut waiting, Some(&Timespec::default())).is_ok() && waiting[0].revents().contains(PollFlags::HUP)
+    poll(&mut waiting, Some(&Timespec::default())).is_ok()
+        && waiting[0].revents().contains(PollFlags::HUP)
 }

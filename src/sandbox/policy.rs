@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use landlock::{
-    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset, RulesetAttr,
-    RulesetCreated, RulesetCreatedAttr, Scope,
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset,
+    RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
 };
 use serde::{Deserialize, Serialize};
 
@@ -65,14 +65,21 @@ impl Policy {
             // What does not exist here needs no rule.
             let Ok(descriptor) = PathFd::new(path) else { return Ok(()) };
             let access = if path.is_dir() { access } else { access & AccessFs::from_file(level) };
-            (&mut ruleset).add_rule(PathBeneath::new(descriptor, access)).map(drop).map_err(io::Error::other)
+            (&mut ruleset)
+                .add_rule(PathBeneath::new(descriptor, access))
+                .map(drop)
+                .map_err(io::Error::other)
         };
-        let write =
-            all & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock | AccessFs::IoctlDev);
+        let write = all
+            & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::MakeSock | AccessFs::IoctlDev);
         self.readable.iter().try_for_each(|path| grant(path, read))?;
         self.listable.iter().try_for_each(|path| grant(path, AccessFs::ReadDir.into()))?;
         let always = [work_dir, Path::new("/dev/null")];
-        self.writable.iter().map(PathBuf::as_path).chain(always).try_for_each(|path| grant(path, write))?;
+        self.writable
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(always)
+            .try_for_each(|path| grant(path, write))?;
         Ok(ruleset)
     }
 }
@@ -83,7 +90,12 @@ pub(super) fn landlock_abi() -> i32 {
     const ASK_VERSION: libc::c_uint = 1;
     // SAFETY: with this flag the call takes a null pointer and only returns a number.
     let abi = unsafe {
-        libc::syscall(libc::SYS_landlock_create_ruleset, std::ptr::null::<u8>(), 0usize, ASK_VERSION)
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            std::ptr::null::<u8>(),
+            0usize,
+            ASK_VERSION,
+        )
     };
     let ceiling = std::env::var("GAVEL_LANDLOCK_ABI").ok().and_then(|text| text.parse().ok());
     (abi as i32).min(ceiling.unwrap_or(i32::MAX)).max(0)
@@ -98,11 +110,13 @@ pub fn system_paths() -> Vec<PathBuf> {
         /dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat \
         /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage";
     // Debian links parts of these runtimes into /etc, under names with a version.
-    let is_runtime =
-        |name: &str| ["java", "python", "pypy", "clang"].iter().any(|start| name.starts_with(start));
+    let is_runtime = |name: &str| {
+        ["java", "python", "pypy", "clang"].iter().any(|start| name.starts_with(start))
+    };
     let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
-    let settings =
-        settings.filter(|entry| entry.file_name().to_str().is_some_and(is_runtime)).map(|entry| entry.path());
+    let settings = settings
+        .filter(|entry| entry.file_name().to_str().is_some_and(is_runtime))
+        .map(|entry| entry.path());
     let mut paths: Vec<PathBuf> = PATHS
         .split(' ')
         .map(PathBuf::from)
@@ -125,7 +139,9 @@ mod any_paths {
         serializer.collect_seq(paths.iter().map(|path| path.as_os_str()))
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Vec<PathBuf>, D::Error> {
         Ok(Vec::<OsString>::deserialize(deserializer)?.into_iter().map(PathBuf::from).collect())
     }
 }

@@ -101,9 +101,12 @@ impl Server {
     fn serve(&mut self) -> bool {
         while let Ok((request, descriptors)) = channel::receive(&self.gavel) {
             match request {
-                Request::Learn(policy) => self.policies.push(Known { policy, ruleset: None, starts: 0 }),
+                Request::Learn(policy) => {
+                    self.policies.push(Known { policy, ruleset: None, starts: 0 })
+                }
                 Request::Run { job, policy } => {
-                    let reply: Reply = self.run(job, policy, descriptors).map_err(|error| error.to_string());
+                    let reply: Reply =
+                        self.run(job, policy, descriptors).map_err(|error| error.to_string());
                     _ = channel::send(&self.gavel, &reply, &[]);
                 }
                 // A cancellation has done its work, or came after the job had ended.
@@ -128,14 +131,22 @@ impl Server {
         Ok(())
     }
 
-    fn run(&mut self, job: Job, policy: Option<u64>, descriptors: Vec<OwnedFd>) -> io::Result<Finished> {
+    fn run(
+        &mut self,
+        job: Job,
+        policy: Option<u64>,
+        descriptors: Vec<OwnedFd>,
+    ) -> io::Result<Finished> {
         let [stdin, stdout] = <[OwnedFd; 2]>::try_from(descriptors)
             .map_err(|_| io::Error::other("too many open files"))?
             .map(File::from);
         // Our own writing end stays open, so the pipe never reports an end and needs no care.
         let (stderr_reader, stderr) = io::pipe()?;
-        let stdio =
-            [stdin.as_fd(), stdout.as_fd(), if job.joins_stderr { stdout.as_fd() } else { stderr.as_fd() }];
+        let stdio = [
+            stdin.as_fd(),
+            stdout.as_fd(),
+            if job.joins_stderr { stdout.as_fd() } else { stderr.as_fd() },
+        ];
         let limits = job.limits;
         let mut finished = if let Some(parent) = self.warm_parent(&job, policy)? {
             let mut watch = Watch::start(
@@ -170,7 +181,10 @@ impl Server {
             watched.and(watch.finish())?
         };
         finished.left_files = !self.work_dir.is_empty()?;
-        if finished.left_files && finished.stopped_by.is_none() && self.work_dir.is_over(limits.disk, |_| 0) {
+        if finished.left_files
+            && finished.stopped_by.is_none()
+            && self.work_dir.is_over(limits.disk, |_| 0)
+        {
             finished.stopped_by = Some(Limit::Disk);
         }
         Ok(finished)
@@ -179,8 +193,9 @@ impl Server {
     /// The parent to fork `job` from, if it asks for one and can have one.
     fn warm_parent(&mut self, job: &Job, policy: Option<u64>) -> io::Result<Option<WarmParent>> {
         // It shares the working folder, so it must never meet another program there.
-        let is_other =
-            |parent: &mut WarmParent| parent.policy != policy || job.warm.is_some() && parent.job != *job;
+        let is_other = |parent: &mut WarmParent| {
+            parent.policy != policy || job.warm.is_some() && parent.job != *job
+        };
         self.warm_parent.take_if(is_other).into_iter().for_each(WarmParent::end);
         // The signal filter would know the parent's id, and not the fork's.
         if job.warm.is_none() || self.needs_signal_filter() || self.always_cold.contains(&policy) {
@@ -197,24 +212,42 @@ impl Server {
     }
 
     /// It gets no case, so a program that runs on past its hook has had no first try.
-    fn start_warm_parent(&mut self, job: &Job, policy: Option<u64>) -> io::Result<Option<WarmParent>> {
+    fn start_warm_parent(
+        &mut self,
+        job: &Job,
+        policy: Option<u64>,
+    ) -> io::Result<Option<WarmParent>> {
         // Python looks at its descriptors as it starts, so these are of the same kinds as a case's.
         let stand_in = self.stand_in.try_clone()?;
         let (stderr_reader, stderr) = io::pipe()?;
         let (socket, theirs) = UnixStream::pair()?;
-        let child =
-            self.spawn(job, policy, &[stand_in.as_fd(), stand_in.as_fd(), stderr.as_fd(), theirs.as_fd()])?;
+        let child = self.spawn(
+            job,
+            policy,
+            &[stand_in.as_fd(), stand_in.as_fd(), stderr.as_fd(), theirs.as_fd()],
+        )?;
         drop(theirs);
-        let mut watch =
-            Watch::start(job.limits, &self.work_dir, None, stderr_reader, self.signal_guard.as_ref());
-        WarmParent::new(policy, job.clone(), child, socket).wait_until_ready(&mut watch, &self.gavel)
+        let mut watch = Watch::start(
+            job.limits,
+            &self.work_dir,
+            None,
+            stderr_reader,
+            self.signal_guard.as_ref(),
+        );
+        WarmParent::new(policy, job.clone(), child, socket)
+            .wait_until_ready(&mut watch, &self.gavel)
     }
 
     fn needs_signal_filter(&self) -> bool {
         matches!(self.abi, Some(Ok(..SIGNAL_ABI))) && self.signal_guard.is_none()
     }
 
-    fn spawn(&mut self, job: &Job, policy: Option<u64>, descriptors: &[BorrowedFd]) -> io::Result<Child> {
+    fn spawn(
+        &mut self,
+        job: &Job,
+        policy: Option<u64>,
+        descriptors: &[BorrowedFd],
+    ) -> io::Result<Child> {
         let mut spawn = Spawn {
             job,
             descriptors,
@@ -246,7 +279,8 @@ impl Server {
 /// Whatever started gavel may have left descriptors open, and a program would inherit them.
 fn close_inherited_descriptors() -> io::Result<()> {
     let names = fs::read_dir("/proc/self/fd")?.flatten();
-    let numbers: Vec<i32> = names.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let numbers: Vec<i32> =
+        names.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     // The listing's own descriptor is among them, and is closed by now.
     for number in numbers
         .into_iter()
@@ -268,15 +302,17 @@ fn shed_memory(mut peak_memory: File) -> io::Result<()> {
         if next.split(' ').next().is_some_and(|word| word.contains('-')) {
             line = next;
         }
-        let is_untouched = next.strip_prefix("Anonymous:").is_some_and(|size| size.trim() == "0 kB");
+        let is_untouched =
+            next.strip_prefix("Anonymous:").is_some_and(|size| size.trim() == "0 kB");
         if !is_untouched || !line.contains(" r-") || !line.contains(" /") {
             continue;
         }
         let mut bounds = line.split([' ', '-']).map(|hex| usize::from_str_radix(hex, 16));
         if let (Some(Ok(start)), Some(Ok(end))) = (bounds.next(), bounds.next()) {
             // SAFETY: the range is read-only and still as in its file, so nothing is lost.
-            let advise =
-                |from: usize, len, advice| unsafe { libc::madvise(from as *mut libc::c_void, len, advice) };
+            let advise = |from: usize, len, advice| unsafe {
+                libc::madvise(from as *mut libc::c_void, len, advice)
+            };
             // One fault maps up to 2 MiB, but not past its mapping. Differing advice splits that.
             (start..end)
                 .step_by(2 * PIECE)

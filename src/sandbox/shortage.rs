@@ -38,7 +38,12 @@ pub(super) fn lift_soft_limits() -> std::io::Result<()> {
 }
 
 impl Shortage {
-    fn of_size(what: &'static str, flag: char, resource: Resource, promised: Size) -> Option<Shortage> {
+    fn of_size(
+        what: &'static str,
+        flag: char,
+        resource: Resource,
+        promised: Size,
+    ) -> Option<Shortage> {
         let allowed = Size::new(getrlimit(resource).maximum?);
         (allowed < promised).then(|| Shortage::Limit {
             what,
@@ -79,7 +84,11 @@ impl Shortage {
     pub fn of_space(folder: &Path) -> Option<Shortage> {
         let disk = rustix::fs::statvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;
         let is_out_of_files = disk.f_files > 0 && disk.f_favail < PROMISED_FILES;
-        let free = Size::new(if is_out_of_files { 0 } else { disk.f_bavail.saturating_mul(disk.f_frsize) });
+        let free = Size::new(if is_out_of_files {
+            0
+        } else {
+            disk.f_bavail.saturating_mul(disk.f_frsize)
+        });
         (free < PROMISED_SPACE).then(|| Shortage::Space { folder: folder.to_owned(), free })
     }
 }

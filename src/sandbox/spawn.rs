@@ -124,7 +124,9 @@ impl Spawn<'_> {
                 .add_rule(PathBeneath::new(entry, AccessFs::ReadFile | AccessFs::ReadDir))
                 .map_err(io::Error::other)?;
         }
-        if ruleset.restrict_self().map_err(io::Error::other)?.ruleset != RulesetStatus::FullyEnforced {
+        if ruleset.restrict_self().map_err(io::Error::other)?.ruleset
+            != RulesetStatus::FullyEnforced
+        {
             return Err(io::Error::other("Landlock was not enforced"));
         }
         if self.needs_signal_filter {
@@ -154,7 +156,11 @@ extern "C" fn in_child(shared: *mut c_void) -> c_int {
         // into the job. `execvpe` also hands a script without `#!` to the shell.
         succeeded(unsafe {
             libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-            libc::execvpe(shared.arguments[0], shared.arguments.as_ptr(), shared.environment.as_ptr())
+            libc::execvpe(
+                shared.arguments[0],
+                shared.arguments.as_ptr(),
+                shared.environment.as_ptr(),
+            )
         })
     });
     shared.error = outcome.err();

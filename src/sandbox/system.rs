@@ -22,7 +22,10 @@ pub fn sealed_file(contents: &Blob) -> io::Result<File> {
     let mut file = memory_file()?;
     contents.write_to(&file)?;
     file.rewind()?;
-    rustix::fs::fcntl_add_seals(&file, SealFlags::SHRINK | SealFlags::GROW | SealFlags::FUTURE_WRITE)?;
+    rustix::fs::fcntl_add_seals(
+        &file,
+        SealFlags::SHRINK | SealFlags::GROW | SealFlags::FUTURE_WRITE,
+    )?;
     Ok(file)
 }
 
@@ -51,7 +54,9 @@ pub fn links_statically() -> bool {
     // SAFETY: `confstr` writes at most the given length. Other C libraries write nothing.
     unsafe { libc::confstr(GNU_LIBC_VERSION, buffer.as_mut_ptr().cast(), buffer.len()) };
     let version = CStr::from_bytes_until_nul(&buffer).unwrap_or_default().to_string_lossy();
-    let minor = version.strip_prefix("glibc 2.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+    let minor = version
+        .strip_prefix("glibc 2.")
+        .and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
     minor.is_none_or(|minor| minor >= 34)
 }
 

@@ -37,8 +37,16 @@ impl WarmParent {
     }
 
     /// Returns `None`, having ended the program, if its hook does not answer.
-    pub fn wait_until_ready(self, watch: &mut Watch, gavel: &UnixStream) -> io::Result<Option<Self>> {
-        watch.until(Group { leader: self.child.pid, is_warm: false }, self.socket.as_fd(), gavel)?;
+    pub fn wait_until_ready(
+        self,
+        watch: &mut Watch,
+        gavel: &UnixStream,
+    ) -> io::Result<Option<Self>> {
+        watch.until(
+            Group { leader: self.child.pid, is_warm: false },
+            self.socket.as_fd(),
+            gavel,
+        )?;
         if watch.finished.stopped_by.is_none() && (&self.socket).read_exact(&mut [0]).is_ok() {
             return Ok(Some(self));
         }

@@ -100,7 +100,8 @@ impl<'a> Watch<'a> {
             let timeout = Timespec::try_from(next_look.saturating_duration_since(Instant::now()))
                 .map_err(io::Error::other)?;
             rustix::io::retry_on_intr(|| poll(&mut waiting, Some(&timeout)))?;
-            let [is_done, has_request, has_stderr, has_signal] = waiting.map(|fd| !fd.revents().is_empty());
+            let [is_done, has_request, has_stderr, has_signal] =
+                waiting.map(|fd| !fd.revents().is_empty());
             if has_signal && let Some(guard) = self.signal_guard {
                 guard.decide(group.leader);
             }
@@ -145,8 +146,9 @@ impl<'a> Watch<'a> {
         self.finished.cpu = self.finished.cpu.max(cpu);
         self.measure_memory(&members, is_audit);
         if self.finished.memory > self.limits.memory {
-            self.finished.had_deep_stack =
-                members.iter().any(|process| process.stack().bytes() > self.limits.memory.bytes() / 2);
+            self.finished.had_deep_stack = members
+                .iter()
+                .any(|process| process.stack().bytes() > self.limits.memory.bytes() / 2);
             return Some(Limit::Memory);
         }
         if cpu > self.limits.cpu {
@@ -164,7 +166,8 @@ impl<'a> Watch<'a> {
             return Some(Limit::Disk);
         }
         if let Some(deadline) = self.idle_deadline {
-            self.finished.blocked_on = census::blocked_on(&members).filter(|stream| *stream == Stream::Stdin);
+            self.finished.blocked_on =
+                census::blocked_on(&members).filter(|stream| *stream == Stream::Stdin);
             if self.finished.blocked_on.is_some() || Instant::now() > deadline {
                 return Some(Limit::Cancelled);
             }
@@ -192,12 +195,15 @@ impl<'a> Watch<'a> {
     }
 
     fn measure_memory(&mut self, members: &[Process], is_audit: bool) {
-        let sum =
-            |size: fn(&Process) -> Size| Size::new(members.iter().map(|process| size(process).bytes()).sum());
+        let sum = |size: fn(&Process) -> Size| {
+            Size::new(members.iter().map(|process| size(process).bytes()).sum())
+        };
         let mut memory = members.iter().map(Process::resident).max().unwrap_or_default();
         if members.len() > 1 {
             let with_shared_pages_repeated = sum(Process::resident);
-            if with_shared_pages_repeated > if is_audit { self.finished.memory } else { self.limits.memory } {
+            if with_shared_pages_repeated
+                > if is_audit { self.finished.memory } else { self.limits.memory }
+            {
                 memory = memory.max(sum(Process::proportional));
             }
         }
@@ -221,11 +227,15 @@ impl<'a> Watch<'a> {
     /// Ends the processes that left the group, which only a run without the sandbox can do.
     pub fn end_strays(&mut self) {
         let launcher = getpid().as_raw_pid();
-        while waitid(WaitId::All, WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT)
-            .is_ok()
+        while waitid(
+            WaitId::All,
+            WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT,
+        )
+        .is_ok()
         {
-            let strays =
-                census::all_pids().filter_map(Process::read).filter(|process| process.parent == launcher);
+            let strays = census::all_pids()
+                .filter_map(Process::read)
+                .filter(|process| process.parent == launcher);
             for stray in strays {
                 kill(stray.pid);
                 self.reap(stray.pid);

@@ -14,21 +14,38 @@ use super::project::{Project, normalized};
 use crate::sandbox::system_paths;
 use crate::text::{quote, read_text};
 
-const LANGUAGE_KEYS: [&str; 6] = ["extensions", "compiler", "flags", "include", "run", "time-factor"];
+const LANGUAGE_KEYS: [&str; 6] =
+    ["extensions", "compiler", "flags", "include", "run", "time-factor"];
 /// These widen the sandbox or choose where gavel writes.
-const USER_ONLY: [&str; 10] =
-    ["allow", "allow-write", "env", "no-sandbox", "keep", "json", "junit", "html", "markdown", "csv"];
+const USER_ONLY: [&str; 10] = [
+    "allow",
+    "allow-write",
+    "env",
+    "no-sandbox",
+    "keep",
+    "json",
+    "junit",
+    "html",
+    "markdown",
+    "csv",
+];
 
 /// A place in the file, and what is wrong there.
 type Mistake = (Range<usize>, String);
 
 /// `confine_to` is the project, for a file that may come from a stranger.
-pub(super) fn read(path: &Path, name: String, confine_to: Option<&Project>) -> Result<Layer, String> {
+pub(super) fn read(
+    path: &Path,
+    name: String,
+    confine_to: Option<&Project>,
+) -> Result<Layer, String> {
     let text = read_text(path).map_err(|error| format!("{name}: {error}"))?;
     let mut reader = Reader {
         folder: path.parent().unwrap_or(Path::new("")),
         confine_to,
-        flags: Options::augment_args(Command::new("gavel").no_binary_name(true).disable_help_flag(true)),
+        flags: Options::augment_args(
+            Command::new("gavel").no_binary_name(true).disable_help_flag(true),
+        ),
     };
     reader.layer(&text, name.clone()).map_err(|(span, cause)| {
         let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
@@ -46,16 +63,21 @@ impl Reader<'_> {
     fn layer(&mut self, text: &str, origin: String) -> Result<Layer, Mistake> {
         let table = DeTable::parse(text)
             .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
-        let (mut arguments, mut switched_off, mut extras) = (Vec::new(), Vec::new(), Options::default());
+        let (mut arguments, mut switched_off, mut extras) =
+            (Vec::new(), Vec::new(), Options::default());
         for (key, value) in table.get_ref() {
             let here = |cause| (key.span(), cause);
             match (&**key.get_ref(), value.get_ref()) {
                 ("language", DeValue::Table(languages)) => {
                     for (name, table) in languages {
-                        extras.languages.insert(name.get_ref().to_lowercase(), self.language(table)?);
+                        extras
+                            .languages
+                            .insert(name.get_ref().to_lowercase(), self.language(table)?);
                     }
                 }
-                ("points", value) => extras.points = Some(number(value, "points", 0.0).map_err(here)?),
+                ("points", value) => {
+                    extras.points = Some(number(value, "points", 0.0).map_err(here)?)
+                }
                 (key, value) => {
                     let words = self.arguments(key, value).map_err(here)?;
                     self.parse(&words).map_err(|cause| here(format!("{key}: {cause}")))?;
@@ -77,7 +99,8 @@ impl Reader<'_> {
 
     /// The flags that say what this key and value say.
     fn arguments(&self, key: &str, value: &DeValue) -> Result<Vec<String>, String> {
-        let Some(flag) = self.flags.get_arguments().find(|flag| flag.get_long() == Some(key)) else {
+        let Some(flag) = self.flags.get_arguments().find(|flag| flag.get_long() == Some(key))
+        else {
             return Err(unknown_key(
                 key,
                 self.flags.get_arguments().filter_map(|flag| flag.get_long()).chain(["points"]),
@@ -127,11 +150,15 @@ impl Reader<'_> {
         options.command_lines().for_each(|command| command.folder = self.folder.to_owned());
         let Some(project) = self.confine_to else { return Ok(()) };
         let is_public = |path: &Path| {
-            path.canonicalize().is_ok_and(|real| system_paths().iter().any(|system| real.starts_with(system)))
+            path.canonicalize()
+                .is_ok_and(|real| system_paths().iter().any(|system| real.starts_with(system)))
         };
         let paths = options.named_paths();
         paths.iter().try_for_each(|path| {
-            project.resolve(path).map(drop).or_else(|cause| if is_public(path) { Ok(()) } else { Err(cause) })
+            project
+                .resolve(path)
+                .map(drop)
+                .or_else(|cause| if is_public(path) { Ok(()) } else { Err(cause) })
         })
     }
 
@@ -144,23 +171,34 @@ impl Reader<'_> {
             self.language_key(&mut language, key.get_ref(), value.get_ref())
                 .map_err(|cause| (key.span(), cause))?;
         }
-        let mut holder = Options { languages: [(String::new(), language)].into(), ..Options::default() };
+        let mut holder =
+            Options { languages: [(String::new(), language)].into(), ..Options::default() };
         self.place(&mut holder).map_err(|cause| (table.span(), cause))?;
         Ok(holder.languages.into_values().next().unwrap_or_default())
     }
 
-    fn language_key(&self, language: &mut LanguageOptions, key: &str, value: &DeValue) -> Result<(), String> {
+    fn language_key(
+        &self,
+        language: &mut LanguageOptions,
+        key: &str,
+        value: &DeValue,
+    ) -> Result<(), String> {
         let command = || CommandLine::parse(&shell_words::join(words(value)?));
         match key {
             "extensions" => {
                 language.extensions = Some(
-                    words(value)?.iter().map(|word| word.trim_start_matches('.').to_lowercase()).collect(),
+                    words(value)?
+                        .iter()
+                        .map(|word| word.trim_start_matches('.').to_lowercase())
+                        .collect(),
                 )
             }
             "compiler" => language.compiler = Some(command()?),
             "run" => language.run = Some(command()?),
             "flags" => language.flags = Some(self.with_placed_includes(words(value)?)),
-            "include" => language.include = Some(texts(value)?.into_iter().map(PathBuf::from).collect()),
+            "include" => {
+                language.include = Some(texts(value)?.into_iter().map(PathBuf::from).collect())
+            }
             "time-factor" => language.time_factor = Some(number(value, key, 0.01)?.min(1000.0)),
             _ => return Err(unknown_key(key, LANGUAGE_KEYS.into_iter())),
         }
@@ -173,8 +211,11 @@ impl Reader<'_> {
         let next = || {
             let flag = flags.next()?;
             let Some(attached) = flag.strip_prefix("-I") else { return Some(flag) };
-            let folder =
-                self.folder.join(if attached.is_empty() { flags.next()? } else { attached.to_owned() });
+            let folder = self.folder.join(if attached.is_empty() {
+                flags.next()?
+            } else {
+                attached.to_owned()
+            });
             Some(format!("-I{}", std::path::absolute(&folder).unwrap_or(folder).display()))
         };
         std::iter::from_fn(next).collect()
@@ -184,7 +225,9 @@ impl Reader<'_> {
 fn unknown_key<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.collect();
     let typed = quote(key);
-    match similar::get_close_matches(&*typed.to_lowercase().replace('_', "-"), &known, 1, 0.5).first() {
+    match similar::get_close_matches(&*typed.to_lowercase().replace('_', "-"), &known, 1, 0.5)
+        .first()
+    {
         Some(close) => format!("unknown key `{typed}`; did you mean `{close}`?"),
         None => format!("unknown key `{typed}`; the keys are {}", known.join(", ")),
     }
@@ -213,7 +256,11 @@ fn words(value: &DeValue) -> Result<Vec<String>, String> {
 }
 
 fn number(value: &DeValue, key: &str, least: f64) -> Result<f64, String> {
-    let parsed =
-        texts(value)?.join(" ").trim().parse::<f64>().ok().filter(|number| (least..1e15).contains(number));
+    let parsed = texts(value)?
+        .join(" ")
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .filter(|number| (least..1e15).contains(number));
     parsed.ok_or_else(|| format!("{key} must be a number, at least {least}"))
 }

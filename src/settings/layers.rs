@@ -34,7 +34,13 @@ pub struct Settings {
 
 impl Settings {
     pub fn of_flags(options: Options) -> Settings {
-        Settings { layers: vec![Arc::new(Layer { origin: "flag".to_owned(), options, ..Layer::default() })] }
+        Settings {
+            layers: vec![Arc::new(Layer {
+                origin: "flag".to_owned(),
+                options,
+                ..Layer::default()
+            })],
+        }
     }
 
     /// The first layer that has a value, and where that came from.
@@ -48,9 +54,14 @@ impl Settings {
 
     /// Where a switch was turned on, if it is on.
     pub fn switch(&self, key: &str, is_on: impl Fn(&Options) -> bool) -> Option<&str> {
-        let decides =
-            |layer: &&Arc<Layer>| is_on(&layer.options) || layer.switched_off.iter().any(|off| off == key);
-        self.layers.iter().find(decides).filter(|layer| is_on(&layer.options)).map(|layer| &*layer.origin)
+        let decides = |layer: &&Arc<Layer>| {
+            is_on(&layer.options) || layer.switched_off.iter().any(|off| off == key)
+        };
+        self.layers
+            .iter()
+            .find(decides)
+            .filter(|layer| is_on(&layer.options))
+            .map(|layer| &*layer.origin)
     }
 
     pub fn layers(&self) -> impl Iterator<Item = &Layer> {
@@ -74,8 +85,10 @@ impl Settings {
             spacing: self.get(|o| o.check.comparison.compare).unwrap_or_default(),
             ignore_case: self.switch("ignore-case", |o| o.check.comparison.ignore_case).is_some(),
             tolerance: Tolerance {
-                absolute: self.get(|o| o.check.comparison.abs_tolerance.or(o.check.comparison.tolerance)),
-                relative: self.get(|o| o.check.comparison.rel_tolerance.or(o.check.comparison.tolerance)),
+                absolute: self
+                    .get(|o| o.check.comparison.abs_tolerance.or(o.check.comparison.tolerance)),
+                relative: self
+                    .get(|o| o.check.comparison.rel_tolerance.or(o.check.comparison.tolerance)),
             },
         }
     }
@@ -125,8 +138,9 @@ pub struct Config {
 impl Config {
     /// `typed` are the paths on the command line that are not in `flags`.
     pub fn new(flags: Options, typed: &[PathBuf]) -> Result<Config> {
-        let own_file =
-            user_folders().map(|(settings, _)| settings.join("config.toml")).filter(|path| path.exists());
+        let own_file = user_folders()
+            .map(|(settings, _)| settings.join("config.toml"))
+            .filter(|path| path.exists());
         let own = match &own_file {
             Some(path) => file::read(path, shown_path(path), None).map_err(anyhow::Error::msg)?,
             None => Layer::default(),
@@ -139,7 +153,12 @@ impl Config {
             .for_each(|path| project.add(path));
         let mut base = Settings::of_flags(flags);
         base.layers.push(Arc::new(own));
-        Ok(Config { project, base, files: own_file.into_iter().collect(), folders: HashMap::default() })
+        Ok(Config {
+            project,
+            base,
+            files: own_file.into_iter().collect(),
+            folders: HashMap::default(),
+        })
     }
 
     /// `folder` must be absolute, with no link in the part that the user typed.
@@ -171,9 +190,10 @@ impl Config {
             if path.is_symlink() {
                 self.project.resolve(&path)?;
             }
-            settings
-                .layers
-                .insert(1, Arc::new(file::read(&path, self.project.shown(&path), Some(&self.project))?));
+            settings.layers.insert(
+                1,
+                Arc::new(file::read(&path, self.project.shown(&path), Some(&self.project))?),
+            );
         }
         Ok(settings)
     }

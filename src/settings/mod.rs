@@ -8,8 +8,8 @@ mod project;
 
 pub use layers::{Config, Layer, Settings};
 pub use options::{
-    CheckOptions, ChoiceOptions, CommandLine, CompareOptions, LanguageOptions, LimitOptions, Options,
-    ReportOptions, SandboxOptions, SolutionOptions,
+    CheckOptions, ChoiceOptions, CommandLine, CompareOptions, LanguageOptions, LimitOptions,
+    Options, ReportOptions, SandboxOptions, SolutionOptions,
 };
 pub use pattern::Pattern;
 pub use project::{Project, normalized, user_folders};

@@ -225,7 +225,8 @@ impl CommandLine {
         let value_start = if word.starts_with('-') { word.find('=')? + 1 } else { 0 };
         let (flag, value) = word.split_at(value_start);
         let path = self.folder.join(value);
-        (!value.is_empty() && (index > 0 || value.contains('/')) && path.exists()).then_some((flag, path))
+        (!value.is_empty() && (index > 0 || value.contains('/')) && path.exists())
+            .then_some((flag, path))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
@@ -246,7 +247,8 @@ impl Options {
     pub(super) fn read_paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let SolutionOptions { solution, solutions, reference, .. } = &mut self.solution;
         let CheckOptions { checker, interactor, validator, .. } = &mut self.check;
-        let included = self.languages.values_mut().flat_map(|language| language.include.iter_mut().flatten());
+        let included =
+            self.languages.values_mut().flat_map(|language| language.include.iter_mut().flatten());
         let allowed = self.sandbox.allow.iter_mut().chain(&mut self.sandbox.allow_write);
         [solutions, reference, checker, interactor, validator]
             .into_iter()
@@ -287,12 +289,12 @@ impl LanguageOptions {
 
     /// The keys that are set, with their values.
     pub fn described(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let command =
-            |command: &Option<CommandLine>| command.as_ref().map(|command| shell_words::join(&command.words));
-        let include = self
-            .include
-            .as_ref()
-            .map(|folders| shell_words::join(folders.iter().map(|folder| folder.to_string_lossy())));
+        let command = |command: &Option<CommandLine>| {
+            command.as_ref().map(|command| shell_words::join(&command.words))
+        };
+        let include = self.include.as_ref().map(|folders| {
+            shell_words::join(folders.iter().map(|folder| folder.to_string_lossy()))
+        });
         [
             ("extensions", self.extensions.as_ref().map(shell_words::join)),
             ("compiler", command(&self.compiler)),

@@ -22,15 +22,16 @@ pub struct Match<'a> {
 impl Pattern {
     pub fn parse(text: &str) -> Result<Pattern, String> {
         let text = text.trim_start_matches("./");
-        let stays_inside = Path::new(text).components().all(|part| matches!(part, Component::Normal(_)));
+        let stays_inside =
+            Path::new(text).components().all(|part| matches!(part, Component::Normal(_)));
         match text.split_once("{}") {
             Some((before, after)) if stays_inside && !after.contains("{}") => {
                 Ok(Pattern { before: before.to_owned(), after: after.to_owned() })
             }
-            _ => {
-                Err("expected a name with one {} for the shared part and no `..`, such as 'q{}.txt'"
-                    .to_owned())
-            }
+            _ => Err(
+                "expected a name with one {} for the shared part and no `..`, such as 'q{}.txt'"
+                    .to_owned(),
+            ),
         }
     }
 
@@ -49,8 +50,10 @@ impl Pattern {
     }
 
     pub fn fill(&self, found: &Match) -> PathBuf {
-        OsStr::from_bytes(&[found.base, self.before.as_bytes(), found.shared, self.after.as_bytes()].concat())
-            .into()
+        OsStr::from_bytes(
+            &[found.base, self.before.as_bytes(), found.shared, self.after.as_bytes()].concat(),
+        )
+        .into()
     }
 }
 

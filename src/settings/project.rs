@@ -20,8 +20,11 @@ pub struct Project {
 impl Project {
     pub fn here() -> io::Result<Project> {
         let current = std::env::current_dir()?;
-        let top =
-            current.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&current).to_owned();
+        let top = current
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())
+            .unwrap_or(&current)
+            .to_owned();
         Ok(Project { current, top, named: Vec::new(), archives: Vec::new() })
     }
 
@@ -77,7 +80,8 @@ impl Project {
 
     /// A canonical path as the user would type it.
     pub fn relative(&self, path: &Path) -> PathBuf {
-        let shared = self.current.ancestors().enumerate().find(|(_, ancestor)| path.starts_with(ancestor));
+        let shared =
+            self.current.ancestors().enumerate().find(|(_, ancestor)| path.starts_with(ancestor));
         match shared.filter(|_| path.starts_with(&self.top) && self.archive_of(path).is_none()) {
             Some((steps, ancestor)) => normalized(
                 &std::iter::repeat_n("..", steps)

@@ -61,8 +61,13 @@ impl Search<'_> {
     }
 
     /// Calls `goes_on` with each round that did not pass. Returns how many did.
-    pub(super) fn each_seed(&self, bounds: Bounds, goes_on: impl Fn(u64, Found) -> bool + Sync) -> u64 {
-        let (next, end, passed) = (AtomicU64::new(0), AtomicU64::new(bounds.count), AtomicU64::new(0));
+    pub(super) fn each_seed(
+        &self,
+        bounds: Bounds,
+        goes_on: impl Fn(u64, Found) -> bool + Sync,
+    ) -> u64 {
+        let (next, end, passed) =
+            (AtomicU64::new(0), AtomicU64::new(bounds.count), AtomicU64::new(0));
         self.judge.pool.broadcast(|_| {
             let mut worker = Worker::new(self.judge);
             while !self.stop.is_requested()
@@ -96,7 +101,11 @@ impl Search<'_> {
             (None, None) => Err("there is no generator".to_owned()),
         };
         let served = generated.and_then(|input| {
-            if self.rules.raw_input { Ok(input) } else { input.served().map_err(|error| error.to_string()) }
+            if self.rules.raw_input {
+                Ok(input)
+            } else {
+                input.served().map_err(|error| error.to_string())
+            }
         });
         served.map_or_else(
             |cause| Found::JudgeError(seed, cause),
@@ -130,13 +139,22 @@ impl Search<'_> {
             Err(cause) => return Found::JudgeError(seed, cause),
         };
         for &solution in solutions {
-            let result =
-                worker.judge(&Trial { answer: answer.as_ref(), solution: Some(solution), ..trial }).result;
+            let result = worker
+                .judge(&Trial { answer: answer.as_ref(), solution: Some(solution), ..trial })
+                .result;
             match result.verdict {
                 // With nothing to check against, only the limits are tested.
                 Verdict::Ac | Verdict::Na | Verdict::Skip => {}
                 Verdict::Je => return Found::JudgeError(seed, result.message.unwrap_or_default()),
-                _ => return Found::Failure(Box::new(Finding { seed, solution, input, answer, result })),
+                _ => {
+                    return Found::Failure(Box::new(Finding {
+                        seed,
+                        solution,
+                        input,
+                        answer,
+                        result,
+                    }));
+                }
             }
         }
         Found::Nothing

@@ -61,31 +61,39 @@ impl Search<'_> {
         let mut resume_at = 0;
         while has_time() {
             (self.listener)(Event::Status(&format!("shrinking, now {} bytes", best.input.size())));
-            let Some(text) =
-                best.input.bytes().ok().and_then(|bytes| String::from_utf8(bytes.into_owned()).ok())
+            let Some(text) = best
+                .input
+                .bytes()
+                .ok()
+                .and_then(|bytes| String::from_utf8(bytes.into_owned()).ok())
             else {
                 break;
             };
-            let parse =
-                |input: &Blob| self.rules.problem.map(|problem| problem.parse(input, &mut Pace::unlimited()));
+            let parse = |input: &Blob| {
+                self.rules.problem.map(|problem| problem.parse(input, &mut Pace::unlimited()))
+            };
             let instance = parse(&best.input).and_then(Result::ok);
-            let candidates =
-                instance.as_ref().map_or_else(|| simpler::of_text(&text), |instance| instance.simpler());
-            let smaller = candidates.enumerate().skip(resume_at).take_while(|_| has_time()).find_map(
-                |(index, candidate)| {
+            let candidates = instance
+                .as_ref()
+                .map_or_else(|| simpler::of_text(&text), |instance| instance.simpler());
+            let smaller = candidates
+                .enumerate()
+                .skip(resume_at)
+                .take_while(|_| has_time())
+                .find_map(|(index, candidate)| {
                     // Each step must gain something, so that shrinking ends.
                     let is_new = weight(&candidate) < weight(&text)
                         && tried.insert(blake3::hash(candidate.as_bytes()));
-                    let input = Some(Blob::from(candidate))
-                        .filter(|input| is_new && parse(input).is_none_or(|parsed| parsed.is_ok()))?;
+                    let input = Some(Blob::from(candidate)).filter(|input| {
+                        is_new && parse(input).is_none_or(|parsed| parsed.is_ok())
+                    })?;
                     match self.try_input(&mut worker, best.seed, input, &[best.solution]) {
                         Found::Failure(other) if other.result.verdict == best.result.verdict => {
                             Some((index, *other))
                         }
                         _ => None,
                     }
-                },
-            );
+                });
             match smaller {
                 Some((index, other)) => {
                     (resume_at, best) = (if text.len() > 1000 { index } else { 0 }, other)

@@ -84,14 +84,15 @@ impl Table {
     }
 
     fn cuts(&self) -> Vec<Cut> {
-        let (count, shifted) = (self.0.len(), |span: Range<usize>, by: usize| span.start + by..span.end + by);
+        let (count, shifted) =
+            (self.0.len(), |span: Range<usize>, by: usize| span.start + by..span.end + by);
         // The first line is often a header, of the same shape as what follows or not.
         let mut cuts: Vec<Cut> =
             spans(count.saturating_sub(1)).map(|span| Cut::Lines(shifted(span, 1))).collect();
         // One test of several in a file starts with a short line, and ends before the next like it.
         for start in (1..count).take(2000) {
-            let ends =
-                (start + 2..=count).filter(|&end| end == count || self.0[end].len() == self.0[start].len());
+            let ends = (start + 2..=count)
+                .filter(|&end| end == count || self.0[end].len() == self.0[start].len());
             cuts.extend(
                 ends.take(if self.0[start].len() <= 3 && count < 400 { 3 } else { 0 })
                     .map(|end| Cut::Lines(start..end)),
@@ -110,7 +111,9 @@ impl Table {
             if first.len() == block.len() || first.len() == 1 && first[0].len() == block.len() {
                 cuts.extend(spans(block.len()).map(|span| Cut::Square(block.clone(), span)));
             }
-            for (index, token) in first.iter().enumerate().take(4).filter(|(_, token)| token.len() > 1) {
+            for (index, token) in
+                first.iter().enumerate().take(4).filter(|(_, token)| token.len() > 1)
+            {
                 cuts.extend(
                     spans(token.chars().count())
                         .skip(1)
@@ -156,7 +159,11 @@ impl Table {
             .filter(|_| size > 1 && matches!(cut, Cut::Lines(_)))
             .and_then(|count| lowered(&[*count], 1));
         let groups = counts.chunks(1).chain(counts.get(..2));
-        groups.filter_map(|counts| lowered(counts, size)).chain(by_one).chain([Vec::new()]).collect()
+        groups
+            .filter_map(|counts| lowered(counts, size))
+            .chain(by_one)
+            .chain([Vec::new()])
+            .collect()
     }
 
     fn with(&self, cut: &Cut, recount: Vec<(Place, i128)>) -> Table {
@@ -177,9 +184,9 @@ impl Table {
             Cut::Tokens(block, span) => {
                 lines[block.clone()].iter_mut().for_each(|line| drop(line.drain(span.clone())))
             }
-            Cut::Characters(block, index, span) => {
-                lines[block.clone()].iter_mut().for_each(|line| cut_characters(&mut line[*index], span))
-            }
+            Cut::Characters(block, index, span) => lines[block.clone()]
+                .iter_mut()
+                .for_each(|line| cut_characters(&mut line[*index], span)),
             Cut::Square(block, span) => {
                 for line in &mut lines[block.clone()] {
                     if line.len() == block.len() {

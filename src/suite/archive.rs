@@ -18,17 +18,23 @@ const ALWAYS_ALLOWED: Size = Size::mib(512);
 const NEVER_ABOVE: Size = Size::mib(8192);
 
 pub(super) fn is_archive(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip") || extension == "kpp")
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("zip") || extension == "kpp")
         && path.is_file()
 }
 
 pub(super) fn unpack(path: &Path) -> Result<TempDir> {
     let file = File::open(path)?;
-    let limit = Size::new(file.metadata()?.len().saturating_mul(RATIO)).clamp(ALWAYS_ALLOWED, NEVER_ABOVE);
-    let too_large = || format!("it expands past the limit of {limit}; unpack it yourself if you trust it");
+    let limit =
+        Size::new(file.metadata()?.len().saturating_mul(RATIO)).clamp(ALWAYS_ALLOWED, NEVER_ABOVE);
+    let too_large =
+        || format!("it expands past the limit of {limit}; unpack it yourself if you trust it");
     let mut archive = zip::ZipArchive::new(BufReader::new(file))?;
     ensure!(archive.len() <= MOST_ENTRIES, "it has more than {MOST_ENTRIES} entries");
-    ensure!(archive.decompressed_size().is_none_or(|size| size <= limit.bytes().into()), too_large());
+    ensure!(
+        archive.decompressed_size().is_none_or(|size| size <= limit.bytes().into()),
+        too_large()
+    );
     let folder = crate::sandbox::private_folder()?;
     let (mut room, mut links) = (limit.bytes(), Vec::new());
     for index in 0..archive.len() {
@@ -59,7 +65,8 @@ pub(super) fn unpack(path: &Path) -> Result<TempDir> {
     }
     // Last, and into folders that already exist, so that nothing is written through a link.
     for (destination, link) in links {
-        std::os::unix::fs::symlink(destination, link).context("a link clashes with another entry")?;
+        std::os::unix::fs::symlink(destination, link)
+            .context("a link clashes with another entry")?;
     }
     Ok(folder)
 }
@@ -69,6 +76,10 @@ fn inside(name: &str) -> Result<PathBuf> {
     if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
         bail!("entry {} leads outside the archive, which not even --allow permits", quote(name));
     }
-    ensure!(path.components().count() <= DEEPEST, "entry {} is nested more than {DEEPEST} deep", quote(name));
+    ensure!(
+        path.components().count() <= DEEPEST,
+        "entry {} is nested more than {DEEPEST} deep",
+        quote(name)
+    );
     Ok(path)
 }

@@ -22,10 +22,12 @@ impl Suite {
             let origin = origin.unwrap_or("default").to_owned();
             described.extend(value.map(|value| Setting { key: key.to_owned(), value, origin }));
         };
-        let origin =
-            |is_set: fn(&Options) -> bool| settings.find(|o| is_set(o).then_some(())).map(|found| found.1);
+        let origin = |is_set: fn(&Options) -> bool| {
+            settings.find(|o| is_set(o).then_some(())).map(|found| found.1)
+        };
         let name = |id: Option<ProgramId>| id.map(|id| self.program(id).name.to_string());
-        let solutions_origin = origin(|o| o.solution.names_a_solution()).or(rules.package.map(|_| "package"));
+        let solutions_origin =
+            origin(|o| o.solution.names_a_solution()).or(rules.package.map(|_| "package"));
         rules.solutions.iter().for_each(|&id| add("solution", name(Some(id)), solutions_origin));
         add("problem", rules.problem.map(word), origin(|o| o.solution.problem.is_some()));
         add("reference", name(rules.reference), origin(|o| o.solution.reference.is_some()));
@@ -35,9 +37,11 @@ impl Suite {
             origin(|o| o.solution.language.is_some()),
         );
         match rules.time_limit {
-            Some(limit) => {
-                add("time-limit", Some(show_duration(limit)), origin(|o| o.limits.time_limit.is_some()))
-            }
+            Some(limit) => add(
+                "time-limit",
+                Some(show_duration(limit)),
+                origin(|o| o.limits.time_limit.is_some()),
+            ),
             None => add(
                 "time-limit",
                 Some("derived from the slowest accepted submission".to_owned()),
@@ -58,7 +62,11 @@ impl Suite {
         add("interactor", name(rules.interactor), origin(|o| o.check.interactor.is_some()));
         add("validator", name(rules.validator), origin(|o| o.check.validator.is_some()));
         let has_tool = rules.checker.or(rules.interactor).or(rules.validator).is_some();
-        add("protocol", has_tool.then(|| word(rules.protocol)), origin(|o| o.check.protocol.is_some()));
+        add(
+            "protocol",
+            has_tool.then(|| word(rules.protocol)),
+            origin(|o| o.check.protocol.is_some()),
+        );
         add(
             "score-unit",
             settings.get(|o| o.check.score_unit).map(word),
@@ -71,12 +79,16 @@ impl Suite {
             add(
                 "abs-tolerance",
                 error(tolerance.absolute),
-                origin(|o| o.check.comparison.abs_tolerance.or(o.check.comparison.tolerance).is_some()),
+                origin(|o| {
+                    o.check.comparison.abs_tolerance.or(o.check.comparison.tolerance).is_some()
+                }),
             );
             add(
                 "rel-tolerance",
                 error(tolerance.relative),
-                origin(|o| o.check.comparison.rel_tolerance.or(o.check.comparison.tolerance).is_some()),
+                origin(|o| {
+                    o.check.comparison.rel_tolerance.or(o.check.comparison.tolerance).is_some()
+                }),
             );
         }
         add(
@@ -106,24 +118,27 @@ impl Suite {
         switch("no-sandbox", |o| o.sandbox.no_sandbox);
         for layer in settings.layers() {
             let (options, origin) = (&layer.options, Some(&*layer.origin));
-            options.sandbox.allow.iter().for_each(|path| add("allow", Some(shown_path(path)), origin));
+            options
+                .sandbox
+                .allow
+                .iter()
+                .for_each(|path| add("allow", Some(shown_path(path)), origin));
             options
                 .sandbox
                 .allow_write
                 .iter()
                 .for_each(|path| add("allow-write", Some(shown_path(path)), origin));
             // A value may be a secret.
-            options
-                .sandbox
-                .env
-                .iter()
-                .for_each(|variable| add("env", variable.split('=').next().map(str::to_owned), origin));
+            options.sandbox.env.iter().for_each(|variable| {
+                add("env", variable.split('=').next().map(str::to_owned), origin)
+            });
             options.reports.hide.iter().for_each(|glob| add("hide", Some(glob.clone()), origin));
         }
         for (name, language) in settings.languages() {
             for (key, value) in language.described() {
-                let is_set =
-                    |o: &Options| o.languages.get(&name)?.described().find(|other| other.0 == key).map(drop);
+                let is_set = |o: &Options| {
+                    o.languages.get(&name)?.described().find(|other| other.0 == key).map(drop)
+                };
                 add(
                     &format!("language.{name}.{key}"),
                     Some(value),

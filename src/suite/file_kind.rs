@@ -16,14 +16,20 @@ pub enum FileKind {
 }
 
 const EXTENSIONS: [(FileKind, &str); 4] = [
-    (FileKind::Litter, "bak orig swp swo tmp o obj d gch exe dll so dylib class jar pyc pdb ilk hi"),
+    (
+        FileKind::Litter,
+        "bak orig swp swo tmp o obj d gch exe dll so dylib class jar pyc pdb ilk hi",
+    ),
     (
         FileKind::Code,
         "c cc cpp cxx c++ h hh hpp hxx h++ inc inl ipp tcc tpp def rs go java kt scala py py2 py3 js mjs cjs ts \
          cs fs hs ml pas pp rb php pl lua nim zig swift awk sh bash bat cmd ps1 ctd viva mk cmake",
     ),
     (FileKind::Document, "pdf doc docx odt rtf tex rst png jpg jpeg gif svg webp css lock"),
-    (FileKind::Structured, "json yaml yml toml xml ini cfg conf properties iml md markdown html htm"),
+    (
+        FileKind::Structured,
+        "json yaml yml toml xml ini cfg conf properties iml md markdown html htm",
+    ),
 ];
 /// With no extension, or with that of plain text or a structured file.
 const DOCUMENT_NAMES: &str = "readme license licence copying changelog notes todo statement problem editorial \

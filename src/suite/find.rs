@@ -20,7 +20,10 @@ impl Suite {
     /// A suite with no cases yet, under the settings of the working folder.
     pub fn empty(config: &mut Config) -> Result<Suite> {
         let here = config.project.current().to_owned();
-        Ok(Suite { settings: config.at(&here).map_err(anyhow::Error::msg)?, ..Suite::blank(config) })
+        Ok(Suite {
+            settings: config.at(&here).map_err(anyhow::Error::msg)?,
+            ..Suite::blank(config)
+        })
     }
 
     fn blank(config: &Config) -> Suite {
@@ -45,8 +48,15 @@ impl Suite {
         let (mut suite, mut walk) = (Suite::blank(&config), Walk::default());
         for path in paths {
             let before = walk.found.len();
-            suite.search(&normalized(path), &mut walk, &mut config).with_context(|| shown_path(path))?;
-            ensure!(walk.found.len() > before, "no cases found in {}{}", shown_path(path), files_seen(&walk));
+            suite
+                .search(&normalized(path), &mut walk, &mut config)
+                .with_context(|| shown_path(path))?;
+            ensure!(
+                walk.found.len() > before,
+                "no cases found in {}{}",
+                shown_path(path),
+                files_seen(&walk)
+            );
         }
         if paths.is_empty() {
             suite.search_by_default(&mut walk, &mut config)?;
@@ -85,7 +95,11 @@ impl Suite {
         let named = name.map_or(real.clone(), |name| real.join(name));
         if let Some(root) = package.filter(|root| package::keeps_cases_at(root, &named)) {
             let typed = if root == real { folder } else { config.project.relative(root) };
-            walk.add(&typed, root.to_owned(), Kind::Package { only: (root != named).then_some(named) });
+            walk.add(
+                &typed,
+                root.to_owned(),
+                Kind::Package { only: (root != named).then_some(named) },
+            );
             self.roots.push(typed);
             return Ok(());
         }
@@ -97,7 +111,8 @@ impl Suite {
         let (found, warnings) = (walk.found.len(), walk.warnings.len());
         self.walk(&folder, Reach::Beside, walk, config);
         let is_named = |found: &Found| {
-            let is_answer = matches!(&found.kind, Kind::Case(Partner::Answer(answer)) if answer == path);
+            let is_answer =
+                matches!(&found.kind, Kind::Case(Partner::Answer(answer)) if answer == path);
             found.path == path || is_answer || found.name() == path.as_os_str().as_bytes()
         };
         let chosen: Vec<Found> = walk.found.drain(found..).filter(is_named).collect();
@@ -126,7 +141,10 @@ impl Suite {
         // Answers may lie in a folder beside the root.
         let walked = &walk.folders[known..];
         self.shallow_roots.extend(
-            walked.iter().filter(|folder| reach == Reach::Beside || !folder.starts_with(&walked[0])).cloned(),
+            walked
+                .iter()
+                .filter(|folder| reach == Reach::Beside || !folder.starts_with(&walked[0]))
+                .cloned(),
         );
     }
 
@@ -175,7 +193,8 @@ impl Suite {
         }
         found.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
         // Where two inputs differ only in their extensions, they keep them.
-        for twins in found.chunk_by_mut(|a, b| a.name() == b.name()).filter(|twins| twins.len() > 1) {
+        for twins in found.chunk_by_mut(|a, b| a.name() == b.name()).filter(|twins| twins.len() > 1)
+        {
             twins.iter_mut().for_each(|found| found.suffix_len = 0);
         }
         let base = config.base.clone();
@@ -205,10 +224,9 @@ impl Suite {
                     (rules(), None, None)
                 }
                 Kind::Case(Partner::Fault(cause)) => (rules(), None, Some(cause)),
-                Kind::Package { .. } => match config
-                    .at(folder)
-                    .and_then(|settings| self.add_package(&found.path, &parts[&found.path], &settings))
-                {
+                Kind::Package { .. } => match config.at(folder).and_then(|settings| {
+                    self.add_package(&found.path, &parts[&found.path], &settings)
+                }) {
                     Ok(()) => continue,
                     Err(cause) => (Err(cause), None, None),
                 },
@@ -220,7 +238,8 @@ impl Suite {
                     None => (
                         fallback
                             .insert(Arc::new(
-                                self.rules(&base, None).map_err(|_| anyhow::Error::msg(cause.clone()))?,
+                                self.rules(&base, None)
+                                    .map_err(|_| anyhow::Error::msg(cause.clone()))?,
                             ))
                             .clone(),
                         Some(cause),
@@ -249,7 +268,8 @@ impl Suite {
         for (_, origin) in self.cases.iter().filter_map(|case| case.rules.points.as_ref()) {
             *counts.entry(origin.clone()).or_default() += 1.0;
         }
-        let is_scored = |case: &Case| case.group.is_some_and(|group| self.groups[group].aggregate.is_some());
+        let is_scored =
+            |case: &Case| case.group.is_some_and(|group| self.groups[group].aggregate.is_some());
         for case in self.cases.iter_mut().filter(|case| !is_scored(case)) {
             case.worth = match &case.rules.points {
                 Some((points, origin)) => Worth::Share(points / counts[origin]),
@@ -283,14 +303,18 @@ impl DefaultPlaces {
         if let Some(named) = named {
             solutions.extend(named.solution.iter().map(|path| normalized(path)));
             solutions.extend(
-                named.command.iter().filter_map(|command| Some(normalized(&command.paths().last()?))),
+                named
+                    .command
+                    .iter()
+                    .filter_map(|command| Some(normalized(&command.paths().last()?))),
             );
         }
         let folder_of = |file: &PathBuf| {
             if file.is_dir() { file.clone() } else { normalized(file.parent().unwrap_or(file)) }
         };
-        let usual =
-            |folder: &Path| DEFAULT_FOLDERS.map(|name| (normalized(&folder.join(name)), Reach::Everything));
+        let usual = |folder: &Path| {
+            DEFAULT_FOLDERS.map(|name| (normalized(&folder.join(name)), Reach::Everything))
+        };
         let mut places = usual(Path::new(".")).to_vec();
         for folder in solutions.iter().map(folder_of).chain(named.map(|_| ".".into())) {
             places.extend(usual(&folder));
@@ -338,7 +362,8 @@ impl DefaultPlaces {
 /// starts. Beside the sources, it is named after its own, which tells it from another problem's.
 pub fn stress_place(settings: &Settings, config: &mut Config) -> (PathBuf, String) {
     let defaults = DefaultPlaces::new(settings);
-    let with_cases = defaults.places.iter().find(|place| !defaults.peek(place, config).found.is_empty());
+    let with_cases =
+        defaults.places.iter().find(|place| !defaults.peek(place, config).found.is_empty());
     match with_cases {
         Some((folder, Reach::Beside)) => {
             let stem = defaults.solutions.first().and_then(|solution| solution.file_stem());
@@ -364,14 +389,18 @@ fn leave_out_other_problems(walk: &mut Walk, solutions: &[PathBuf]) {
     let is_finding_of_another = |found: &Found| {
         let name = found.path.file_name().unwrap_or_default().to_string_lossy();
         let Some((owner, _)) = name.split_once("-stress-") else { return false };
-        let is_its_source =
-            |path: PathBuf| path.file_stem() == Some(owner.as_ref()) && FileKind::of(&path) == FileKind::Code;
-        let entries = std::fs::read_dir(found.path.with_file_name(".")).into_iter().flatten().flatten();
-        !stems.contains(std::ffi::OsStr::new(owner)) && entries.map(|entry| entry.path()).any(is_its_source)
+        let is_its_source = |path: PathBuf| {
+            path.file_stem() == Some(owner.as_ref()) && FileKind::of(&path) == FileKind::Code
+        };
+        let entries =
+            std::fs::read_dir(found.path.with_file_name(".")).into_iter().flatten().flatten();
+        !stems.contains(std::ffi::OsStr::new(owner))
+            && entries.map(|entry| entry.path()).any(is_its_source)
     };
     if walk.found.iter().any(is_own) {
         let before = walk.found.len();
-        walk.found.retain(|found| is_own(found) || !has_source(found) && !is_finding_of_another(found));
+        walk.found
+            .retain(|found| is_own(found) || !has_source(found) && !is_finding_of_another(found));
         if walk.found.len() < before {
             let left_out = plural(before - walk.found.len(), "case");
             walk.warnings.push(format!(

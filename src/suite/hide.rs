@@ -43,8 +43,8 @@ fn has_wildcard(part: Component) -> bool {
 fn resolved(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let mut folders = path.ancestors().filter(|above| above.is_dir());
-    let real =
-        folders.find_map(|folder| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)));
+    let real = folders
+        .find_map(|folder| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)));
     real.map_or(path.clone(), |real| real.components().collect())
 }
 
@@ -72,7 +72,11 @@ impl HideGlob {
     }
 
     pub(super) fn of_layer(text: &str, layer: &Layer, is_users_own: bool) -> Result<HideGlob> {
-        HideGlob::new(text, layer.folder.clone().map(|folder| (layer.origin.clone(), folder)), !is_users_own)
+        HideGlob::new(
+            text,
+            layer.folder.clone().map(|folder| (layer.origin.clone(), folder)),
+            !is_users_own,
+        )
     }
 
     fn new(text: &str, file: Option<(String, PathBuf)>, must_match: bool) -> Result<HideGlob> {
@@ -86,12 +90,19 @@ impl HideGlob {
         for pattern in [pattern.clone(), pattern.join("**")] {
             as_path.add(GlobBuilder::new(&shown_path(&pattern)).build()?);
         }
-        Ok(HideGlob { text: text.to_owned(), file, must_match, anywhere, as_path: as_path.build()? })
+        Ok(HideGlob {
+            text: text.to_owned(),
+            file,
+            must_match,
+            anywhere,
+            as_path: as_path.build()?,
+        })
     }
 
     pub fn matches(&self, place: &Place) -> bool {
         // `secret` may name any folder above a case, but `t*` must not match `/tmp`.
-        let starts_with_wildcard = Path::new(&self.text).components().next().is_some_and(has_wildcard);
+        let starts_with_wildcard =
+            Path::new(&self.text).components().next().is_some_and(has_wildcard);
         let wider = if starts_with_wildcard { &place.inner } else { &place.absolute };
         self.anywhere.matches_path(&place.shown)
             || self.anywhere.matches_path(wider)
@@ -108,8 +119,8 @@ impl HideGlob {
             };
             WalkDir::new(root).into_iter().filter_entry(is_wanted).flatten()
         });
-        for entry in
-            entries.filter(|entry| FileKind::of_name(entry.file_name().as_encoded_bytes()).may_be_case())
+        for entry in entries
+            .filter(|entry| FileKind::of_name(entry.file_name().as_encoded_bytes()).may_be_case())
         {
             let top = config.project.top().to_owned();
             let is_match = |file: &Path| {
@@ -127,7 +138,9 @@ impl HideGlob {
             }
         }
         match &self.file {
-            Some((name, _)) => bail!("{name}: hide = {} matches no case, so nothing was shown", self.text),
+            Some((name, _)) => {
+                bail!("{name}: hide = {} matches no case, so nothing was shown", self.text)
+            }
             None => bail!("--hide {} matches no case, so nothing was shown", self.text),
         }
     }
@@ -139,11 +152,15 @@ pub(super) fn mark_hidden(suite: &mut Suite, config: &mut Config) -> Result<()> 
     for case in suite.cases.iter_mut().filter(|case| !case.rules.hide.is_empty()) {
         let files = case.answer.iter().chain([&case.input]).map(|file| suite.project.shown(file));
         let shown = files.chain([case.name.to_string()]);
-        let places = Vec::from_iter(shown.map(|shown| Place::new(Path::new(&shown), suite.project.top())));
+        let places =
+            Vec::from_iter(shown.map(|shown| Place::new(Path::new(&shown), suite.project.top())));
         for glob in &case.rules.hide {
             let is_match = places.iter().any(|place| glob.matches(place));
             case.is_hidden |= is_match;
-            match globs.iter_mut().find(|(known, _)| (&known.text, &known.file) == (&glob.text, &glob.file)) {
+            match globs
+                .iter_mut()
+                .find(|(known, _)| (&known.text, &known.file) == (&glob.text, &glob.file))
+            {
                 Some((_, has_matched)) => *has_matched |= is_match,
                 None => globs.push((glob.clone(), is_match)),
             }
@@ -153,10 +170,9 @@ pub(super) fn mark_hidden(suite: &mut Suite, config: &mut Config) -> Result<()> 
     let outside = beside_roots.filter(|root| !root.starts_with(suite.project.top()));
     let mut roots = vec![suite.project.top().to_owned()];
     // The rest of a folder of cases lies beside the part that was named.
-    roots.extend(
-        outside
-            .filter_map(|root| root.parent().filter(|parent| parent.parent().is_some()).map(Path::to_owned)),
-    );
+    roots.extend(outside.filter_map(|root| {
+        root.parent().filter(|parent| parent.parent().is_some()).map(Path::to_owned)
+    }));
     for (glob, _) in globs.iter().filter(|(glob, has_matched)| glob.must_match && !has_matched) {
         glob.require_case_under(&roots, config)?;
     }

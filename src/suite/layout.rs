@@ -109,7 +109,8 @@ pub(super) enum Rule {
 }
 
 impl Rule {
-    pub const ALL: [Rule; 4] = [Rule::ExtensionOrFolder, Rule::WholeWord, Rule::PartOfWord, Rule::SameStem];
+    pub const ALL: [Rule; 4] =
+        [Rule::ExtensionOrFolder, Rule::WholeWord, Rule::PartOfWord, Rule::SameStem];
 }
 
 /// A file's name, taken apart.
@@ -156,7 +157,8 @@ impl<'a> Name<'a> {
                 }
             }
             Rule::WholeWord | Rule::PartOfWord => {
-                let words = if rule == Rule::WholeWord { self.whole_words() } else { self.word_parts() };
+                let words =
+                    if rule == Rule::WholeWord { self.whole_words() } else { self.word_parts() };
                 for (word, at) in words.into_iter().filter(|(word, at)| self.allows(word, at)) {
                     found(word, [&self.stem[..at.start], EITHER, &self.stem[at.end..]]);
                 }
@@ -180,7 +182,9 @@ impl<'a> Name<'a> {
     /// `zoom_out.in` and `in/zoom_out.txt` are inputs, whatever else their names hold.
     fn allows(&self, word: &Word, at: &Range<usize>) -> bool {
         match self.extension.or(self.folder) {
-            Some(outer) if outer.side != word.side => self.extension.is_none() && self.starts_extension(at),
+            Some(outer) if outer.side != word.side => {
+                self.extension.is_none() && self.starts_extension(at)
+            }
             _ => true,
         }
     }
@@ -191,25 +195,30 @@ impl<'a> Name<'a> {
 
     fn words_at(&self, start: usize) -> impl Iterator<Item = (&'static Word, Range<usize>)> {
         WORDS.iter().map(move |word| (word, start..start + word.text.len())).filter(|(word, at)| {
-            self.stem.get(at.clone()).is_some_and(|text| text.eq_ignore_ascii_case(word.text.as_bytes()))
+            self.stem
+                .get(at.clone())
+                .is_some_and(|text| text.eq_ignore_ascii_case(word.text.as_bytes()))
         })
     }
 
     /// A word ends where the letters do, or where a capital follows a small letter.
     fn whole_words(&self) -> Vec<(&'static Word, Range<usize>)> {
-        let is_boundary =
-            |at: usize| match (at.checked_sub(1).map(|before| self.stem[before]), self.stem.get(at)) {
-                (Some(before), Some(after))
-                    if before.is_ascii_alphabetic() && after.is_ascii_alphabetic() =>
-                {
-                    before.is_ascii_lowercase() && after.is_ascii_uppercase()
-                }
-                _ => true,
-            };
+        let is_boundary = |at: usize| match (
+            at.checked_sub(1).map(|before| self.stem[before]),
+            self.stem.get(at),
+        ) {
+            (Some(before), Some(after))
+                if before.is_ascii_alphabetic() && after.is_ascii_alphabetic() =>
+            {
+                before.is_ascii_lowercase() && after.is_ascii_uppercase()
+            }
+            _ => true,
+        };
         let starts = (0..self.stem.len())
             .filter(|&start| self.stem[start].is_ascii_alphabetic() && is_boundary(start));
-        let mut words: Vec<_> =
-            starts.filter_map(|start| self.words_at(start).find(|(_, at)| is_boundary(at.end))).collect();
+        let mut words: Vec<_> = starts
+            .filter_map(|start| self.words_at(start).find(|(_, at)| is_boundary(at.end)))
+            .collect();
         // `output` is no word of its own in `expected_output`.
         words.dedup_by(|later, earlier| later.1.start < earlier.1.end);
         words
@@ -228,14 +237,19 @@ impl<'a> Name<'a> {
         words.retain(|(word, at)| !word.is_weak && self.allows(word, at));
         let (last, first) = (words.last()?, words.first()?);
         let is_numbered = |at: &Range<usize>| {
-            self.stem[at.end..].iter().find(|byte| !b"_-. ".contains(byte)).is_none_or(u8::is_ascii_digit)
+            self.stem[at.end..]
+                .iter()
+                .find(|byte| !b"_-. ".contains(byte))
+                .is_none_or(u8::is_ascii_digit)
         };
         let is_prefix = first.1.start == 0;
         let has_neutral_extension = self.stem.len() < self.whole.len();
         let follows_dot = last.1.start > 0 && self.stem[last.1.start - 1] == b'.';
         if follows_dot && is_numbered(&last.1) {
             Some(last.clone())
-        } else if is_prefix && is_numbered(&first.1) && (has_neutral_extension || !self.whole.contains(&b'.'))
+        } else if is_prefix
+            && is_numbered(&first.1)
+            && (has_neutral_extension || !self.whole.contains(&b'.'))
         {
             Some(first.clone())
         } else if has_neutral_extension && self.folder.is_none() {
@@ -251,23 +265,29 @@ impl<'a> Name<'a> {
             Some(word) if word.is_weak => self.folder.map(|_| word.side),
             Some(word) => Some(word.side),
             None if self.kind() != FileKind::Data => None,
-            None => self.deciding_word().map(|(word, _)| word).or(self.folder).map(|word| word.side),
+            None => {
+                self.deciding_word().map(|(word, _)| word).or(self.folder).map(|word| word.side)
+            }
         }
     }
 
     /// How many bytes at the end are not part of the case's name. `x.in2` keeps its extension.
     pub fn suffix_len(&self) -> usize {
         match split_extension(self.whole).1 {
-            extension @ [_, ..] if extension.iter().all(u8::is_ascii_alphabetic) => 1 + extension.len(),
+            extension @ [_, ..] if extension.iter().all(u8::is_ascii_alphabetic) => {
+                1 + extension.len()
+            }
             _ => 0,
         }
     }
 
     /// What the answer of this input is called, leaving its folder aside.
     fn answer_name(&self) -> Vec<u8> {
-        let in_extension =
-            self.extension.map(|word| (word, self.stem.len() + 1..self.stem.len() + 1 + word.text.len()));
-        let any_word = || self.whole_words().into_iter().rfind(|(word, _)| word.side == Side::Input);
+        let in_extension = self
+            .extension
+            .map(|word| (word, self.stem.len() + 1..self.stem.len() + 1 + word.text.len()));
+        let any_word =
+            || self.whole_words().into_iter().rfind(|(word, _)| word.side == Side::Input);
         let marked = in_extension.or_else(|| self.deciding_word());
         match if self.folder.is_some() { marked } else { marked.or_else(any_word) } {
             Some((word, at)) if word.side == Side::Input => [
@@ -315,7 +335,8 @@ pub(super) fn input_folder(path: &Path) -> Option<(&Path, &'static Word)> {
 pub(super) fn answer_folders(inputs: &Path) -> Vec<(PathBuf, &'static Word)> {
     let parent = inputs.parent().unwrap_or(Path::new(""));
     let entries = std::fs::read_dir(parent.join(".")).into_iter().flatten().flatten();
-    let named = entries.filter_map(|entry| Some((parent.join(entry.file_name()), word_of(&entry.path())?)));
+    let named =
+        entries.filter_map(|entry| Some((parent.join(entry.file_name()), word_of(&entry.path())?)));
     named.filter(|(path, word)| word.side == Side::Answer && path.is_dir()).collect()
 }
 
@@ -328,9 +349,9 @@ pub fn answer_path(input: &Path) -> PathBuf {
     let mirrored = inputs.and_then(|(inputs, word)| {
         let answers = match answer_folders(inputs).into_iter().map(|(path, _)| path).min() {
             Some(existing) => existing,
-            None if inputs == folder || name == own_name => {
-                inputs.with_file_name(OsStr::from_bytes(&word.counterpart_of(inputs.file_name()?.as_bytes())))
-            }
+            None if inputs == folder || name == own_name => inputs.with_file_name(
+                OsStr::from_bytes(&word.counterpart_of(inputs.file_name()?.as_bytes())),
+            ),
             None => return None,
         };
         Some(answers.join(folder.strip_prefix(inputs).ok()?))

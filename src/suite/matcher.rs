@@ -13,9 +13,12 @@ impl Matcher {
         for glob in globs {
             GlobBuilder::new(glob).build()?;
             let glob = glob.trim_start_matches("./").trim_end_matches('/');
-            for pattern in
-                [glob.to_owned(), format!("**/{glob}"), format!("{glob}/**"), format!("**/{glob}/**")]
-            {
+            for pattern in [
+                glob.to_owned(),
+                format!("**/{glob}"),
+                format!("{glob}/**"),
+                format!("**/{glob}/**"),
+            ] {
                 set.add(GlobBuilder::new(&pattern).build()?);
             }
         }
@@ -32,8 +35,9 @@ impl Matcher {
 
     /// People type a case with its extension or without, so both count.
     pub fn matches(&self, name: &str, input: Option<&std::path::Path>) -> bool {
-        let with_extension =
-            |extension: &std::ffi::OsStr| self.0.is_match(format!("{name}.{}", extension.display()));
+        let with_extension = |extension: &std::ffi::OsStr| {
+            self.0.is_match(format!("{name}.{}", extension.display()))
+        };
         !self.is_empty()
             && (self.0.is_match(name)
                 || input.and_then(|input| input.extension()).is_some_and(with_extension))

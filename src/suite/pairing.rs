@@ -112,8 +112,10 @@ fn file_name(path: &Path) -> &[u8] {
 
 /// A name with each number taken out, which the cases of one series share.
 fn shape(path: &Path) -> Vec<u8> {
-    let mut shape: Vec<u8> =
-        file_name(path).iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte }).collect();
+    let mut shape: Vec<u8> = file_name(path)
+        .iter()
+        .map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte })
+        .collect();
     shape.dedup_by(|a, b| (*a, *b) == (b'0', b'0'));
     shape
 }
@@ -203,7 +205,8 @@ impl Pairing<'_> {
         let path = self.absolute(file);
         let wanted = answers.fill(&inputs.find_in(&path)?);
         // Under `{}.txt` and `{}-a.txt`, an answer fits both.
-        let is_answer = answers.fixed_len() > inputs.fixed_len() && answers.find_in(&path).is_some();
+        let is_answer =
+            answers.fixed_len() > inputs.fixed_len() && answers.find_in(&path).is_some();
         // `{}` alone fits every file.
         let is_plausible = inputs.fixed_len() > 0
             || wanted.exists()
@@ -273,15 +276,19 @@ impl Pairing<'_> {
         let mut lasts: Vec<usize> = last_of_key.into_values().collect();
         lasts.sort_unstable();
         let group = |last: usize| -> Vec<Reading> {
-            std::iter::successors(Some(readings[last]), |reading| Some(readings[reading.previous?])).collect()
+            std::iter::successors(Some(readings[last]), |reading| Some(readings[reading.previous?]))
+                .collect()
         };
-        let has_both_sides =
-            |group: &Vec<Reading>| group.iter().any(|reading| reading.word.side != group[0].word.side);
+        let has_both_sides = |group: &Vec<Reading>| {
+            group.iter().any(|reading| reading.word.side != group[0].word.side)
+        };
         let mut groups: Vec<_> = lasts.into_iter().map(group).filter(has_both_sides).collect();
         if rule == Rule::PartOfWord {
             // `testinput` and `testoutput` differ in `input`, and also in `in`.
             let mut seen = HashSet::default();
-            groups.retain(|group| seen.insert(Vec::from_iter(group.iter().map(|reading| reading.file))));
+            groups.retain(|group| {
+                seen.insert(Vec::from_iter(group.iter().map(|reading| reading.file)))
+            });
         }
         groups
     }
@@ -293,7 +300,8 @@ impl Pairing<'_> {
         }
         let (inputs, mut answers): (Vec<Reading>, Vec<Reading>) =
             group.iter().partition(|reading| reading.word.side == Side::Input);
-        let listed = |readings: &[Reading]| self.listed(readings.iter().map(|reading| reading.file));
+        let listed =
+            |readings: &[Reading]| self.listed(readings.iter().map(|reading| reading.file));
         if inputs.len() > 1 {
             // Each input may still have an answer that is plainly its own.
             let is_own = |input: usize, answer: &Reading| {
@@ -326,14 +334,16 @@ impl Pairing<'_> {
                 self.paired.warnings.push(warning);
                 Ok(self.partner(answer.file))
             }
-            _ => {
-                Err(format!("ambiguous: {} could each be its answer; rename or remove one", listed(&answers)))
-            }
+            _ => Err(format!(
+                "ambiguous: {} could each be its answer; rename or remove one",
+                listed(&answers)
+            )),
         }
     }
 
     fn account_for_the_rest(&mut self) {
-        let folders_with_cases: HashSet<usize> = self.paired.pairs.iter().map(|pair| pair.folder).collect();
+        let folders_with_cases: HashSet<usize> =
+            self.paired.pairs.iter().map(|pair| pair.folder).collect();
         let mut inputs = Vec::new();
         let mut leftovers = Vec::new();
         for file in Vec::from_iter(self.unpaired()) {
@@ -385,8 +395,9 @@ impl Pairing<'_> {
     fn nearest(&self, input: usize, leftovers: &[(Vec<u8>, usize)]) -> Vec<String> {
         let key = self.sort_key(input);
         let at = leftovers.partition_point(|(other, _)| *other < key);
-        let mut around =
-            Vec::from_iter(&leftovers[at.saturating_sub(NEAREST)..leftovers.len().min(at + NEAREST)]);
+        let mut around = Vec::from_iter(
+            &leftovers[at.saturating_sub(NEAREST)..leftovers.len().min(at + NEAREST)],
+        );
         let shared = |other: &[u8]| other.iter().zip(&key).take_while(|(a, b)| a == b).count();
         around.sort_by_key(|(other, _)| std::cmp::Reverse(shared(other)));
         around.iter().take(NEAREST).map(|(_, file)| self.shown(*file)).collect()

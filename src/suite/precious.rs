@@ -53,8 +53,10 @@ pub fn precious_role(
         return None;
     }
     let folder = path.parent()?;
-    let programs = suite.into_iter().flat_map(|suite| &suite.programs).flat_map(|spec| spec.paths());
-    let holds_it = |program: PathBuf| program.canonicalize().is_ok_and(|real| path.starts_with(real));
+    let programs =
+        suite.into_iter().flat_map(|suite| &suite.programs).flat_map(|spec| spec.paths());
+    let holds_it =
+        |program: PathBuf| program.canonicalize().is_ok_and(|real| path.starts_with(real));
     if FileKind::of(path) == FileKind::Code || { programs }.any(holds_it) {
         Some("a file of a program")
     } else if SETTINGS_FILES.iter().any(|name| path.ends_with(name)) {

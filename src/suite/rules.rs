@@ -60,7 +60,10 @@ impl Rules {
     }
 
     pub fn origin_of(&self, key: &str) -> &str {
-        self.described.iter().find(|setting| setting.key == key).map_or("default", |setting| &setting.origin)
+        self.described
+            .iter()
+            .find(|setting| setting.key == key)
+            .map_or("default", |setting| &setting.origin)
     }
 
     /// The programs that take part, other than the solutions.
@@ -79,7 +82,9 @@ impl Suite {
         let (index, package) = package.unzip();
         let is_kattis = package.is_some_and(|package| package.is_kattis);
         let mut tool = |role, path: fn(&Options) -> Option<&PathBuf>| {
-            settings.get(path).map(|path| self.add_program(self.spec(path, role, settings, package)))
+            settings
+                .get(path)
+                .map(|path| self.add_program(self.spec(path, role, settings, package)))
         };
         let file = |index: usize| {
             settings
@@ -103,7 +108,9 @@ impl Suite {
             problem: settings.get(|o| o.solution.problem),
             protocol: settings.get(|o| o.check.protocol).unwrap_or_default(),
             score_unit: settings.get(|o| o.check.score_unit).unwrap_or_default(),
-            tool_time_limit: package.and_then(|package| package.tool_time_limit).unwrap_or(TOOL_TIME_LIMIT),
+            tool_time_limit: package
+                .and_then(|package| package.tool_time_limit)
+                .unwrap_or(TOOL_TIME_LIMIT),
             checker_arguments: Vec::new(),
             solution_arguments: Vec::new(),
             // A package that states no limit still decides it, ahead of the user's own default.
@@ -127,14 +134,17 @@ impl Suite {
             points: settings.find(|o| o.points).map(|(points, origin)| (points, origin.to_owned())),
             described: Vec::new(),
         };
-        if rules.interactor.is_some() && (rules.solutions.is_empty() || rules.input_file.is_some()) {
+        if rules.interactor.is_some() && (rules.solutions.is_empty() || rules.input_file.is_some())
+        {
             return Err(
-                "an interactor needs a solution (-s) that talks on standard input and output".to_owned()
+                "an interactor needs a solution (-s) that talks on standard input and output"
+                    .to_owned(),
             );
         }
         if rules.interactor.is_some() && rules.protocol == Protocol::Cms {
             return Err(
-                "--protocol cms is for checkers; an interactor must follow testlib or kattis".to_owned()
+                "--protocol cms is for checkers; an interactor must follow testlib or kattis"
+                    .to_owned(),
             );
         }
         rules.described = self.describe(&rules, settings);
@@ -157,7 +167,8 @@ impl Suite {
         let path = normalized(path);
         ProgramSpec {
             name: self.project.shown(&path).into(),
-            prefers_pypy: package.is_some_and(|package| package.is_kattis && package.holds_submission(&path)),
+            prefers_pypy: package
+                .is_some_and(|package| package.is_kattis && package.holds_submission(&path)),
             source: Source::Path(path),
             role,
             language: settings
@@ -165,8 +176,12 @@ impl Suite {
                 .filter(|_| is_judged && role != Role::Submission),
             languages: Arc::new(settings.languages()),
             debug: is_judged && settings.switch("debug", |o| o.solution.debug).is_some(),
-            additions: package.and_then(|package| package.additions.clone()).filter(|_| role != Role::Tool),
-            headers: package.and_then(|package| package.headers.clone()).filter(|_| role == Role::Tool),
+            additions: package
+                .and_then(|package| package.additions.clone())
+                .filter(|_| role != Role::Tool),
+            headers: package
+                .and_then(|package| package.headers.clone())
+                .filter(|_| role == Role::Tool),
         }
     }
 
@@ -177,7 +192,8 @@ impl Suite {
         package: Option<&Package>,
     ) -> Result<Vec<ProgramId>, String> {
         let spec = |path: &Path, role| self.spec(path, role, settings, package);
-        let mut specs: Vec<_> = named.solution.iter().map(|path| spec(path, Role::Solution)).collect();
+        let mut specs: Vec<_> =
+            named.solution.iter().map(|path| spec(path, Role::Solution)).collect();
         specs.extend(named.command.iter().map(|command| ProgramSpec {
             name: shell_words::join(&command.words).into(),
             source: Source::Command(command.clone()),

@@ -17,7 +17,8 @@ pub struct Secrets {
 
 impl Secrets {
     pub(super) fn add_case_folder(&mut self, folder: &Path, holds_only_cases: bool) {
-        if holds_only_cases { &mut self.whole } else { &mut self.case_folders }.extend(folder.canonicalize());
+        if holds_only_cases { &mut self.whole } else { &mut self.case_folders }
+            .extend(folder.canonicalize());
     }
 
     pub fn add_file(&mut self, canonical: PathBuf) {
@@ -27,8 +28,9 @@ impl Secrets {
     pub(super) fn add_program(&mut self, spec: &ProgramSpec) {
         let paths = spec.paths().into_iter().filter_map(|path| path.canonicalize().ok());
         // A folder in a command line is a class path or the like, not a program.
-        self.programs
-            .extend(paths.filter(|path| path.is_file() || matches!(spec.source, super::Source::Path(_))));
+        self.programs.extend(
+            paths.filter(|path| path.is_file() || matches!(spec.source, super::Source::Path(_))),
+        );
     }
 
     pub fn is_case(&self, path: &Path) -> bool {
@@ -50,8 +52,8 @@ impl Secrets {
 
     /// Whether granting all of `folder` would give away a case or a program.
     pub fn lie_under(&self, folder: &Path) -> bool {
-        [&self.case_folders, &self.whole, &self.programs]
-            .iter()
-            .any(|paths| paths.range(folder.to_owned()..).next().is_some_and(|path| path.starts_with(folder)))
+        [&self.case_folders, &self.whole, &self.programs].iter().any(|paths| {
+            paths.range(folder.to_owned()..).next().is_some_and(|path| path.starts_with(folder))
+        })
     }
 }

@@ -57,18 +57,30 @@ pub(super) enum Reach {
 impl Walk {
     pub fn add(&mut self, path: &Path, folder: PathBuf, kind: Kind) {
         self.folders.push(folder);
-        self.found.push(Found { path: path.to_owned(), suffix_len: 0, folder: self.folders.len() - 1, kind });
+        self.found.push(Found {
+            path: path.to_owned(),
+            suffix_len: 0,
+            folder: self.folders.len() - 1,
+            kind,
+        });
     }
 
     /// Finds the cases under `root`. If it lies in a folder such as `in`, their answers may lie
     /// in the same place under `out`.
-    pub fn search(&mut self, root: &Path, reach: Reach, config: &mut Config, secrets: &mut Secrets) {
+    pub fn search(
+        &mut self,
+        root: &Path,
+        reach: Reach,
+        config: &mut Config,
+        secrets: &mut Secrets,
+    ) {
         let mut listing = Listing::default();
         let inputs = layout::input_folder(root);
         let mirrors = inputs.map(|(inputs, _)| layout::answer_folders(inputs)).unwrap_or_default();
         let inside = inputs.filter(|&(inputs, _)| inputs == root || !mirrors.is_empty());
         self.walk(root, inside.map(|(_, word)| word), reach, &mut listing, config, secrets);
-        let below = inputs.and_then(|(inputs, _)| root.strip_prefix(inputs).ok()).unwrap_or(Path::new(""));
+        let below =
+            inputs.and_then(|(inputs, _)| root.strip_prefix(inputs).ok()).unwrap_or(Path::new(""));
         for (mirror, word) in mirrors {
             let mirror = mirror.join(below);
             if !mirror.is_dir() {
@@ -80,9 +92,11 @@ impl Walk {
             }
             match config.project.resolve(&mirror) {
                 Ok(_) => self.walk(&mirror, Some(word), reach, &mut listing, config, secrets),
-                Err(cause) => {
-                    self.add(&mirror, config.project.top().to_owned(), Kind::Case(Partner::Fault(cause)))
-                }
+                Err(cause) => self.add(
+                    &mirror,
+                    config.project.top().to_owned(),
+                    Kind::Case(Partner::Fault(cause)),
+                ),
             }
         }
         let paired = pairing::pair(listing.folders, listing.files, &config.project);
@@ -118,9 +132,11 @@ impl Walk {
         // The open folder at each depth, as an index into the listing.
         let mut levels = vec![listing.folders.len()];
         listing.folders.push(self.folder(absolute.clone(), Vec::new(), word, config));
-        let languages = config.at(&absolute).map(|settings| settings.languages()).unwrap_or_default();
-        let source_extensions =
-            Vec::from_iter(languages.into_values().filter_map(|language| language.extensions).flatten());
+        let languages =
+            config.at(&absolute).map(|settings| settings.languages()).unwrap_or_default();
+        let source_extensions = Vec::from_iter(
+            languages.into_values().filter_map(|language| language.extensions).flatten(),
+        );
         let mut entries = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
         let mut last_secret_folder = usize::MAX;
         while let Some(entry) = entries.next() {
@@ -134,7 +150,8 @@ impl Walk {
                 Err(error) if error.loop_ancestor().is_some() => continue,
                 Err(error) => {
                     let path = normalized(error.path().unwrap_or(root));
-                    let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
+                    let cause =
+                        error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
                     let fault = format!("{}: {cause}", config.project.shown(&path));
                     if path.is_dir() || !path.is_symlink() {
                         self.add(&path, absolute.clone(), Kind::Case(Partner::Fault(fault)));
@@ -150,8 +167,10 @@ impl Walk {
             let folder = &listing.folders[levels[depth - 1]];
             if is_folder {
                 let is_wanted = !is_litter(name)
-                    && (reach == Reach::Everything || folder.word.or(layout::folder_word(name)).is_some());
-                match is_wanted.then(|| self.enter(&path, name, is_link, folder, config)).flatten() {
+                    && (reach == Reach::Everything
+                        || folder.word.or(layout::folder_word(name)).is_some());
+                match is_wanted.then(|| self.enter(&path, name, is_link, folder, config)).flatten()
+                {
                     Some(inner) => {
                         levels.push(listing.folders.len());
                         listing.folders.push(inner);
@@ -164,7 +183,8 @@ impl Walk {
             let is_source = |extension: &std::ffi::OsStr| {
                 source_extensions.iter().any(|own| extension.eq_ignore_ascii_case(own))
             };
-            let kind = if path.extension().is_some_and(is_source) { FileKind::Code } else { parts.kind() };
+            let kind =
+                if path.extension().is_some_and(is_source) { FileKind::Code } else { parts.kind() };
             if is_litter(name) || !kind.may_be_case() && folder.patterns.is_none() {
                 continue;
             }
@@ -179,7 +199,13 @@ impl Walk {
                     target => fault = target.err(),
                 }
             }
-            listing.files.push(File { path, folder: levels[depth - 1], kind, fault, is_paired: false });
+            listing.files.push(File {
+                path,
+                folder: levels[depth - 1],
+                kind,
+                fault,
+                is_paired: false,
+            });
         }
     }
 

@@ -79,7 +79,12 @@ impl Blob {
     }
 
     /// Up to `most` bytes from `offset`, read into `buffer` if they are not in memory.
-    pub fn window<'a>(&'a self, offset: u64, most: usize, buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+    pub fn window<'a>(
+        &'a self,
+        offset: u64,
+        most: usize,
+        buffer: &'a mut Vec<u8>,
+    ) -> io::Result<&'a [u8]> {
         let offset = offset.min(self.size());
         let count = (self.size() - offset).min(most as u64) as usize;
         match self {
@@ -132,7 +137,8 @@ impl Blob {
         let (mut line, mut line_start, mut seen) = (1, 0, 0);
         self.scan(offset, |chunk| {
             line += memchr::memchr_iter(b'\n', chunk).count() as u64;
-            line_start = memchr::memrchr(b'\n', chunk).map_or(line_start, |at| seen + at as u64 + 1);
+            line_start =
+                memchr::memrchr(b'\n', chunk).map_or(line_start, |at| seen + at as u64 + 1);
             seen += chunk.len() as u64;
             Ok(())
         })?;
@@ -169,7 +175,11 @@ impl Blob {
     /// file. Only lines that end in CR alone are rewritten.
     pub fn readable(self) -> io::Result<Blob> {
         let blob = self.unmarked()?;
-        if has_only_cr(blob.window(0, CHUNK, &mut Vec::new())?) { blob.with_unix_lines() } else { Ok(blob) }
+        if has_only_cr(blob.window(0, CHUNK, &mut Vec::new())?) {
+            blob.with_unix_lines()
+        } else {
+            Ok(blob)
+        }
     }
 
     /// Text with no mark and LF line ends. Anything that is not text stays as it is.
@@ -247,7 +257,8 @@ impl Blob {
     pub fn contains(&self, needle: &[u8]) -> io::Result<bool> {
         let mut buffer = Vec::new();
         for offset in (0..self.size()).step_by(CHUNK) {
-            if memchr::memmem::find(self.window(offset, CHUNK + needle.len(), &mut buffer)?, needle).is_some()
+            if memchr::memmem::find(self.window(offset, CHUNK + needle.len(), &mut buffer)?, needle)
+                .is_some()
             {
                 return Ok(true);
             }
@@ -259,7 +270,8 @@ impl Blob {
     pub fn common_prefix(&self, other: &Blob) -> io::Result<u64> {
         let (mut ours, mut theirs, mut offset) = (Vec::new(), Vec::new(), 0);
         loop {
-            let (a, b) = (self.window(offset, CHUNK, &mut ours)?, other.window(offset, CHUNK, &mut theirs)?);
+            let (a, b) =
+                (self.window(offset, CHUNK, &mut ours)?, other.window(offset, CHUNK, &mut theirs)?);
             if a != b {
                 return Ok(offset + a.iter().zip(b).take_while(|(a, b)| a == b).count() as u64);
             }

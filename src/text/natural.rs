@@ -10,7 +10,9 @@ pub fn natural_key(name: &[u8]) -> Vec<u8> {
             key.extend([b'0', digits.len().min(255) as u8]);
             key.extend(digits);
         } else {
-            key.extend(run.iter().map(|&byte| if byte == b'/' { 1 } else { byte.to_ascii_lowercase() }));
+            key.extend(
+                run.iter().map(|&byte| if byte == b'/' { 1 } else { byte.to_ascii_lowercase() }),
+            );
         }
     }
     // Names that differ only in case or leading zeros still get a fixed order.
@@ -25,8 +27,20 @@ mod tests {
 
     #[test]
     fn numbers_sort_by_value_and_folders_stay_together() {
-        let sorted =
-            ["0", "02", "2", "10", "99999999999999999999999", "A", "a", "a/2", "a/10", "a-1", "a2", "B"];
+        let sorted = [
+            "0",
+            "02",
+            "2",
+            "10",
+            "99999999999999999999999",
+            "A",
+            "a",
+            "a/2",
+            "a/10",
+            "a-1",
+            "a2",
+            "B",
+        ];
         let mut names = sorted;
         names.reverse();
         names.sort_by_key(|name| natural_key(name.as_bytes()));

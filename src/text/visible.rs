@@ -84,7 +84,10 @@ mod tests {
     #[test]
     fn what_cannot_be_seen_becomes_an_escape() {
         assert_eq!(visible(b"a\tb\r\0\x1b[2J\xff"), r"a\tb\r\0\x1b[2J\xff");
-        assert_eq!(visible("从\u{a0}é\u{202e}\u{feff}\u{fffe}"), r"从\u{a0}é\u{202e}\u{feff}\u{fffe}");
+        assert_eq!(
+            visible("从\u{a0}é\u{202e}\u{feff}\u{fffe}"),
+            r"从\u{a0}é\u{202e}\u{feff}\u{fffe}"
+        );
         assert_eq!(visible(" ::error::x ##[y]"), r" \x3a:error::x ##\x5by]");
     }
 
@@ -92,7 +95,8 @@ mod tests {
     fn escaping_twice_changes_nothing() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..5000 {
-            let bytes: Vec<u8> = (0..6).map(|_| *rng.choice(b": #[\\\n\x1b\xc2\x9b\xa0a").unwrap()).collect();
+            let bytes: Vec<u8> =
+                (0..6).map(|_| *rng.choice(b": #[\\\n\x1b\xc2\x9b\xa0a").unwrap()).collect();
             let once = visible(&bytes).into_owned();
             assert_eq!(visible(&once), once);
             assert!(!once.contains(char::is_control) && !once.contains("##["), "{once}");

@@ -22,11 +22,17 @@ fn testlib_codes_mean_what_testlib_says() {
         "8 - x",
         "50 - partially correct (50)",
     ];
-    let said = scripted("", &inputs).exits(2).gives("AC WA PE JE PC WA PC").says("wrong answer 1st differ");
+    let said = scripted("", &inputs)
+        .exits(2)
+        .gives("AC WA PE JE PC WA PC")
+        .says("wrong answer 1st differ");
     assert_eq!(said.column("score"), ["null", "null", "null", "null", "0.25", "null", "0.5"]);
-    scripted("", &["0 - partially correct (0)", "1 - partially correct (1)", "7 - points points_info=1.0"])
-        .exits(1)
-        .gives("PC PC PC");
+    scripted(
+        "",
+        &["0 - partially correct (0)", "1 - partially correct (1)", "7 - points points_info=1.0"],
+    )
+    .exits(1)
+    .gives("PC PC PC");
     scripted("", &["4 - x", "7 - x", "42 - x", "crash - x"])
         .gives("JE JE JE JE")
         .says("--protocol kattis")
@@ -45,7 +51,10 @@ fn kattis_codes_mean_what_kattis_says() {
         "42 score.txt many",
         "42 nextpass.in 1",
     ];
-    scripted("--protocol kattis", &inputs).gives("AC WA JE JE PC JE JE").says("too far").says("multi-pass");
+    scripted("--protocol kattis", &inputs)
+        .gives("AC WA JE JE PC JE JE")
+        .says("too far")
+        .says("multi-pass");
 }
 
 #[test]
@@ -192,7 +201,10 @@ fn the_dialogue_is_shown_and_a_checker_judges_what_the_interactor_wrote() {
 /// The verdict and score that a shell checker gives to `output`.
 fn checked(output: &str, script: &str, flags: &str) -> String {
     let project = Project::new();
-    project.case("cases/1", output, "3").script("check.sh", script).file("gavel.toml", "points = 10");
+    project
+        .case("cases/1", output, "3")
+        .script("check.sh", script)
+        .file("gavel.toml", "points = 10");
     let said = project.judge(&format!("-c cat --checker check.sh {flags}"));
     format!("{} {}", said.column("verdict")[0], said.column("score")[0])
 }
@@ -273,10 +285,15 @@ fn a_score_is_in_the_unit_that_was_named() {
         ("percent", ["PC 0.05", "PC 0.1", "PC 0.2", "PC 1.0", "AC 10.0"]),
     ] {
         for (given, expected) in ["0.5", "1", "2", "10", "100"].into_iter().zip(scores) {
-            let (testlib, kattis) =
-                (format!("echo points {given} >&2; exit 7"), format!("echo {given} >$3/score.txt; exit 42"));
+            let (testlib, kattis) = (
+                format!("echo points {given} >&2; exit 7"),
+                format!("echo {given} >$3/score.txt; exit 42"),
+            );
             assert_eq!(checked("", &testlib, &format!("--score-unit {unit}")), expected);
-            assert_eq!(checked("", &kattis, &format!("--score-unit {unit} --protocol kattis")), expected);
+            assert_eq!(
+                checked("", &kattis, &format!("--score-unit {unit} --protocol kattis")),
+                expected
+            );
         }
     }
     let project = Project::with_sum();
@@ -306,7 +323,9 @@ fn a_checker_that_cannot_run_is_a_judge_error() {
 #[test]
 fn an_interactors_full_score_still_needs_the_checker() {
     let project = Project::with_sum();
-    project.script("talk.sh", "echo debug >&2; echo points 1 >&2; exit 7").script("no.sh", "exit 1");
+    project
+        .script("talk.sh", "echo debug >&2; echo points 1 >&2; exit 7")
+        .script("no.sh", "exit 1");
     project.judge("-c true --interactor talk.sh").gives("AC");
     project.judge("-c true --interactor talk.sh --checker no.sh").gives("WA");
 }
@@ -324,14 +343,18 @@ fn a_solution_that_has_failed_is_blamed_whatever_the_end_of_input_would_do() {
     let slow = "import time\nwhile True: input(); time.sleep(0.005); print('no', flush=True)";
     let unflushed = "import sys; print(1); sys.stdin.readline()";
     talk(unflushed, replies, "").gives("TLE").says("so flush");
-    talk(unflushed, "import select; select.select([0], [], []); input()", "").gives("TLE").says("so flush");
+    talk(unflushed, "import select; select.select([0], [], []); input()", "")
+        .gives("TLE")
+        .says("so flush");
     talk("print(1); input(); 1 / 0", replies, "").gives("RE").says("ZeroDivisionError");
     talk("print(1); 1 / 0", "import sys; sys.stdin.read(); exit(1)", "").gives("RE");
     talk("print(1); 1 / 0", "import time; time.sleep(0.3); input(); exit(1)", "").gives("WA");
     talk("input()", "1 / 0", "").gives("JE");
     // These do flush, so the advice would mislead.
     talk("for _ in range(9999): print(1); input()", slow, "").gives("TLE").omits("flush the");
-    talk("for _ in range(9999): print('1\\n' * 999, flush=True)", slow, "").gives("TLE").omits("flush the");
+    talk("for _ in range(9999): print('1\\n' * 999, flush=True)", slow, "")
+        .gives("TLE")
+        .omits("flush the");
     talk("import time; time.sleep(30)", replies, "").gives("TLE").omits("flush the");
 }
 
@@ -340,7 +363,8 @@ fn a_pipe_holds_one_mebibyte_with_or_without_the_dialogue() {
     needs!("python3");
     for (size, verdict) in [(1 << 20, "AC"), ((1 << 20) + 4096, "TLE")] {
         // Each writes before it reads.
-        let program = format!("import os, sys; os.write(1, bytes({size})); sys.stdin.buffer.read({size})");
+        let program =
+            format!("import os, sys; os.write(1, bytes({size})); sys.stdin.buffer.read({size})");
         for flags in ["", "-v"] {
             talk(&program, &program, flags).gives(verdict).omits("flush the");
         }

@@ -15,8 +15,14 @@ fn each_student_is_scored_and_none_affects_another() {
         .file("class/1-good.c", fixture("sum/sum.c"))
         .file("class/2-folder/calculate.py", fixture("sum/sum.py"))
         .file("class/2-folder/notes.txt", "");
-    project.file("class/3-partial/main.py", "import helper").file("class/3-partial/helper.py", "print(3)");
-    project.file("class/3-partial/gavel.toml", "points = 1000").case("class/3-partial/own", "", "3");
+    project
+        .file("class/3-partial/main.py", "import helper")
+        .file("class/3-partial/helper.py", "print(3)");
+    project.file("class/3-partial/gavel.toml", "points = 1000").case(
+        "class/3-partial/own",
+        "",
+        "3",
+    );
     project
         .file("class/4-broken.c", "int main(")
         .file("class/5-empty/.keep", "")
@@ -55,11 +61,15 @@ fn a_large_class_fits_the_screen() {
     });
     let said = project.gavel("--solutions class").exits(1).says("5940 AC, 60 WA");
     assert_eq!(
-        said.stdout.lines().filter(|line| line.starts_with("student-") && line.contains("99/100")).count(),
+        said.stdout
+            .lines()
+            .filter(|line| line.starts_with("student-") && line.contains("99/100"))
+            .count(),
         60
     );
     assert!(
-        said.stdout.lines().all(|line| line.chars().count() <= 120) && said.stdout.lines().count() < 300,
+        said.stdout.lines().all(|line| line.chars().count() <= 120)
+            && said.stdout.lines().count() < 300,
         "{}",
         said.stdout
     );

@@ -7,11 +7,13 @@ fn is_space(byte: &u8) -> bool {
 /// The rules as the manual states them, with no thought for speed.
 fn model(mode: &str, ignore_case: bool, expected: &[u8], actual: &[u8]) -> &'static str {
     let fold = |text: &[u8]| if ignore_case { text.to_ascii_lowercase() } else { text.to_vec() };
-    let tokens =
-        |text: &[u8]| text.split(is_space).filter(|token| !token.is_empty()).map(fold).collect::<Vec<_>>();
+    let tokens = |text: &[u8]| {
+        text.split(is_space).filter(|token| !token.is_empty()).map(fold).collect::<Vec<_>>()
+    };
     let lines = |text: &[u8]| {
-        let trimmed =
-            |line: &[u8]| fold(&line[..line.iter().rposition(|byte| !is_space(byte)).map_or(0, |at| at + 1)]);
+        let trimmed = |line: &[u8]| {
+            fold(&line[..line.iter().rposition(|byte| !is_space(byte)).map_or(0, |at| at + 1)])
+        };
         trimmed(text).split(|&byte| byte == b'\n').map(trimmed).collect::<Vec<_>>()
     };
     match mode {
@@ -45,9 +47,13 @@ fn agrees_with_a_simple_model() {
         project.case(&format!("cases/{index}"), &actual, &expected);
         pairs.push((expected, actual));
     }
-    for (mode, flag) in
-        [("lines", ""), ("tokens", ""), ("exact", ""), ("lines", "--ignore-case"), ("exact", "--ignore-case")]
-    {
+    for (mode, flag) in [
+        ("lines", ""),
+        ("tokens", ""),
+        ("exact", ""),
+        ("lines", "--ignore-case"),
+        ("exact", "--ignore-case"),
+    ] {
         let verdicts =
             project.judge(&format!("-c cat --raw-input --compare {mode} {flag}")).column("verdict");
         assert_eq!(verdicts.len(), pairs.len());
@@ -61,7 +67,11 @@ fn agrees_with_a_simple_model() {
     }
 }
 
-fn compare(expected: impl AsRef<[u8]>, actual: impl AsRef<[u8]>, flags: &str) -> crate::support::Said {
+fn compare(
+    expected: impl AsRef<[u8]>,
+    actual: impl AsRef<[u8]>,
+    flags: &str,
+) -> crate::support::Said {
     Project::new()
         .file("expected", expected)
         .file("actual", actual)
@@ -93,7 +103,11 @@ fn tolerances_hold_exactly_at_their_edges() {
         ("0", ".", "--abs-tolerance 1", 1),
         ("1", "1\0", "--abs-tolerance 1", 1),
     ] {
-        assert_eq!(compare(expected, actual, flags).code, Some(code), "{expected} {actual} {flags}");
+        assert_eq!(
+            compare(expected, actual, flags).code,
+            Some(code),
+            "{expected} {actual} {flags}"
+        );
     }
 }
 
@@ -109,15 +123,20 @@ fn a_difference_is_placed_and_shown() {
     compare("a\n", b"a\xff\x1b[2J\n", "").says(r"got a\xff\x1b[2J");
     compare("YES", "yes", "").says("--ignore-case");
     compare("1 2\n", "1\n2\n", "").exits(1).says("PE").says("--compare tokens would accept it");
-    compare("1\n", "1 \n", "--compare exact").exits(1).says("--compare lines would accept it").says("1·");
+    compare("1\n", "1 \n", "--compare exact")
+        .exits(1)
+        .says("--compare lines would accept it")
+        .says("1·");
     compare("1\n", "1", "--compare exact").exits(1).says("PE");
 }
 
 #[test]
 fn a_huge_line_shows_only_where_it_differs() {
     let half = "x".repeat(3 << 20);
-    let said =
-        compare(format!("{half}A{half}"), format!("{half}B{half}"), "").exits(1).says("xxAxx").says("xxBxx");
+    let said = compare(format!("{half}A{half}"), format!("{half}B{half}"), "")
+        .exits(1)
+        .says("xxAxx")
+        .says("xxBxx");
     assert!(said.stdout.len() < 1000, "{}", said.stdout);
 }
 

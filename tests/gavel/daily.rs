@@ -135,7 +135,9 @@ impl Watching<'_> {
     #[track_caller]
     fn next(&mut self) -> String {
         self.rounds += 1;
-        eventually("another run", || self.log().matches("watching for changes").count() >= self.rounds);
+        eventually("another run", || {
+            self.log().matches("watching for changes").count() >= self.rounds
+        });
         self.log().split("watching for changes").nth(self.rounds - 1).unwrap().to_owned()
     }
 }
@@ -152,7 +154,8 @@ fn watch_follows_every_kind_of_change_and_never_itself() {
     let project = Project::with_sum();
     project.file("a.c", "#include <stdio.h>\n#include <unistd.h>\n#include \"lib/n.h\"\nint main() { printf(\"%d\", N); }").file("lib/n.h", "#define N 3");
     let log = std::fs::File::create(project.path("../log")).unwrap();
-    let mut command = project.command("a.c --watch -t 100 --json cases/report.json --keep cases/kept/deep");
+    let mut command =
+        project.command("a.c --watch -t 100 --json cases/report.json --keep cases/kept/deep");
     let gavel = command.stdout(Stdio::from(log.try_clone().unwrap())).stderr(log).spawn().unwrap();
     let mut watching = Watching { project: &project, gavel, rounds: 0 };
     assert!(watching.next().contains("PASSED 1 case"));
@@ -171,7 +174,9 @@ fn watch_follows_every_kind_of_change_and_never_itself() {
     // A run that would take over a minute gives way to the next change.
     let changes = watching.log().matches("a file changed").count();
     project.file("lib/n.h", "#define N (sleep(90), 3)");
-    eventually("the slow run starts", || watching.log().matches("a file changed").count() > changes);
+    eventually("the slow run starts", || {
+        watching.log().matches("a file changed").count() > changes
+    });
     std::thread::sleep(std::time::Duration::from_millis(500));
     project.file("lib/n.h", "#define N 9");
     assert!(watching.next().contains("got 9"));

@@ -20,7 +20,11 @@ fn naive(grid: &[Vec<char>], phrase: &[char], route: Route) -> Vec<Route> {
         ('U', row.wrapping_sub(1), col),
     ];
     let step = |(letter, row, col)| {
-        naive(grid, &phrase[1..], (format!("{}{letter}", route.0), [&route.1[..], &[(row, col)]].concat()))
+        naive(
+            grid,
+            &phrase[1..],
+            (format!("{}{letter}", route.0), [&route.1[..], &[(row, col)]].concat()),
+        )
     };
     moves.into_iter().flat_map(step).collect()
 }
@@ -29,13 +33,16 @@ fn naive(grid: &[Vec<char>], phrase: &[char], route: Route) -> Vec<Route> {
 fn every_query_agrees_with_a_naive_twin() {
     let (project, mut rng) = (Project::new(), fastrand::Rng::with_seed(2));
     for index in 0..600 {
-        let (rows, cols, letters) = (rng.usize(1..5), rng.usize(1..5), &['a', '从', 'c'][..rng.usize(1..4)]);
-        let mut symbols = |count| (0..count).map(|_| letters[rng.usize(..letters.len())]).collect::<Vec<_>>();
+        let (rows, cols, letters) =
+            (rng.usize(1..5), rng.usize(1..5), &['a', '从', 'c'][..rng.usize(1..4)]);
+        let mut symbols =
+            |count| (0..count).map(|_| letters[rng.usize(..letters.len())]).collect::<Vec<_>>();
         let grid: Vec<_> = (0..rows).map(|_| symbols(cols)).collect();
         let phrase = symbols(1 + index % 7);
         let routes = naive(&grid, &phrase, (String::new(), vec![(0, 0)]));
-        let written =
-            |route: &Route| if route.0.is_empty() { "-\n".to_owned() } else { format!("{}\n", route.0) };
+        let written = |route: &Route| {
+            if route.0.is_empty() { "-\n".to_owned() } else { format!("{}\n", route.0) }
+        };
         let map = |route: &Route| -> String {
             let line = |row| {
                 (0..cols)
@@ -57,13 +64,17 @@ fn every_query_agrees_with_a_naive_twin() {
         let mut answer = format!("{}\n", routes.len());
         answer.extend(routes.iter().map(written));
         answer.extend(
-            routes.iter().enumerate().map(|(index, route)| format!("No.{}:\n{}", index + 1, map(route))),
+            routes
+                .iter()
+                .enumerate()
+                .map(|(index, route)| format!("No.{}:\n{}", index + 1, map(route))),
         );
         for rank in [0, 1, rng.usize(..=routes.len()), routes.len(), routes.len() + 1] {
             let route = routes.get(rank.wrapping_sub(1));
             let moves = route.map_or_else(|| "L".repeat(phrase.len()), written);
             input += &format!("route {rank}\ndraw {moves}\n");
-            answer += &route.map_or("no such route\n".repeat(2), |route| written(route) + &map(route));
+            answer +=
+                &route.map_or("no such route\n".repeat(2), |route| written(route) + &map(route));
         }
         project.case(&format!("cases/grid/{index}"), input, answer);
     }
@@ -89,7 +100,8 @@ fn diagonal(side: usize) -> String {
 fn large_counts_and_ranks_follow_the_binomial_formula() {
     let choose = |n: u32, k: u32| (1..=k).fold(UBig::ONE, |product, i| product * (n - k + i) / i);
     let (all, starting_right) = (choose(398, 199), choose(397, 198));
-    let queries = format!("count\nroute {all}\nroute {}\nroute {}\n", starting_right + 1u8, &all + 1u8);
+    let queries =
+        format!("count\nroute {all}\nroute {}\nroute {}\n", starting_right + 1u8, &all + 1u8);
     let (right, down) = ("R".repeat(199), "D".repeat(199));
     assert_eq!(
         solve(&(diagonal(200) + &queries)),
@@ -159,11 +171,15 @@ fn every_invalid_input_is_named_by_line() {
 
 #[test]
 fn explain_aligns_wide_symbols() {
-    let said = Project::new().file("grid", "2 2\n从 a\nb 我\n从a我\n").gavel("solve grid grid --explain");
+    let said =
+        Project::new().file("grid", "2 2\n从 a\nb 我\n从a我\n").gavel("solve grid grid --explain");
     said.says("route: RD\n[从]→[a ]\n      ↓\n b   [我]\n");
 }
 
 #[test]
 fn damaged_inputs_never_panic() {
-    survives_damage("grid", "2 3\n从 b c\nb从b\n从b从b\ncount\nlist\nroute 2\ndraw RDR\ndraw all\n");
+    survives_damage(
+        "grid",
+        "2 3\n从 b c\nb从b\n从b从b\ncount\nlist\nroute 2\ndraw RDR\ndraw all\n",
+    );
 }

@@ -14,12 +14,20 @@ fn in_browser(project: &Project, width: u32, script: &str) -> serde_json::Value 
     let as_root = if rustix::process::geteuid().is_root() { "--no-sandbox" } else { "" };
     let offline = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run";
     let page = project.shell(&format!("chromium --headless --disable-gpu {as_root} {offline} --user-data-dir=../browser --window-size={width},800 --dump-dom probe.html 2>/dev/null"));
-    let encoded =
-        page.stdout.split("data-result=\"").nth(1).expect("the scripts ran").split('"').next().unwrap();
+    let encoded = page
+        .stdout
+        .split("data-result=\"")
+        .nth(1)
+        .expect("the scripts ran")
+        .split('"')
+        .next()
+        .unwrap();
     let mut parts = encoded.split('%');
     let mut bytes = parts.next().unwrap().as_bytes().to_vec();
     parts.for_each(|part| {
-        bytes.extend([u8::from_str_radix(&part[..2], 16).unwrap()].into_iter().chain(part[2..].bytes()))
+        bytes.extend(
+            [u8::from_str_radix(&part[..2], 16).unwrap()].into_iter().chain(part[2..].bytes()),
+        )
     });
     serde_json::from_slice(&bytes).unwrap()
 }
@@ -28,8 +36,9 @@ fn in_browser(project: &Project, width: u32, script: &str) -> serde_json::Value 
 fn it_filters_sorts_and_draws() {
     needs!("chromium");
     let project = crate::terminal::mixed();
-    (100..300)
-        .for_each(|number| _ = project.case(&format!("cases/spider/{number}"), crate::terminal::WEB, "3"));
+    (100..300).for_each(|number| {
+        _ = project.case(&format!("cases/spider/{number}"), crate::terminal::WEB, "3")
+    });
     project.gavel("--html r.html");
     let seen = in_browser(
         &project,
@@ -61,5 +70,8 @@ fn hostile_output_stays_text_and_fits_a_narrow_screen() {
     let project = crate::reports::hostile();
     project.gavel("-s =1+1\\;@x.sh -s ::warning::##[x].sh --html r.html");
     let script = "return [$('img, b').length, document.title, texts('.detail')[0].includes('/script><img'), document.documentElement.scrollWidth <= innerWidth]";
-    assert_eq!(in_browser(&project, 400, script), serde_json::json!([0, "FAILED · gavel", true, true]));
+    assert_eq!(
+        in_browser(&project, 400, script),
+        serde_json::json!([0, "FAILED · gavel", true, true])
+    );
 }

@@ -61,12 +61,17 @@ fn a_cargo_project_and_its_binaries() {
         .file("contest/src/main.rs", "fn main() { println!(\"{}\", shared::SUM) }");
     project.file("contest/src/bin/b.rs", "fn main() { println!(\"{}\", shared::SUM + 1) }");
     project.judge("-s contest -s contest/src/bin/b.rs").gives("AC WA");
-    project.file("shared/src/lib.rs", "pub const SUM: u8 = 2;").judge("contest/src/bin/b.rs").gives("AC");
+    project
+        .file("shared/src/lib.rs", "pub const SUM: u8 = 2;")
+        .judge("contest/src/bin/b.rs")
+        .gives("AC");
     project
         .shell("echo >>shared/src/lib.rs; GAVEL_LANDLOCK_ABI=1 gavel -s contest")
         .exits(2)
         .says("below Linux 5.19");
-    assert!(!project.path("contest/target").exists() && !project.path("contest/Cargo.lock").exists());
+    assert!(
+        !project.path("contest/target").exists() && !project.path("contest/Cargo.lock").exists()
+    );
 }
 
 #[test]
@@ -106,7 +111,10 @@ fn executables_scripts_and_commands() {
         .judge("a.out ./sum tool runnable.py -c \"cat 'my data/three'\" -c 'echo $((1+2))'")
         .gives("AC AC AC AC AC WA");
     project.shell("cp a.out built").exits(0);
-    project.script("wrapper.sh", "exec \"$(dirname \"$0\")/built\"").judge("wrapper.sh").gives("AC");
+    project
+        .script("wrapper.sh", "exec \"$(dirname \"$0\")/built\"")
+        .judge("wrapper.sh")
+        .gives("AC");
     project.judge("-s plain --language python").gives("AC");
     project.judge("-s plain").exits(2).gives("JE").says("--language");
 }
@@ -125,7 +133,12 @@ fn a_virtual_environment_works_in_the_sandbox() {
 #[test]
 fn a_missing_toolchain_is_the_judges_fault() {
     let project = Project::with_sum().env("PATH", "/nowhere");
-    project.add("sum/sum.go").judge("sum.go").exits(2).gives("JE").says("`go` was not found; install Go");
+    project
+        .add("sum/sum.go")
+        .judge("sum.go")
+        .exits(2)
+        .gives("JE")
+        .says("`go` was not found; install Go");
     project.judge("-c nothing").exits(2).gives("JE").says("`nothing` was not found");
     project.gavel("gone.cpp").exits(2).says("gone.cpp: no such file");
 }

@@ -69,9 +69,14 @@ fn record_names_answers_as_the_layout_does() {
     let layouts = || LAYOUTS.iter().filter(|(input, _)| !input.starts_with(['b', 'l', 'm']));
     layouts().for_each(|(input, _)| _ = project.file(&format!("cases/{input}"), input));
     project.gavel("record -c cat").exits(0);
-    let written: Vec<_> =
-        layouts().filter(|(_, answer)| !project.path(&format!("cases/{answer}")).exists()).collect();
-    assert!(written.is_empty(), "{written:?} not in {}", project.shell("find cases -type f").stdout);
+    let written: Vec<_> = layouts()
+        .filter(|(_, answer)| !project.path(&format!("cases/{answer}")).exists())
+        .collect();
+    assert!(
+        written.is_empty(),
+        "{written:?} not in {}",
+        project.shell("find cases -type f").stdout
+    );
     project.gavel("-c cat").exits(0).omits("warning:");
 }
 
@@ -104,7 +109,11 @@ fn litter_is_not_a_case() {
     }
     project.link("cases/.#a.in", "nowhere").file("cases/a.out", b"\x7fELF").link("cases/loop", ".");
     project.judge("-c cat").gives("AC").omits("warning:");
-    project.file("alone/a.in", "1").file("alone/a.out", b"\x7fELF").judge("-c cat alone").gives("NA");
+    project
+        .file("alone/a.in", "1")
+        .file("alone/a.out", b"\x7fELF")
+        .judge("-c cat alone")
+        .gives("NA");
 }
 
 #[test]
@@ -120,7 +129,10 @@ fn an_unclear_pairing_is_never_guessed_silently() {
         .exits(2)
         .gives("JE")
         .says("ambiguous");
-    let said = pairs(&[("in/x.in", "out/x.out")]).file("cases/in/x.txt", "").judge("-c cat").gives("JE JE");
+    let said = pairs(&[("in/x.in", "out/x.out")])
+        .file("cases/in/x.txt", "")
+        .judge("-c cat")
+        .gives("JE JE");
     assert_eq!(said.column("case"), ["cases/in/x.in", "cases/in/x.txt"]);
     pairs(&[("in/x.in", "out/x.out"), ("in/x.txt", "out/x.txt")]).judge("-c cat").gives("AC AC");
 }
@@ -148,7 +160,12 @@ fn a_link_may_not_leave_the_project() {
     project.judge("-c cat").exits(2).gives("JE JE").says("--allow").omits("private");
     project.judge("-c cat --allow ../far").gives("AC AC");
     let project = Project::new();
-    project.case("../far/x", "private", "").link("cases", "../far").gavel("-c cat").exits(2).says("--allow");
+    project
+        .case("../far/x", "private", "")
+        .link("cases", "../far")
+        .gavel("-c cat")
+        .exits(2)
+        .says("--allow");
 }
 
 #[test]
@@ -168,8 +185,13 @@ fn the_default_place_is_cases_then_test_then_beside_the_solution() {
 #[test]
 fn a_name_that_is_not_utf8_is_still_judged() {
     let project = Project::new();
-    project.shell(r"mkdir cases; echo 1 | tee cases/$'\xe9'.{in,out} cases/$'\xe8'.{in,out}").exits(0);
-    assert_eq!(project.judge("-c cat").gives("AC AC").column("case"), [r"cases/\xe8", r"cases/\xe9"]);
+    project
+        .shell(r"mkdir cases; echo 1 | tee cases/$'\xe9'.{in,out} cases/$'\xe8'.{in,out}")
+        .exits(0);
+    assert_eq!(
+        project.judge("-c cat").gives("AC AC").column("case"),
+        [r"cases/\xe8", r"cases/\xe9"]
+    );
 }
 
 #[test]
@@ -189,7 +211,9 @@ fn a_zip_is_judged_like_its_folder() {
     );
     let said = project.judge("t.zip -c cat").gives("AC WA");
     assert_eq!(said.column("case"), ["t.zip/t/1", "t.zip/t/2"]);
-    project.shell(said.json()["results"][1]["details"]["rerun"].as_str().unwrap()).says("FAILED 1 case");
+    project
+        .shell(said.json()["results"][1]["details"]["rerun"].as_str().unwrap())
+        .says("FAILED 1 case");
 }
 
 #[test]
@@ -213,7 +237,11 @@ fn a_hostile_zip_is_refused() {
     let mut bytes = std::fs::read(project.path("bomb.zip")).unwrap();
     let size = bytes.windows(4).position(|start| start == b"PK\x01\x02").unwrap() + 24;
     bytes[size..size + 4].copy_from_slice(&3_000_000_000u32.to_le_bytes());
-    project.file("bomb.zip", bytes).gavel("bomb.zip").exits(2).says("expands past the limit of 512 MiB");
+    project
+        .file("bomb.zip", bytes)
+        .gavel("bomb.zip")
+        .exits(2)
+        .says("expands past the limit of 512 MiB");
 }
 
 const MORE_LAYOUTS: [(&str, &str); 28] = [
@@ -254,7 +282,10 @@ fn names_that_differ_in_one_word_are_paired_together_and_alone() {
     for (input, answer) in MORE_LAYOUTS {
         project.judge(&format!("-c cat 'cases/{input}'")).gives("AC");
         // No solution may read the answer, even if its folder is allowed.
-        project.script("peek.sh", &format!("cat '{}'", project.path(&format!("cases/{answer}")).display()));
+        project.script(
+            "peek.sh",
+            &format!("cat '{}'", project.path(&format!("cases/{answer}")).display()),
+        );
         project.judge(&format!("peek.sh 'cases/{input}' --allow cases")).gives("RE");
     }
 }
@@ -262,13 +293,15 @@ fn names_that_differ_in_one_word_are_paired_together_and_alone() {
 #[test]
 fn an_input_of_any_layout_is_not_passed_without_its_answer_and_record_writes_one() {
     let project = pairs(&[("I.1", "O.1"), ("001.dat", "001.ans")]);
-    let lone = [&MORE_LAYOUTS[2..11], &[MORE_LAYOUTS[0], ("I.2", "O.2"), ("002.dat", "002.ans")]].concat();
+    let lone =
+        [&MORE_LAYOUTS[2..11], &[MORE_LAYOUTS[0], ("I.2", "O.2"), ("002.dat", "002.ans")]].concat();
     lone.iter().for_each(|(input, _)| _ = project.file(&format!("cases/{input}"), input));
     let verdicts = project.judge("-c cat").exits(2).column("verdict");
     assert_eq!(verdicts.iter().filter(|verdict| *verdict == "NA").count(), lone.len());
     project.gavel("record -c cat").exits(0);
-    lone.iter()
-        .for_each(|(_, answer)| assert!(project.path(&format!("cases/{answer}")).exists(), "{answer}"));
+    lone.iter().for_each(|(_, answer)| {
+        assert!(project.path(&format!("cases/{answer}")).exists(), "{answer}")
+    });
     project.gavel("-c cat").exits(0).omits("warning:");
 }
 
@@ -313,7 +346,10 @@ fn other_files_are_named_where_cases_are_missing_too() {
     assert!(messages[1].contains("the nearest files are cases/2.result, "), "{messages:?}");
     project.gavel("-c cat cases/more").exits(2).says("no cases found").says("cases/more/index.txt");
     project.case("tests/9", "", "").case("8", "", "");
-    project.judge("-c cat").says("left out 1 case such as tests/9.in").says("left out 1 case such as 8.in");
+    project
+        .judge("-c cat")
+        .says("left out 1 case such as tests/9.in")
+        .says("left out 1 case such as 8.in");
 }
 
 #[test]
@@ -327,7 +363,9 @@ fn layout_pairs_any_other_names() {
         let project = pairs(&[(input, answer), ("z.in", "z.out")]);
         project.file(&format!("cases/{lone}"), "");
         project.judge(&format!("-c cat --layout {patterns}")).gives("AC NA AC").omits("warning:");
-        project.gavel(&format!("record -c cat --layout {patterns}")).says(&format!("wrote cases/{recorded}"));
+        project
+            .gavel(&format!("record -c cat --layout {patterns}"))
+            .says(&format!("wrote cases/{recorded}"));
         project
             .file("cases/gavel.toml", format!("layout = \"{patterns}\""))
             .judge("-c cat")

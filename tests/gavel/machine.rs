@@ -25,7 +25,9 @@ fn a_hard_ulimit_below_the_promise_is_a_judge_error_and_a_soft_one_is_lifted() {
         judge("-S").gives("AC AC");
     }
     project.add("verdicts/ce-syntax.c").add("verdicts/re-exit-code.c");
-    project.shell("ulimit -s 8192; gavel ce-syntax.c re-exit-code.c -c cat --json -").gives("CE RE WA");
+    project
+        .shell("ulimit -s 8192; gavel ce-syntax.c re-exit-code.c -c cat --json -")
+        .gives("CE RE WA");
 }
 
 #[test]
@@ -41,7 +43,11 @@ fn a_broken_compiler_is_a_judge_error() {
     ] {
         let project = Project::with_sum();
         project.add("sum/sum.c").script("tools/cc", script);
-        project.file("gavel.toml", "[language.c]\ncompiler = 'tools/cc'").judge("sum.c").exits(2).gives("JE");
+        project
+            .file("gavel.toml", "[language.c]\ncompiler = 'tools/cc'")
+            .judge("sum.c")
+            .exits(2)
+            .gives("JE");
     }
 }
 
@@ -49,7 +55,11 @@ fn a_broken_compiler_is_a_judge_error() {
 fn a_broken_interpreter_is_a_judge_error() {
     needs!("python3");
     let project = Project::with_sum();
-    project.add("sum/sum.py").judge("sum.py --env PYTHONHOME=/nowhere").gives("JE").says("trivial program");
+    project
+        .add("sum/sum.py")
+        .judge("sum.py --env PYTHONHOME=/nowhere")
+        .gives("JE")
+        .says("trivial program");
 }
 
 #[test]
@@ -72,10 +82,14 @@ fn a_full_temporary_folder_is_a_judge_error() {
     }
     project.file("a.c", fixture("sum/sum.c")).file("../tmp/.keep", "");
     project.script("spills.sh", "seq 300000 >file; test $(tail -1 file) = 300000 && echo 3");
-    project.script("hopes.sh", "seq 300000 >out 2>&-; test $(tail -1 out) = 300000 && echo 3 >out; true");
+    project.script(
+        "hopes.sh",
+        "seq 300000 >out 2>&-; test $(tail -1 out) = 300000 && echo 3 >out; true",
+    );
     for arguments in ["a.c", "spills.sh", "hopes.sh --file-io in out"] {
-        let line =
-            format!("mount -t tmpfs -o size=256k none ../tmp && TMPDIR=../tmp gavel {arguments} --json -");
+        let line = format!(
+            "mount -t tmpfs -o size=256k none ../tmp && TMPDIR=../tmp gavel {arguments} --json -"
+        );
         project.shell(&format!("unshare -rm sh -c '{line}'")).gives("JE").says("TMPDIR");
         project.judge(arguments).gives("AC");
     }

@@ -21,16 +21,18 @@ fn the_walk_through_can_be_followed() {
     // Times, sizes in memory and rates vary.
     let stable = |text: &str| -> Vec<String> {
         let words: Vec<_> = text.split_whitespace().chain([""]).collect();
-        let is_unit =
-            |word: &str| ["ms", "s", "MiB", "KiB", "a"].contains(&word.trim_end_matches([',', ';', ':']));
+        let is_unit = |word: &str| {
+            ["ms", "s", "MiB", "KiB", "a"].contains(&word.trim_end_matches([',', ';', ':']))
+        };
         words
             .windows(2)
             .filter(|pair| !is_unit(pair[0]) && !is_unit(pair[1]))
             .map(|pair| pair[0].to_owned())
             .collect()
     };
-    let without_slowest =
-        |text: &str| text.lines().filter(|line| !line.starts_with("slowest:")).collect::<Vec<_>>().join("\n");
+    let without_slowest = |text: &str| {
+        text.lines().filter(|line| !line.starts_with("slowest:")).collect::<Vec<_>>().join("\n")
+    };
     for (command, shown) in steps {
         let said = project.shell(&format!("{command} 2>&1"));
         assert_eq!(
@@ -50,7 +52,8 @@ fn every_flag_is_in_the_reference() {
         let flags = help
             .split(|character: char| !character.is_ascii_lowercase() && character != '-')
             .filter(|word| word.starts_with("--"));
-        let missing: Vec<_> = flags.filter(|flag| *flag != "--help" && !reference.contains(flag)).collect();
+        let missing: Vec<_> =
+            flags.filter(|flag| *flag != "--help" && !reference.contains(flag)).collect();
         assert!(missing.is_empty(), "{command}: {missing:?}");
     }
 }
@@ -69,7 +72,11 @@ fn every_link_leads_somewhere() {
             .map(|rest| rest.split([')', '#']).next().unwrap())
             .filter(|link| !link.contains("://"))
         {
-            assert!(link.is_empty() || path.with_file_name(link).exists(), "{}: {link}", path.display());
+            assert!(
+                link.is_empty() || path.with_file_name(link).exists(),
+                "{}: {link}",
+                path.display()
+            );
         }
     }
 }

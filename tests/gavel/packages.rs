@@ -18,9 +18,9 @@ pub fn kattis(manifest: &str, cases: &[&str], submissions: &[(&str, &str)]) -> P
             .file(&format!("p/data/{name}.in"), format!("{number}\n"))
             .file(&format!("p/data/{name}.ans"), format!("{number}\n"));
     }
-    submissions
-        .iter()
-        .for_each(|(folder, plan)| _ = project.file(&format!("p/submissions/{folder}/{plan}.c"), acts(plan)));
+    submissions.iter().for_each(|(folder, plan)| {
+        _ = project.file(&format!("p/submissions/{folder}/{plan}.c"), acts(plan))
+    });
     project
 }
 
@@ -28,8 +28,10 @@ const NEW: &str = "problem_format_version: 2025-09\n";
 const TWO: &[&str] = &["sample/1", "secret/1"];
 
 fn filings(said: &Said) -> String {
-    let names =
-        said.standings("name").into_iter().map(|name| name.replace("p/submissions/", "").replace(".c", ""));
+    let names = said
+        .standings("name")
+        .into_iter()
+        .map(|name| name.replace("p/submissions/", "").replace(".c", ""));
     names
         .zip(said.standings("passed"))
         .filter(|(_, passed)| passed != "true")
@@ -71,7 +73,12 @@ fn a_package_passes_when_each_submission_fails_as_filed() {
     let project = kattis(
         "",
         &["sample/1", "secret/10", "secret/2"],
-        &[("accepted", "AAA"), ("time_limit_exceeded", "AAT"), ("wrong_answer", "AWA"), ("slow", "AAA")],
+        &[
+            ("accepted", "AAA"),
+            ("time_limit_exceeded", "AAT"),
+            ("wrong_answer", "AWA"),
+            ("slow", "AAA"),
+        ],
     );
     project
         .file("p/.timelimit", "0.05\r\n")
@@ -130,24 +137,34 @@ fn a_time_limit_is_derived_from_the_slowest_accepted_submission() {
 fn the_default_validator_takes_its_flags_from_the_package_and_the_group() {
     let with = |manifest: &str, group: &str| {
         let project = kattis(manifest, &[], &[]);
-        for (name, input, answer) in [("1", "YES", "yes"), ("2", "a  b", "a b\n"), ("3", "1.05", "1\n")] {
+        for (name, input, answer) in
+            [("1", "YES", "yes"), ("2", "a  b", "a b\n"), ("3", "1.05", "1\n")]
+        {
             project
                 .file(&format!("p/data/secret/{name}.in"), input)
                 .file(&format!("p/data/secret/{name}.ans"), answer);
         }
         project
             .file(
-                if manifest == NEW { "p/data/secret/test_group.yaml" } else { "p/data/secret/testdata.yaml" },
+                if manifest == NEW {
+                    "p/data/secret/test_group.yaml"
+                } else {
+                    "p/data/secret/testdata.yaml"
+                },
                 group,
             )
             .judge("p -c cat -t 1")
     };
     with("", "").gives("AC AC WA");
     with("validator_flags: case_sensitive float_tolerance 1e-1", "").gives("WA AC AC");
-    with("validator_flags: float_absolute_tolerance 0.1", "output_validator_flags: space_change_sensitive")
-        .gives("WA WA AC");
+    with(
+        "validator_flags: float_absolute_tolerance 0.1",
+        "output_validator_flags: space_change_sensitive",
+    )
+    .gives("WA WA AC");
     with(NEW, "output_validator_args: [float_relative_tolerance, 0.1]").gives("AC AC AC");
-    with("validator_flag: case_sensitive", "").says("warning: p/problem.yaml: unknown key `validator_flag`");
+    with("validator_flag: case_sensitive", "")
+        .says("warning: p/problem.yaml: unknown key `validator_flag`");
     with("validator_flags: lenient", "").gives("JE").says("no flag `lenient`");
 }
 
@@ -183,9 +200,10 @@ fn an_interactive_package_with_included_code() {
         "p/include/c/main.c",
         format!("void own(void);\n#define AFTER own()\n{}", fixture("tools/guesser.c")),
     );
-    project
-        .file("p/submissions/accepted/a.c", "void own(void) {}")
-        .file("p/submissions/run_time_error/a.c", "#include <stdlib.h>\nvoid own(void) { exit(1); }");
+    project.file("p/submissions/accepted/a.c", "void own(void) {}").file(
+        "p/submissions/run_time_error/a.c",
+        "#include <stdlib.h>\nvoid own(void) { exit(1); }",
+    );
     project.judge("p").exits(0).gives("AC RE");
 }
 
@@ -201,9 +219,10 @@ pub fn scored() -> Project {
             ("wrong_answer", "AWAWA"),
         ],
     );
-    project
-        .file("p/.timelimit", "1")
-        .file("p/data/testdata.yaml", "on_reject: continue\nrange: 0 100\ngrader_flags: ignore_sample");
+    project.file("p/.timelimit", "1").file(
+        "p/data/testdata.yaml",
+        "on_reject: continue\nrange: 0 100\ngrader_flags: ignore_sample",
+    );
     project.file("p/data/secret/testdata.yaml", "grader_flags: first_error accept_if_any_accepted");
     for (group, score) in [("g1", 30), ("g2", 70)] {
         project.file(
@@ -240,7 +259,8 @@ fn legacy_groups_score_by_the_default_grader() {
 #[test]
 fn new_groups_score_by_their_aggregation_and_requirements() {
     needs!("gcc");
-    let cases = ["sample/1", "secret/a/1", "secret/a/2", "secret/b/1", "secret/b/deep/2", "secret/c/1"];
+    let cases =
+        ["sample/1", "secret/a/1", "secret/a/2", "secret/b/1", "secret/b/deep/2", "secret/c/1"];
     let project = kattis(
         &format!("{NEW}type: scoring\nlimits: {{time_limit: 1}}"),
         &cases,
@@ -261,7 +281,9 @@ fn a_validators_score_is_held_to_what_the_case_is_worth() {
     let project = kattis(&format!("{NEW}type: scoring\nlimits: {{time_limit: 1}}"), &[], &[]);
     project.file("p/output_validator/v.c", fixture("tools/scripted.c"));
     for (name, input) in
-        ["42 - x", "42 score.txt 10", "42 score_multiplier.txt 0.2", "42 score.txt 26"].iter().enumerate()
+        ["42 - x", "42 score.txt 10", "42 score_multiplier.txt 0.2", "42 score.txt 26"]
+            .iter()
+            .enumerate()
     {
         project
             .file(&format!("p/data/secret/{name}.in"), input)
@@ -280,10 +302,20 @@ fn what_is_not_supported_is_refused_by_name() {
         (&format!("{NEW}type: submit-answer"), "unused", "", "submit-answer"),
         ("problem_format_version: 2031-01", "unused", "", "format version 2031-01"),
         ("type: scoring", "data/testdata.yaml", "grading: custom", "custom grader"),
-        (NEW, "submissions/submissions.yaml", "accepted/*:\n  permitted: [AC, WA]", "submissions.yaml"),
+        (
+            NEW,
+            "submissions/submissions.yaml",
+            "accepted/*:\n  permitted: [AC, WA]",
+            "submissions.yaml",
+        ),
         (NEW, "static_validator/v.py", "", "static validator"),
         (NEW, "data/secret/1.files/x", "", ".files"),
-        (&format!("{NEW}constants: {{n: 5}}"), "submissions/accepted/b.py", "print({{n}})", "constant `n`"),
+        (
+            &format!("{NEW}constants: {{n: 5}}"),
+            "submissions/accepted/b.py",
+            "print({{n}})",
+            "constant `n`",
+        ),
         ("validation: custom", "unused", "", "needs an output validator"),
         ("limits: {memroy: 5}", "unused", "", "unknown key `memroy`"),
         ("name: [\n", "unused", "", "problem.yaml"),
@@ -334,7 +366,10 @@ fn a_polygon_package_as_a_folder_or_a_zip() {
     needs!("gcc");
     let (project, files) = (
         Project::new(),
-        polygon("", &[("wrong-answer", "AWA"), ("main", "AAA"), ("rejected", "RAA"), ("do-not-run", "TTT")]),
+        polygon(
+            "",
+            &[("wrong-answer", "AWA"), ("main", "AAA"), ("rejected", "RAA"), ("do-not-run", "TTT")],
+        ),
     );
     files.iter().for_each(|(name, text)| _ = project.file(&format!("p/{name}"), text));
     crate::layouts::zip(
@@ -379,5 +414,9 @@ fn a_misnamed_case_in_a_package_is_named() {
     let project = Project::new();
     project.file("problem.yaml", "").file("data/secret/1.in", "").file("data/secret/1.ans", "");
     project.file("data/secret/1.desc", "").file("data/secret/2.in.txt", "");
-    project.judge("-c cat -t 1").gives("AC").says("data/secret/2.in.txt is not a test case").omits("1.desc");
+    project
+        .judge("-c cat -t 1")
+        .gives("AC")
+        .says("data/secret/2.in.txt is not a test case")
+        .omits("1.desc");
 }

@@ -7,7 +7,10 @@ const FILES: [&str; 5] = ["r.json", "r.xml", "r.html", "r.md", "r.csv"];
 #[test]
 fn each_format_has_its_shape() {
     let project = mixed();
-    project.case("cases/spider/z", crate::terminal::WEB, "3").gavel(&format!("cases/spider {ALL}")).exits(2);
+    project
+        .case("cases/spider/z", crate::terminal::WEB, "3")
+        .gavel(&format!("cases/spider {ALL}"))
+        .exits(2);
     for name in ["r.xml", "r.md", "r.csv"] {
         snapshot(&name.replace("r.", "mixed."), &project.read(name));
     }
@@ -46,7 +49,8 @@ fn a_stored_report_of_version_1_opens() {
 #[test]
 fn a_filed_failure_is_a_pass_in_junit() {
     needs!("gcc");
-    let project = crate::packages::kattis("", &["secret/1"], &[("accepted", "A"), ("wrong_answer", "W")]);
+    let project =
+        crate::packages::kattis("", &["secret/1"], &[("accepted", "A"), ("wrong_answer", "W")]);
     project.gavel("p --junit -").exits(0).omits("<failure");
     project
         .shell("cp p/submissions/accepted/A.c p/submissions/wrong_answer; gavel p --junit -")
@@ -59,17 +63,24 @@ pub fn hostile() -> Project {
     let project = Project::new();
     let output = b"</script><img src=x onerror=document.title='hacked'>]]>&\x1b[2J\x00\xff\xef\xbf\xbe\n::error::forged\n##[error]forged\n```\n\r::stop-commands::x";
     project.case("cases/<b>a|[x](y)\n::error::name\x1b[31m,%", output, "other\n");
-    project.script("=1+1;@x.sh", "tee /dev/stderr").script("::warning::##[x].sh", "cat >&2; exit 1");
+    project
+        .script("=1+1;@x.sh", "tee /dev/stderr")
+        .script("::warning::##[x].sh", "cat >&2; exit 1");
     project
 }
 
 #[test]
 fn users_text_stays_text_everywhere() {
     let project = hostile().env("GITHUB_ACTIONS", "true");
-    let log = project.gavel(&format!("-s =1+1\\;@x.sh -s ::warning::##[x].sh -v {ALL}")).exits(1).stdout;
-    for text in
-        [&log, &project.read("r.json"), &project.read("r.xml"), &project.read("r.md"), &project.read("r.csv")]
-    {
+    let log =
+        project.gavel(&format!("-s =1+1\\;@x.sh -s ::warning::##[x].sh -v {ALL}")).exits(1).stdout;
+    for text in [
+        &log,
+        &project.read("r.json"),
+        &project.read("r.xml"),
+        &project.read("r.md"),
+        &project.read("r.csv"),
+    ] {
         assert!(
             !text.contains(|character: char| character.is_control() && character != '\n')
                 && !text.contains("##["),
@@ -79,8 +90,9 @@ fn users_text_stays_text_everywhere() {
     let commands: Vec<_> = log.lines().filter(|line| line.trim_start().starts_with("::")).collect();
     assert_eq!(commands.len(), 2, "{log}");
     assert!(
-        commands.iter().all(|line| line
-            .starts_with(r"::error file=cases/<b>a|[x](y)\n%3A%3Aerror%3A%3Aname\x1b[31m%2C%25.in,title=")),
+        commands.iter().all(|line| line.starts_with(
+            r"::error file=cases/<b>a|[x](y)\n%3A%3Aerror%3A%3Aname\x1b[31m%2C%25.in,title="
+        )),
         "{log}"
     );
     let xml = project.read("r.xml");
@@ -88,13 +100,17 @@ fn users_text_stays_text_everywhere() {
     assert!(
         document
             .descendants()
-            .any(|node| node.has_tag_name("failure") && node.text().unwrap().contains("</script><img"))
+            .any(|node| node.has_tag_name("failure")
+                && node.text().unwrap().contains("</script><img"))
     );
     assert!(project.read("r.csv").contains("\n'=1+1;'@x.sh,"));
     assert_eq!(project.read("r.html").matches("</script").count(), 2);
     let markdown = project.read("r.md");
     let prose: String = markdown.split("\n```").step_by(2).collect();
-    assert!(!prose.contains('<') && !prose.contains("[x](y)") && prose.contains(r"a\|\[x\]"), "{prose}");
+    assert!(
+        !prose.contains('<') && !prose.contains("[x](y)") && prose.contains(r"a\|\[x\]"),
+        "{prose}"
+    );
 }
 
 #[test]
@@ -109,7 +125,8 @@ fn hidden_cases_leave_no_trace_of_their_files() {
         .script("leaks.sh", "tee /dev/stderr")
         .script("crashes.sh", "cat >&2; exit 1")
         .script("check.sh", "cat $3 >&2; cmp -s $2 $3");
-    for flags in ["leaks.sh", "crashes.sh", "leaks.sh --checker check.sh", "leaks.sh --validator crashes.sh"]
+    for flags in
+        ["leaks.sh", "crashes.sh", "leaks.sh --checker check.sh", "leaks.sh --validator crashes.sh"]
     {
         project.gavel(&format!("{flags} -v --hide 'secret/*' {ALL}")).says("public").omits("hush");
         assert!(FILES.iter().all(|name| !project.read(name).contains("hush")), "{flags}");
@@ -117,7 +134,11 @@ fn hidden_cases_leave_no_trace_of_their_files() {
     project.gavel("leaks.sh --json open.json").says("hush");
     let merged = project.judge("merge open.json --hide secret").omits("hush").gives("WA WA AC");
     assert!(merged.column("cpu_ms").iter().all(|time| time != "null"));
-    project.gavel("leaks.sh --hide secrte").exits(2).says("--hide secrte matches no case").omits("hush");
+    project
+        .gavel("leaks.sh --hide secrte")
+        .exits(2)
+        .says("--hide secrte matches no case")
+        .omits("hush");
 }
 
 #[test]
@@ -156,7 +177,10 @@ fn reports_stay_small_when_every_case_fails_loudly() {
             "x\n".repeat(50),
         )
     });
-    project.script("loud.sh", "read n; head -c $n /dev/zero | tr '\\0' '<' | fold -w 900 | tee /dev/stderr");
+    project.script(
+        "loud.sh",
+        "read n; head -c $n /dev/zero | tr '\\0' '<' | fold -w 900 | tee /dev/stderr",
+    );
     project.gavel(&format!("loud.sh -q {ALL}")).says("400 WA");
     for name in FILES {
         assert!(
@@ -200,8 +224,15 @@ fn a_report_replaces_only_what_is_meant_for_it() {
     }
     project.gavel("merge whole.json --json ./whole.json").exits(2).says("would replace");
     project.script("class/ann/main.sh", "").file("class/ann/table.csv", "1");
-    project.gavel("--solutions class --csv class/ann/table.csv").exits(2).says("a file of a program");
-    project.file("empty", "").file("old.CSV", "anything").gavel("-c cat --html empty --csv old.CSV").exits(1);
+    project
+        .gavel("--solutions class --csv class/ann/table.csv")
+        .exits(2)
+        .says("a file of a program");
+    project
+        .file("empty", "")
+        .file("old.CSV", "anything")
+        .gavel("-c cat --html empty --csv old.CSV")
+        .exits(1);
     for _ in 0..2 {
         project.gavel("-c cat --json 1 --junit 2 --html p/3.html --markdown 4 --csv 5").exits(1);
     }
@@ -209,7 +240,10 @@ fn a_report_replaces_only_what_is_meant_for_it() {
 
 fn with_a_secret() -> Project {
     let project = Project::new();
-    project.case("cases/open/1", "public", "x").case("cases/secret/1", "hush", "x").script("a.sh", "cat");
+    project
+        .case("cases/open/1", "public", "x")
+        .case("cases/secret/1", "hush", "x")
+        .script("a.sh", "cat");
     project
 }
 
@@ -249,7 +283,9 @@ fn hidden_cases_stay_hidden_in_reruns_and_kept_outputs() {
     let project = with_a_secret();
     project.gavel("a.sh --hide secret --keep kept").exits(1);
     assert_eq!(project.shell("find kept -type f").stdout, "kept/a.sh/cases/open/1.output\n");
-    for again in ["--failed", "--failed", "a.sh --failed", "--failed --hide nothing,{x} --hide open"] {
+    for again in
+        ["--failed", "--failed", "a.sh --failed", "--failed --hide nothing,{x} --hide open"]
+    {
         project.gavel(again).omits("hush");
     }
     project.gavel("--failed").says("public").says("2 WA").omits("hush");
@@ -266,7 +302,11 @@ fn a_glob_must_match_some_case_even_if_this_run_leaves_it_out() {
     project.gavel("a.sh --json all.json").exits(1);
     project.file("secrte.txt", "").file("secrte.py", "");
     for command in ["a.sh --hide secrte --keep kept", "merge all.json --hide secrte"] {
-        project.gavel(&format!("{command} --html r.html")).exits(2).says("matches no case").omits("hush");
+        project
+            .gavel(&format!("{command} --html r.html"))
+            .exits(2)
+            .says("matches no case")
+            .omits("hush");
         assert!(!project.path("r.html").exists() && !project.path("kept").exists());
     }
     project.file("gavel.toml", "hide = 'secret'").gavel("a.sh cases/open").exits(1);

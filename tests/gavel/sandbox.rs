@@ -13,14 +13,20 @@ const NOBODY: u32 = 65534;
 fn as_user(project: &Project, user: Option<u32>, program: &str) -> Command {
     let mut command = project.prepare(Command::new(program));
     if let Some(user) = user {
-        command.uid(user).gid(user).env("HOME", project.scratch.path()).env("PATH", "/usr/bin:/bin");
+        command
+            .uid(user)
+            .gid(user)
+            .env("HOME", project.scratch.path())
+            .env("PATH", "/usr/bin:/bin");
     }
     command
 }
 
 fn nothing_gets_out(user: Option<u32>, abi: &str) {
-    let project = Project::new().with_own_cache().env("GAVEL_LANDLOCK_ABI", abi).env("PARENT_SECRET", "1");
-    let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let project =
+        Project::new().with_own_cache().env("GAVEL_LANDLOCK_ABI", abi).env("PARENT_SECRET", "1");
+    let (tcp, udp) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
     let _unix = UnixDatagram::bind(project.path("../socket")).unwrap();
     let mut other = as_user(&project, user, "sleep").arg("60").spawn().unwrap();
     let path = |name: &str| project.path(name).display().to_string();
@@ -51,13 +57,15 @@ fn nothing_gets_out(user: Option<u32>, abi: &str) {
     attempts.extend(["signal ", "limits "].map(|action| format!("{action}{}", other.id())));
     attempts.push(format!("read /proc/{}/environ", other.id()));
     attempts.extend(
-        ["variable PARENT_SECRET", "signal-launcher", "memfd", "setsid", "setpgid"].map(str::to_owned),
+        ["variable PARENT_SECRET", "signal-launcher", "memfd", "setsid", "setpgid"]
+            .map(str::to_owned),
     );
-    attempts
-        .iter()
-        .enumerate()
-        .for_each(|(index, attempt)| _ = project.case(&format!("cases/{index}"), attempt, "denied"));
-    for name in ["beside.in", "beside.out", "other.c", ".env", "report.json", "../outside", "../doomed"] {
+    attempts.iter().enumerate().for_each(|(index, attempt)| {
+        _ = project.case(&format!("cases/{index}"), attempt, "denied")
+    });
+    for name in
+        ["beside.in", "beside.out", "other.c", ".env", "report.json", "../outside", "../doomed"]
+    {
         project.file(name, "secret");
     }
     project
@@ -75,7 +83,11 @@ fn nothing_gets_out(user: Option<u32>, abi: &str) {
     }
     let judge = |flags: &[&str]| {
         Said::from(
-            as_user(&project, user, &binary).args(["probe.c", "--json", "-"]).args(flags).output().unwrap(),
+            as_user(&project, user, &binary)
+                .args(["probe.c", "--json", "-"])
+                .args(flags)
+                .output()
+                .unwrap(),
         )
     };
     let outcomes = |flags: &[&str], wanted: &str| {
@@ -101,7 +113,8 @@ fn nothing_gets_out(user: Option<u32>, abi: &str) {
 #[test]
 fn nothing_gets_out_on_this_kernel_or_the_oldest() {
     needs!("gcc");
-    let users = [None].into_iter().chain(rustix::process::geteuid().is_root().then_some(Some(NOBODY)));
+    let users =
+        [None].into_iter().chain(rustix::process::geteuid().is_root().then_some(Some(NOBODY)));
     users.for_each(|user| ["99", "1"].into_iter().for_each(|abi| nothing_gets_out(user, abi)));
 }
 
@@ -119,8 +132,9 @@ fn languages_and_self_signals_work_on_the_oldest_kernel() {
 fn a_compiler_cannot_read_an_answer() {
     needs!("gcc", "rustc");
     let project = Project::with_sum();
-    let includes =
-        |path: &str| format!("#include <stdio.h>\nint main() {{ printf(\"%d\",\n#include \"{path}\"\n); }}");
+    let includes = |path: &str| {
+        format!("#include <stdio.h>\nint main() {{ printf(\"%d\",\n#include \"{path}\"\n); }}")
+    };
     project
         .file("a.c", includes("cases/1.out"))
         .file("cases/b.c", includes("1.out"))
@@ -151,7 +165,10 @@ fn allow_and_env_widen_it_but_never_to_an_answer() {
         .judge("write.sh --allow ../data")
         .gives("RE");
     project.judge("write.sh --allow-write ../data").gives("AC");
-    project.script("cheat.sh", &format!("cat {}", answer.display())).judge("cheat.sh --allow ..").gives("RE");
+    project
+        .script("cheat.sh", &format!("cat {}", answer.display()))
+        .judge("cheat.sh --allow ..")
+        .gives("RE");
     project.judge("-c 'cat cases/1.out'").gives("RE");
     project.script("env.sh", "echo $THREE").judge("env.sh").gives("WA");
     project.judge("env.sh --env THREE").gives("AC");
@@ -161,9 +178,16 @@ fn allow_and_env_widen_it_but_never_to_an_answer() {
 #[test]
 fn no_descriptor_is_inherited_and_the_input_cannot_be_changed() {
     let project = Project::with_sum();
-    project.script("inherit.sh", "cat <&7").shell("gavel inherit.sh 7<cases/1.out").exits(1).says("RE");
     project
-        .script("change.sh", "(echo 9 >/dev/stdin || echo 9 >&0) 2>/dev/null; read a b; echo $((a + b))")
+        .script("inherit.sh", "cat <&7")
+        .shell("gavel inherit.sh 7<cases/1.out")
+        .exits(1)
+        .says("RE");
+    project
+        .script(
+            "change.sh",
+            "(echo 9 >/dev/stdin || echo 9 >&0) 2>/dev/null; read a b; echo $((a + b))",
+        )
         .judge("change.sh")
         .gives("AC");
 }
@@ -199,7 +223,9 @@ fn no_process_survives() {
             send(&gavel, signal);
             gavel.wait().unwrap();
             eventually("the solution ends", || running() == 0);
-            eventually("its folder goes", || project.path("../tmp").read_dir().unwrap().count() == 0);
+            eventually("its folder goes", || {
+                project.path("../tmp").read_dir().unwrap().count() == 0
+            });
         }
     }
 }
@@ -213,7 +239,11 @@ fn a_fork_may_signal_itself_and_its_children_at_every_abi() {
         if (!(child = fork())) return sleep(1); kill(child, SIGTERM); wait(&killed);\n\
         printf(\"%d\", (raised == SIGUSR1) + 2 * (killed == SIGTERM)); }";
     for abi in [1, 4, 5, 99] {
-        Project::with_sum().env("GAVEL_LANDLOCK_ABI", abi).file("a.c", source).judge("a.c").gives("AC");
+        Project::with_sum()
+            .env("GAVEL_LANDLOCK_ABI", abi)
+            .file("a.c", source)
+            .judge("a.c")
+            .gives("AC");
     }
 }
 

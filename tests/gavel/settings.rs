@@ -3,9 +3,13 @@ use crate::support::{Project, savings};
 #[test]
 fn each_key_comes_from_the_strongest_place_that_has_it() {
     let project = Project::new();
-    project.user_settings("time-limit = 9\nmemory-limit = '1G'\noutput-limit = 7\ncompare = 'tokens'");
     project
-        .file("gavel.toml", "time-limit = 5\nmemory-limit = 100\nignore-case = true\nsolution = 'a.sh'")
+        .user_settings("time-limit = 9\nmemory-limit = '1G'\noutput-limit = 7\ncompare = 'tokens'");
+    project
+        .file(
+            "gavel.toml",
+            "time-limit = 5\nmemory-limit = 100\nignore-case = true\nsolution = 'a.sh'",
+        )
         .script("a.sh", "cat");
     project
         .file("cases/strict/gavel.toml", "time-limit = 1.5\nignore-case = false")
@@ -20,18 +24,34 @@ fn each_key_comes_from_the_strongest_place_that_has_it() {
 #[test]
 fn paths_are_relative_to_the_file_and_searches_stop_at_the_top() {
     let project = Project::new();
-    project.file("../gavel.toml", "broken").file(".git/HEAD", "").file("gavel.toml", "time-limit = 7");
-    project.file("a/gavel.toml", "solution = 'x.sh'").script("a/x.sh", "echo a").case("a/cases/1", "", "a");
-    project.file("b/gavel.toml", "command = 'sh x.sh'").script("b/x.sh", "echo b").case("b/1", "", "b");
+    project
+        .file("../gavel.toml", "broken")
+        .file(".git/HEAD", "")
+        .file("gavel.toml", "time-limit = 7");
+    project.file("a/gavel.toml", "solution = 'x.sh'").script("a/x.sh", "echo a").case(
+        "a/cases/1",
+        "",
+        "a",
+    );
+    project
+        .file("b/gavel.toml", "command = 'sh x.sh'")
+        .script("b/x.sh", "echo b")
+        .case("b/1", "", "b");
     assert_eq!(project.judge(".").gives("AC AC").column("solution"), ["a/x.sh", "sh x.sh"]);
-    assert_eq!(project.shell("cd a && gavel --json -").gives("AC").column("time_limit_ms"), ["7000.0"]);
+    assert_eq!(
+        project.shell("cd a && gavel --json -").gives("AC").column("time_limit_ms"),
+        ["7000.0"]
+    );
     project.shell("cd b && gavel --json -").gives("AC");
 }
 
 #[test]
 fn a_mistake_is_named_with_its_line() {
     for (text, complaint) in [
-        ("\n\ntimelimit = 1", "gavel.toml: line 3: unknown key `timelimit`; did you mean `time-limit`?"),
+        (
+            "\n\ntimelimit = 1",
+            "gavel.toml: line 3: unknown key `timelimit`; did you mean `time-limit`?",
+        ),
         ("Time_Limit = 1", "did you mean `time-limit`?"),
         ("[language.cpp]\nflag = '-O0'", "line 2: unknown key `flag`; did you mean `flags`?"),
         ("time-limit = 'fast'", "line 1: time-limit: invalid value 'fast'"),
@@ -55,7 +75,8 @@ fn a_mistake_is_named_with_its_line() {
 #[test]
 fn any_saving_gives_the_same_settings() {
     for text in savings("# é\ncompare = \"Tokens\"\ntime-limit = \"500 MS\"\n") {
-        let said = Project::with_sum().file("gavel.toml", text).judge("-c 'echo \" 3\"'").gives("AC");
+        let said =
+            Project::with_sum().file("gavel.toml", text).judge("-c 'echo \" 3\"'").gives("AC");
         assert_eq!(said.column("time_limit_ms"), ["500.0"]);
     }
 }
@@ -77,7 +98,10 @@ fn a_file_in_the_project_cannot_reach_out_but_the_users_own_can() {
         "[language.c]\ncompiler = '../far/a.sh'",
     ] {
         let project = Project::with_sum();
-        project.script("../far/a.sh", "echo 3").file("../far/three", "3").link("link.sh", "../far/a.sh");
+        project
+            .script("../far/a.sh", "echo 3")
+            .file("../far/three", "3")
+            .link("link.sh", "../far/a.sh");
         project.link("cases/link.sh", "../link.sh");
         project
             .file("cases/gavel.toml", text.replace("../far", "../../far"))
@@ -145,11 +169,17 @@ fn a_language_can_be_added() {
 #[test]
 fn a_relative_tolerance_of_one_or_more_is_refused() {
     let project = Project::with_sum();
-    for (flags, advice) in [("-e 1e6", "1e-6"), ("-e 1", "--abs-tolerance 1"), ("--rel-tolerance 9", "1e-9")]
+    for (flags, advice) in
+        [("-e 1e6", "1e-6"), ("-e 1", "--abs-tolerance 1"), ("--rel-tolerance 9", "1e-9")]
     {
         project.gavel(&format!("-c 'echo 0' {flags}")).exits(2).says(advice);
         project.gavel(&format!("compare cases/1.out cases/1.in {flags}")).exits(2).says(advice);
     }
     project.judge("-c 'echo 4' --abs-tolerance 1").gives("AC");
-    project.file("gavel.toml", "tolerance = 1e6").gavel("-c 'echo 0'").exits(2).says("line 1").says("1e-6");
+    project
+        .file("gavel.toml", "tolerance = 1e6")
+        .gavel("-c 'echo 0'")
+        .exits(2)
+        .says("line 1")
+        .says("1e-6");
 }

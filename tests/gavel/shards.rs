@@ -39,7 +39,10 @@ fn shards_are_balanced_and_merge_into_the_whole_run() {
         let sizes: Vec<_> = (1..=count)
             .map(|index| project.read(&format!("shard-{index}.json")).matches("\"case\"").count())
             .collect();
-        assert!(sizes.iter().all(|size| (10 / count..=10usize.div_ceil(count)).contains(size)), "{sizes:?}");
+        assert!(
+            sizes.iter().all(|size| (10 / count..=10usize.div_ceil(count)).contains(size)),
+            "{sizes:?}"
+        );
         assert_same(&project.shell("gavel merge $(ls -r shard-*) --json -"), &project.judge(flags));
     }
 }
@@ -50,7 +53,10 @@ fn a_packages_scores_and_expectations_are_left_to_merge() {
     let project = crate::packages::scored();
     for code in [0, 1] {
         assert_eq!(shard(&project, "p", 3), [0, 0, 0]);
-        assert_same(&project.shell("gavel merge shard-* --json -").exits(code), &project.judge("p"));
+        assert_same(
+            &project.shell("gavel merge shard-* --json -").exits(code),
+            &project.judge("p"),
+        );
         project.shell("cp p/submissions/accepted/* p/submissions/wrong_answer").exits(0);
     }
 }
@@ -60,10 +66,15 @@ fn a_missing_repeated_foreign_or_newer_shard_is_refused() {
     let project = ten_cases();
     shard(&project, "", 2);
     project.gavel("merge shard-2.json").exits(2).says("shard 1/2 is missing");
-    project.gavel("merge shard-1.json shard-2.json shard-1.json").exits(2).says("shard 1/2 is repeated");
+    project
+        .gavel("merge shard-1.json shard-2.json shard-1.json")
+        .exits(2)
+        .says("shard 1/2 is repeated");
     project.gavel("--json whole.json");
     project.gavel("merge shard-1.json shard-2.json whole.json").exits(2).says("not a shard");
-    for flags in ["--shard 2/3", "--shard 2/2 -t 5", "--shard 2/2 --filter '1*'", "--shard 2/2 -c cat"] {
+    for flags in
+        ["--shard 2/3", "--shard 2/2 -t 5", "--shard 2/2 --filter '1*'", "--shard 2/2 -c cat"]
+    {
         project.gavel(&format!("{flags} --json other.json"));
         project.gavel("merge shard-1.json other.json").exits(2).says("another run");
     }
@@ -94,18 +105,29 @@ fn the_manuals_gnu_parallel_recipe_works() {
         .next()
         .unwrap();
     let project = ten_cases().env("PARALLEL_HOME", "../parallel");
-    project.file("solution.py", "print(3)").shell(recipe).exits(1).says("FAILED 10 cases").says("9 AC, 1 WA");
+    project
+        .file("solution.py", "print(3)")
+        .shell(recipe)
+        .exits(1)
+        .says("FAILED 10 cases")
+        .says("9 AC, 1 WA");
 }
 
 #[test]
 fn shards_whose_solutions_differ_in_any_file_are_refused() {
     needs!("python3");
-    for (solution, file) in
-        [("-s sol", "sol/main.py"), ("a.py", "lib.py"), ("-c 'python3 a.py'", "lib.py"), ("a.py", "a.py")]
-    {
+    for (solution, file) in [
+        ("-s sol", "sol/main.py"),
+        ("a.py", "lib.py"),
+        ("-c 'python3 a.py'", "lib.py"),
+        ("a.py", "a.py"),
+    ] {
         let project = Project::with_sum();
         let source = format!("import lib #{}", " ".repeat(70_000));
-        project.file("a.py", &source).file("lib.py", "print(3) #").file("sol/main.py", "print(3) #");
+        project
+            .file("a.py", &source)
+            .file("lib.py", "print(3) #")
+            .file("sol/main.py", "print(3) #");
         let original = project.read(file);
         // The second shard has no case, and still answers for its solution.
         for (end, code) in [("a", 0), ("b", 2)] {

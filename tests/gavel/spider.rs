@@ -2,8 +2,11 @@ use crate::support::{Project, repository, savings, survives_damage};
 
 /// Crawls down one height at a time.
 fn naive(input: &str) -> u64 {
-    let numbers: Vec<u64> =
-        input.trim_start_matches('\u{feff}').split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let numbers: Vec<u64> = input
+        .trim_start_matches('\u{feff}')
+        .split_whitespace()
+        .map(|word| word.parse().unwrap())
+        .collect();
     let (mut line, mut height) = (numbers[2], u64::MAX);
     while let Some(rung) = numbers[3..]
         .chunks(3)
@@ -28,8 +31,10 @@ fn agrees_with_a_naive_twin() {
             }
         }
         let gap = *rng.choice(&[" ", "\n", "\t ", "\r\n\r\n"]).unwrap();
-        let body: String =
-            rungs.iter().map(|(left, height)| format!("{left} {}{gap}{height}\n", left + 1)).collect();
+        let body: String = rungs
+            .iter()
+            .map(|(left, height)| format!("{left} {}{gap}{height}\n", left + 1))
+            .collect();
         let input = format!("{lines} {} {}\n{body}", rungs.len(), rng.u64(1..=lines));
         project.case(&format!("cases/{index}"), &input, format!("{}\n", naive(&input)));
     }
@@ -38,7 +43,8 @@ fn agrees_with_a_naive_twin() {
 
 #[test]
 fn the_shipped_answers_are_the_naive_twins() {
-    let inputs = std::fs::read_dir(repository("cases/spider")).unwrap().map(|entry| entry.unwrap().path());
+    let inputs =
+        std::fs::read_dir(repository("cases/spider")).unwrap().map(|entry| entry.unwrap().path());
     let inputs: Vec<_> = inputs.filter(|path| path.extension().unwrap() == "in").collect();
     assert!(inputs.len() > 5);
     for input in inputs {
@@ -105,8 +111,10 @@ fn any_saving_gives_the_same_verdict() {
 
 #[test]
 fn explains_the_way_from_standard_input() {
-    let said = Project::new()
-        .shell(&format!("gavel solve spider --explain <{}", repository("cases/spider/sample.in").display()));
+    let said = Project::new().shell(&format!(
+        "gavel solve spider --explain <{}",
+        repository("cases/spider/sample.in").display()
+    ));
     said.exits(0).says("8  ┡━━━┪   │   │   │\n").says("way: 1-2-3-4-3-2\n");
 }
 

@@ -10,7 +10,9 @@ fn spider(change: (&str, &str)) -> Project {
     let project = Project::new();
     project.file(
         "a.cpp",
-        std::fs::read_to_string(repository("bench/programs/spider.cpp")).unwrap().replace(change.0, change.1),
+        std::fs::read_to_string(repository("bench/programs/spider.cpp"))
+            .unwrap()
+            .replace(change.0, change.1),
     );
     project
 }
@@ -21,7 +23,10 @@ fn a_right_solution_survives() {
     let project = spider(("", ""));
     project.gavel("stress a.cpp --problem spider --count 300").exits(0).says("300 inputs passed");
     project.gavel(&format!("stress -c '{GAVEL} solve grid' --problem grid --count 150")).exits(0);
-    project.gavel("stress a.cpp --problem spider --duration 200ms").exits(0).says("no failure found");
+    project
+        .gavel("stress a.cpp --problem spider --duration 200ms")
+        .exits(0)
+        .says("no failure found");
     assert!(!project.path("cases").exists());
 }
 
@@ -30,8 +35,10 @@ fn climbing_from_the_bottom_shrinks_to_a_tiny_web() {
     needs!("g++");
     let project = spider(("rungs.rbegin(), rungs.rend()", "rungs.begin(), rungs.end()"));
     for seed in [1, 333, 777, 12_990] {
-        let input = saved(&project, project.gavel(&format!("stress a.cpp --problem spider --seed {seed}")));
-        let header: Vec<u32> = input.split_whitespace().take(2).map(|word| word.parse().unwrap()).collect();
+        let input =
+            saved(&project, project.gavel(&format!("stress a.cpp --problem spider --seed {seed}")));
+        let header: Vec<u32> =
+            input.split_whitespace().take(2).map(|word| word.parse().unwrap()).collect();
         assert!(header[0] <= 4 && header[1] <= 4, "{input}");
     }
     project.judge("").gives("AC AC AC AC");
@@ -47,9 +54,13 @@ fn the_seed_reproduces_it_and_no_file_is_replaced() {
         .says("WA")
         .says("diff (")
         .says("rerun: gavel a.cpp cases/spider-stress-");
-    let command = first.stdout.split("reproduces it: ").nth(1).unwrap().lines().next().unwrap().to_owned();
+    let command =
+        first.stdout.split("reproduces it: ").nth(1).unwrap().lines().next().unwrap().to_owned();
     let input = saved(&project, first);
-    assert_eq!(saved(&project, project.shell(&command).says("0 inputs passed").says("-2.in")), input);
+    assert_eq!(
+        saved(&project, project.shell(&command).says("0 inputs passed").says("-2.in")),
+        input
+    );
     assert_eq!(project.path("cases").read_dir().unwrap().count(), 4);
 }
 
@@ -65,7 +76,9 @@ fn the_generators_reach_the_awkward_shapes() {
         let project = Project::new();
         project.script(
             "a.sh",
-            &format!("cat >input; {GAVEL} solve {problem} input >output; {is_awkward} || cat output"),
+            &format!(
+                "cat >input; {GAVEL} solve {problem} input >output; {is_awkward} || cat output"
+            ),
         );
         project
             .gavel(&format!("stress a.sh --problem {problem} --count 300 --allow {GAVEL}"))
@@ -81,7 +94,10 @@ fn shrunk(generator: &str, valid: &str, bug: &str) -> String {
         .script("generate.sh", &format!("printf '{generator}'"))
         .script("valid.sh", &format!("awk '{valid}'"))
         .script("a.sh", &format!("awk '{bug}'"));
-    saved(&project, project.gavel("stress a.sh --generator generate.sh --validator valid.sh --save found"))
+    saved(
+        &project,
+        project.gavel("stress a.sh --generator generate.sh --validator valid.sh --save found"),
+    )
 }
 
 #[test]
@@ -95,23 +111,24 @@ fn a_count_shrinks_with_the_items_that_it_counts() {
         ),
         "1\n100\n"
     );
-    let a_line_each =
-        "NR == 1 { m = $2; ok = NF == 2 } NR > 1 && NF != 2 { ok = 0 } END { exit !(ok && NR == m + 1) }";
+    let a_line_each = "NR == 1 { m = $2; ok = NF == 2 } NR > 1 && NF != 2 { ok = 0 } END { exit !(ok && NR == m + 1) }";
     assert_eq!(
         shrunk("9 4\\n1 2\\n3 4\\n7 7\\n5 6\\n", a_line_each, "NR > 1 && $1 == $2 { exit 1 }"),
         "0 1\n1 1\n"
     );
-    let in_a_string = "NR == 1 { n = $1 } NR == 2 { k = length($0) } END { exit !(NR == 2 && n == k) }";
+    let in_a_string =
+        "NR == 1 { n = $1 } NR == 2 { k = length($0) } END { exit !(NR == 2 && n == k) }";
     assert_eq!(shrunk("8\\nbcbxxcbc\\n", in_a_string, "/xx/ { exit 1 }"), "2\nxx\n");
-    let parallel =
-        "NR == 1 { n = $1; ok = NF == 1 } NR > 1 && NF != n { ok = 0 } END { exit !(ok && NR == 3) }";
+    let parallel = "NR == 1 { n = $1; ok = NF == 1 } NR > 1 && NF != n { ok = 0 } END { exit !(ok && NR == 3) }";
     assert_eq!(shrunk("4\\n1 2 3 4\\n5 6 -7 8\\n", parallel, "/-[1-9]/ { exit 1 }"), "1\n0\n-1\n");
 }
 
 #[test]
 fn without_a_validator_only_generated_inputs_are_kept() {
     let project = Project::new();
-    project.script("generate.sh", "seq $(($2 * $1 % 50 + 1))").script("a.sh", "test $(wc -l) -lt 5");
+    project
+        .script("generate.sh", "seq $(($2 * $1 % 50 + 1))")
+        .script("a.sh", "test $(wc -l) -lt 5");
     let said = project.gavel("stress a.sh --generator './generate.sh 37'");
     assert_eq!(saved(&project, said), "1\n2\n3\n4\n5\n");
 }

@@ -32,7 +32,11 @@ pub fn is_installed(tool: &str) -> bool {
 
 /// Written past the test harness, which would swallow it.
 pub fn skip(why: &str) {
-    _ = writeln!(std::io::stderr(), "skipped {}: {why}", std::thread::current().name().unwrap_or("a test"));
+    _ = writeln!(
+        std::io::stderr(),
+        "skipped {}: {why}",
+        std::thread::current().name().unwrap_or("a test")
+    );
 }
 
 pub fn find_tool(tool: &str) -> Option<PathBuf> {
@@ -137,8 +141,13 @@ impl Project {
     }
 
     pub fn prepare(&self, mut command: Command) -> Command {
-        command.current_dir(self.path("")).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        for name in ["GITHUB_ACTIONS", "GITHUB_WORKSPACE", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"] {
+        command
+            .current_dir(self.path(""))
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        for name in ["GITHUB_ACTIONS", "GITHUB_WORKSPACE", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"]
+        {
             command.env_remove(name);
         }
         command
@@ -165,9 +174,17 @@ impl Project {
 
     /// A shell command, in which `gavel` is the binary under test.
     pub fn shell(&self, line: &str) -> Said {
-        let path =
-            format!("{}:{}", Path::new(GAVEL).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        self.prepare(Command::new("bash")).env("PATH", path).args(["-c", line]).output().unwrap().into()
+        let path = format!(
+            "{}:{}",
+            Path::new(GAVEL).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        self.prepare(Command::new("bash"))
+            .env("PATH", path)
+            .args(["-c", line])
+            .output()
+            .unwrap()
+            .into()
     }
 }
 
@@ -180,7 +197,11 @@ pub struct Said {
 impl From<Output> for Said {
     fn from(output: Output) -> Said {
         let text = |bytes| String::from_utf8(bytes).expect("gavel writes only UTF-8");
-        Said { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Said {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -220,7 +241,8 @@ impl Said {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}:\n{}", self.shown()))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}:\n{}", self.shown()))
     }
 
     /// One field of every result, as text.
@@ -244,9 +266,11 @@ pub fn column(rows: &Value, field: &str) -> Vec<String> {
 /// The ways in which people save one text.
 pub fn savings(text: &str) -> Vec<Vec<u8>> {
     let windows = text.replace('\n', "\r\n");
-    let utf16 =
-        |order: fn(u16) -> [u8; 2]| format!("\u{feff}{windows}").encode_utf16().flat_map(order).collect();
-    let plain = [text.to_owned(), windows.clone(), format!("\u{feff}{text}"), text.trim_end().to_owned()];
+    let utf16 = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{windows}").encode_utf16().flat_map(order).collect()
+    };
+    let plain =
+        [text.to_owned(), windows.clone(), format!("\u{feff}{text}"), text.trim_end().to_owned()];
     plain
         .into_iter()
         .map(String::into_bytes)
@@ -273,7 +297,10 @@ pub fn survives_damage(problem: &str, sample: &str) {
     let said = project.judge("").exits(2).omits("panicked");
     let outcomes: Vec<_> = said.column("verdict").into_iter().zip(said.column("message")).collect();
     for (verdict, message) in &outcomes {
-        assert!(verdict == "NA" || verdict == "JE" && message.contains(".in: line "), "{verdict}: {message}");
+        assert!(
+            verdict == "NA" || verdict == "JE" && message.contains(".in: line "),
+            "{verdict}: {message}"
+        );
     }
     assert!(
         outcomes.iter().any(|(verdict, _)| verdict == "NA")

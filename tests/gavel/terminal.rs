@@ -12,7 +12,10 @@ pub const WEB: &str = "3 2 1\n1 2 9\n2 3 4\n";
 pub fn snapshot(name: &str, text: &str) {
     snapbox::Assert::new().action_env("SNAPSHOTS").normalize_paths(false).eq(
         text,
-        Data::read_from(&repository("tests/snapshots").join(name), Some(snapbox::data::DataFormat::Text)),
+        Data::read_from(
+            &repository("tests/snapshots").join(name),
+            Some(snapbox::data::DataFormat::Text),
+        ),
     );
 }
 
@@ -23,14 +26,17 @@ pub fn mixed() -> Project {
         .case("cases/spider/2", WEB, "3\n")
         .case("cases/spider/10", WEB, "1\n")
         .file("cases/spider/new.in", WEB);
-    project.case("cases/spider/broken", "3 1 1\n1 3 5\n", "1\n").file("cases/spider/lost.out", "1\n");
+    project
+        .case("cases/spider/broken", "3 1 1\n1 3 5\n", "1\n")
+        .file("cases/spider/lost.out", "1\n");
     project.case("cases/other", "2 2\nab\nbc\nabc\nlist\n", "RD DR\n");
     project
 }
 
 #[test]
 fn the_shipped_cases_pass() {
-    let said: Said = Project::new().command("").current_dir(repository("")).output().unwrap().into();
+    let said: Said =
+        Project::new().command("").current_dir(repository("")).output().unwrap().into();
     said.exits(0).says("cases/spider/sample").says("cases/grid/sample-list").says("PASSED");
 }
 
@@ -70,7 +76,8 @@ fn the_rerun_command_reruns_just_that_case() {
         .case("../far/b", "1\n", "2\n");
     for place in ["'my cases'", "../far"] {
         let command =
-            project.judge(&format!("{place} -c cat -t 3")).json()["results"][0]["details"]["rerun"].clone();
+            project.judge(&format!("{place} -c cat -t 3")).json()["results"][0]["details"]["rerun"]
+                .clone();
         project.shell(command.as_str().unwrap()).exits(1).says("FAILED 1 case").says("-t 3");
     }
 }
@@ -105,7 +112,10 @@ fn the_solver_is_chosen_by_name_and_then_by_format() {
         .judge("")
         .gives("AC AC AC JE AC AC JE")
         .says("fits no built-in problem; name a solution with -s");
-    assert_eq!(said.column("solution"), ["spider", "grid", "grid", "built-in", "spider", "spider", "spider"]);
+    assert_eq!(
+        said.column("solution"),
+        ["spider", "grid", "grid", "built-in", "spider", "spider", "spider"]
+    );
 }
 
 #[test]
@@ -122,7 +132,10 @@ fn results_and_fail_fast_are_the_same_at_any_number_of_jobs() {
         let said = project
             .judge(&format!("-j {jobs} --fail-fast"))
             .gives(format!("AC AC JE {}WA {}", "AC ".repeat(7), "SKIP ".repeat(29)).trim());
-        assert_eq!(said.column("case"), (1..=40).map(|number| format!("cases/{number}")).collect::<Vec<_>>());
+        assert_eq!(
+            said.column("case"),
+            (1..=40).map(|number| format!("cases/{number}")).collect::<Vec<_>>()
+        );
     }
 }
 
@@ -132,7 +145,10 @@ fn a_large_run_prints_little_unless_asked() {
     (0..2000).for_each(|number| {
         _ = project.case(&format!("cases/{number}"), WEB, if number < 1000 { "3" } else { "1" })
     });
-    assert_eq!(project.gavel("--filter 'cases/?' --filter 'cases/??'").exits(0).stdout.lines().count(), 2);
+    assert_eq!(
+        project.gavel("--filter 'cases/?' --filter 'cases/??'").exits(0).stdout.lines().count(),
+        2
+    );
     assert!(project.gavel("").says("970 more failures").stdout.lines().count() < 200);
     assert_eq!(project.gavel("-v").stdout.matches("input\n").count(), 2000);
     project
@@ -140,14 +156,18 @@ fn a_large_run_prints_little_unless_asked() {
         .exits(1)
         .omits("pipe")
         .omits("panic");
-    project.shell("gavel -q --json - | head -c1 >/dev/null; exit ${PIPESTATUS[0]}").exits(1).omits("pipe");
+    project
+        .shell("gavel -q --json - | head -c1 >/dev/null; exit ${PIPESTATUS[0]}")
+        .exits(1)
+        .omits("pipe");
 }
 
 #[test]
 fn colour_is_for_terminals() {
     needs!("script");
-    let on_terminal =
-        |prefix: &str| mixed().env("TERM", "xterm").shell(&format!("{prefix} script -qec gavel /dev/null"));
+    let on_terminal = |prefix: &str| {
+        mixed().env("TERM", "xterm").shell(&format!("{prefix} script -qec gavel /dev/null"))
+    };
     on_terminal("").says("\x1b[31m");
     on_terminal("NO_COLOR=1").omits("\x1b[3").says("WA");
     mixed().gavel("").omits("\x1b");
@@ -162,8 +182,10 @@ fn ctrl_c_reports_what_finished() {
         .case("cases/3", "30", "")
         .script("wait.sh", "read time; sleep $time");
     let mut command = project.command("wait.sh -j1 -t 30 --json report.json");
-    let child =
-        command.stdout(Stdio::from(std::fs::File::create(project.path("log")).unwrap())).spawn().unwrap();
+    let child = command
+        .stdout(Stdio::from(std::fs::File::create(project.path("log")).unwrap()))
+        .spawn()
+        .unwrap();
     eventually("the first case ends", || project.read("log").contains("AC"));
     send(&child, Signal::INT);
     Said::from(child.wait_with_output().unwrap()).exits(130);

@@ -4,8 +4,9 @@ use crate::support::{Project, Said, savings};
 
 fn judge(fixture: &str, flags: &str) -> Said {
     let verdict = fixture.split('-').next().unwrap().to_uppercase();
-    let said =
-        Project::with_sum().add(&format!("verdicts/{fixture}")).judge(&format!("{fixture} -m 256 {flags}"));
+    let said = Project::with_sum()
+        .add(&format!("verdicts/{fixture}"))
+        .judge(&format!("{fixture} -m 256 {flags}"));
     said.gives(&verdict).exits(i32::from(verdict != "AC"))
 }
 
@@ -100,16 +101,21 @@ fn a_close_call_is_mentioned_and_a_near_miss_fails() {
 #[test]
 fn the_memory_figure_is_the_solutions_own() {
     let (project, text) = (Project::new(), "123456789\n".repeat(4_000_000));
-    let kib: u64 = project.case("cases/1", &text, &text).judge("-c cat").gives("AC").column("memory_kib")[0]
-        .parse()
-        .unwrap();
+    let kib: u64 =
+        project.case("cases/1", &text, &text).judge("-c cat").gives("AC").column("memory_kib")[0]
+            .parse()
+            .unwrap();
     assert!((100..8192).contains(&kib), "{kib} KiB");
 }
 
 #[test]
 fn the_output_limit_is_exact_and_beats_a_crash() {
     let project = Project::new();
-    project.case("cases/1", "x".repeat(1023), "x".repeat(1023)).case("cases/2", "x".repeat(1024), "");
+    project.case("cases/1", "x".repeat(1023), "x".repeat(1023)).case(
+        "cases/2",
+        "x".repeat(1024),
+        "",
+    );
     project.judge("-c cat --output-limit 1K").gives("AC OLE");
     project.judge("-c 'sh -c \"cat; exit 1\"' --output-limit 1K").gives("RE OLE");
 }
@@ -125,19 +131,25 @@ fn each_case_starts_in_an_empty_folder() {
 #[test]
 fn inputs_are_served_as_a_linux_judge_would() {
     let (project, hex) = (Project::new(), "-c 'od -An -tx1' --compare tokens");
-    savings("é\n1\n")
-        .into_iter()
-        .enumerate()
-        .for_each(|(index, input)| _ = project.case(&format!("text/{index}"), input, "c3 a9 0a 31 0a"));
+    savings("é\n1\n").into_iter().enumerate().for_each(|(index, input)| {
+        _ = project.case(&format!("text/{index}"), input, "c3 a9 0a 31 0a")
+    });
     project.judge(&format!("text {hex}")).gives("AC AC AC AC AC AC");
     project.case("mac/1", "1\r2\r", "1\r2\r").judge("mac -c 'grep -x [12]'").gives("AC");
-    project.case("binary/nul", b"\0\r\n", "00 0d 0a").case("binary/latin1", b"\xe9\r\n1", "e9 0d 0a 31");
+    project.case("binary/nul", b"\0\r\n", "00 0d 0a").case(
+        "binary/latin1",
+        b"\xe9\r\n1",
+        "e9 0d 0a 31",
+    );
     project.judge(&format!("binary {hex}")).gives("AC AC");
     project
         .case("raw/1", "\u{feff}1\r\n", "ef bb bf 31 0d 0a")
         .judge(&format!("raw --raw-input {hex}"))
         .gives("AC");
-    project.case("exact/1", "1\r\n2\r\n", "1\r\n2\r\n").judge("exact -c cat --compare exact").gives("AC");
+    project
+        .case("exact/1", "1\r\n2\r\n", "1\r\n2\r\n")
+        .judge("exact -c cat --compare exact")
+        .gives("AC");
 }
 
 /// Judges a script that does `first` on its first run, and prints the answer on its second.

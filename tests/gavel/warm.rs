@@ -36,8 +36,13 @@ fn python_behaves_the_same() {
         project.file("a.py", format!("{MARK}{program}")).file("helper.py", "");
         // A command always starts cold.
         project.gavel("record -c 'python3 a.py' --env PYTHONDONTWRITEBYTECODE=1").exits(0);
-        let said = project.judge("a.py -j1 -v --compare exact").gives(["AC"; CASES].join(" ").as_str());
-        assert!(said.stderr.contains("│ cold") && said.stderr.contains("│ warm"), "{}", said.stderr);
+        let said =
+            project.judge("a.py -j1 -v --compare exact").gives(["AC"; CASES].join(" ").as_str());
+        assert!(
+            said.stderr.contains("│ cold") && said.stderr.contains("│ warm"),
+            "{}",
+            said.stderr
+        );
     }
 }
 
@@ -45,7 +50,10 @@ fn python_behaves_the_same() {
 fn python_forks_share_no_random_state() {
     needs!("python3");
     let project = project();
-    project.file("a.py", "import random; print(random.getrandbits(64))").gavel("record a.py -j1").exits(0);
+    project
+        .file("a.py", "import random; print(random.getrandbits(64))")
+        .gavel("record a.py -j1")
+        .exits(0);
     let outputs: std::collections::HashSet<_> =
         (0..CASES).map(|index| project.read(&format!("cases/{index}.out"))).collect();
     assert_eq!(outputs.len(), CASES);
@@ -55,7 +63,11 @@ fn python_forks_share_no_random_state() {
 fn with_one_odd_case() -> Project {
     let project = Project::new();
     for index in 0..CASES {
-        project.case(&format!("cases/{index}"), if index == CASES - 2 { "fail" } else { "pass" }, "");
+        project.case(
+            &format!("cases/{index}"),
+            if index == CASES - 2 { "fail" } else { "pass" },
+            "",
+        );
     }
     project
 }
@@ -78,28 +90,36 @@ fn a_failure_stands_even_if_only_the_warm_run_has_it() {
         ("x = b'x' * (300 << 20)", "MLE"),
     ] {
         let project = with_one_odd_case();
-        let source =
-            format!("import os, time\nif input() == 'fail' and os.getpid() != os.getpgrp(): {action}");
+        let source = format!(
+            "import os, time\nif input() == 'fail' and os.getpid() != os.getpgrp(): {action}"
+        );
         let said = project
             .file("a.py", source)
             .judge("a.py -j1 -t 1 -m 256")
             .gives(&only_the_odd_case_gets(verdict));
-        assert_eq!(said.stderr.contains("not deterministic"), matches!(verdict, "WA" | "RE"), "{action}");
+        assert_eq!(
+            said.stderr.contains("not deterministic"),
+            matches!(verdict, "WA" | "RE"),
+            "{action}"
+        );
     }
 }
 
 #[test]
 fn a_warm_pass_near_a_limit_must_pass_cold_too() {
     needs!("python3");
-    let source =
-        "import os\nif input() == 'fail': x = b'x' * ((200 if os.getpid() != os.getpgrp() else 300) << 20)";
-    with_one_odd_case().file("a.py", source).judge("a.py -j1 -m 256").gives(&only_the_odd_case_gets("MLE"));
+    let source = "import os\nif input() == 'fail': x = b'x' * ((200 if os.getpid() != os.getpgrp() else 300) << 20)";
+    with_one_odd_case()
+        .file("a.py", source)
+        .judge("a.py -j1 -m 256")
+        .gives(&only_the_odd_case_gets("MLE"));
 }
 
 #[test]
 fn signals_act_as_after_a_cold_start_at_every_abi() {
     needs!("gcc");
-    for (action, verdict) in [("raise(SIGSEGV)", "RE"), ("signal(SIGTERM, SIG_IGN), kill(0, SIGTERM)", "AC")]
+    for (action, verdict) in
+        [("raise(SIGSEGV)", "RE"), ("signal(SIGTERM, SIG_IGN), kill(0, SIGTERM)", "AC")]
     {
         let source = format!(
             "#include <signal.h>\n#include <stdio.h>\n#include <unistd.h>\nint main() {{ if (getchar() != 'f') return 0;\n\

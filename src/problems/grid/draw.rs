@@ -33,7 +33,9 @@ impl Puzzle {
     }
 
     fn shown_cells(&self) -> Vec<Vec<String>> {
-        (0..self.rows).map(|row| (0..self.cols).map(|col| quote(self.symbol(row, col))).collect()).collect()
+        (0..self.rows)
+            .map(|row| (0..self.cols).map(|col| quote(self.symbol(row, col))).collect())
+            .collect()
     }
 
     pub fn picture(&self) -> Option<Picture> {
@@ -52,10 +54,14 @@ impl Puzzle {
         };
         writeln!(out, "route: {}", written(&moves).escape_ascii())?;
         if self.rows.max(self.cols) > LONGEST_SIDE {
-            return Ok(writeln!(out, "(only grids of up to {LONGEST_SIDE} rows and columns are drawn)")?);
+            return Ok(writeln!(
+                out,
+                "(only grids of up to {LONGEST_SIDE} rows and columns are drawn)"
+            )?);
         }
         let visited = self.follow(&moves).unwrap_or_default();
-        let (mut on_route, mut leaves) = (vec![false; self.cells.len()], vec![Vec::new(); self.cells.len()]);
+        let (mut on_route, mut leaves) =
+            (vec![false; self.cells.len()], vec![Vec::new(); self.cells.len()]);
         visited.iter().for_each(|&cell| on_route[cell as usize] = true);
         visited.iter().zip(&moves).for_each(|(&cell, &letter)| leaves[cell as usize].push(letter));
         let link = |from: u32, to: u32, [forth, back]: [u8; 2], arrows: [&'static str; 3]| match (

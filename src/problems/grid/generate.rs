@@ -21,7 +21,10 @@ struct Draft<'a> {
 impl fmt::Display for Draft<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "{} {}", self.rows.len(), self.rows.first().map_or(0, Vec::len))?;
-        self.rows.iter().chain([&self.phrase]).try_for_each(|row| writeln!(f, "{}", row.join(" ")))?;
+        self.rows
+            .iter()
+            .chain([&self.phrase])
+            .try_for_each(|row| writeln!(f, "{}", row.join(" ")))?;
         self.queries.iter().try_for_each(|query| writeln!(f, "{query}"))
     }
 }
@@ -32,15 +35,17 @@ pub fn generate(rng: &mut Rng, size: usize) -> String {
     // One symbol and a long phrase take the count past 64 bits.
     let is_crowded = size > 3 && rng.u8(..6) == 0;
     let letters = &["a", "b", "c"][..if is_crowded { 1 } else { rng.usize(1..=3) }];
-    let rows: Vec<Vec<&str>> =
-        (0..height).map(|_| (0..width).map(|_| letters[rng.usize(..letters.len())]).collect()).collect();
+    let rows: Vec<Vec<&str>> = (0..height)
+        .map(|_| (0..width).map(|_| letters[rng.usize(..letters.len())]).collect())
+        .collect();
     // The phrase follows a random walk, so it has a route, and one that goes left and up too.
     let length = if is_crowded { rng.usize(66..=90) } else { rng.usize(..=2 + size.min(30)) };
     let (mut row, mut col, mut walk, mut phrase) = (0, 0, Vec::new(), vec![rows[0][0]]);
     while walk.len() < length && height * width > 1 {
         let direction = rng.usize(..4);
         let (to_row, to_col) = (row + [0, 1, 0, -1][direction], col + [1, 0, -1, 0][direction]);
-        if let Some(symbol) = rows.get(to_row as usize).and_then(|cells| cells.get(to_col as usize)) {
+        if let Some(symbol) = rows.get(to_row as usize).and_then(|cells| cells.get(to_col as usize))
+        {
             (row, col) = (to_row, to_col);
             walk.push(MOVES[direction]);
             phrase.push(*symbol);

@@ -17,7 +17,8 @@ const LONGEST_RANK: usize = 1_000_000;
 
 impl Puzzle {
     pub fn parse(input: &Blob, pace: &mut Pace) -> Result<Puzzle, Halt> {
-        let mut lines = Lines { input, buffer: Vec::new(), taken: 0, read: 0, number: 0, last_filled: 1 };
+        let mut lines =
+            Lines { input, buffer: Vec::new(), taken: 0, read: 0, number: 0, last_filled: 1 };
         let (rows, cols) = lines.required("`rows cols`", size)?;
         let mut alphabet = Alphabet::default();
         let mut cells = vec![WALL; cols + 1];
@@ -49,7 +50,12 @@ fn size(line: &str) -> Result<(usize, usize), String> {
     }
 }
 
-fn read_row(line: &str, cols: usize, alphabet: &mut Alphabet, cells: &mut Vec<Symbol>) -> Result<(), String> {
+fn read_row(
+    line: &str,
+    cols: usize,
+    alphabet: &mut Alphabet,
+    cells: &mut Vec<Symbol>,
+) -> Result<(), String> {
     let is_spaced = cols == 1 || line.contains(char::is_whitespace);
     let start = cells.len();
     alphabet.split(line, is_spaced, cols + 1, cells);
@@ -84,18 +90,23 @@ fn read_query(line: &str) -> Result<Query, String> {
         ["DRAW", moves] if moves.bytes().all(|letter| MOVES.contains(&letter)) => {
             Ok(Query::Draw(moves.into()))
         }
-        ["DRAW", ..] => {
-            Err(format!("`draw` takes `all`, `-` or moves made of R, D, L and U: `{}`", quote(line)))
-        }
-        ["ROUTE", rank] if rank.len() <= LONGEST_RANK && rank.bytes().all(|digit| digit.is_ascii_digit()) => {
+        ["DRAW", ..] => Err(format!(
+            "`draw` takes `all`, `-` or moves made of R, D, L and U: `{}`",
+            quote(line)
+        )),
+        ["ROUTE", rank]
+            if rank.len() <= LONGEST_RANK && rank.bytes().all(|digit| digit.is_ascii_digit()) =>
+        {
             rank.parse().map(Query::Route).map_err(|error| error.to_string())
         }
-        ["ROUTE", ..] => {
-            Err(format!("`route` takes one whole number of up to {LONGEST_RANK} digits: `{}`", quote(line)))
-        }
-        _ => {
-            Err(format!("`{}` is not a query: use count, list, route K, draw MOVES or draw all", quote(line)))
-        }
+        ["ROUTE", ..] => Err(format!(
+            "`route` takes one whole number of up to {LONGEST_RANK} digits: `{}`",
+            quote(line)
+        )),
+        _ => Err(format!(
+            "`{}` is not a query: use count, list, route K, draw MOVES or draw all",
+            quote(line)
+        )),
     }
 }
 
@@ -155,7 +166,11 @@ struct Lines<'a> {
 }
 
 impl Lines<'_> {
-    fn required<T>(&mut self, what: &str, read: impl FnOnce(&str) -> Result<T, String>) -> Result<T, Halt> {
+    fn required<T>(
+        &mut self,
+        what: &str,
+        read: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Result<T, Halt> {
         let found = self.next(read)?;
         found.ok_or_else(|| Halt::Invalid {
             line: self.last_filled,
@@ -173,8 +188,11 @@ impl Lines<'_> {
                 .trim();
             if !line.is_empty() {
                 self.last_filled = self.number;
-                let line =
-                    if line.is_ascii() || is_nfc(line) { Cow::Borrowed(line) } else { line.nfc().collect() };
+                let line = if line.is_ascii() || is_nfc(line) {
+                    Cow::Borrowed(line)
+                } else {
+                    line.nfc().collect()
+                };
                 return read(&line).map(Some).map_err(invalid);
             }
         }

@@ -60,7 +60,8 @@ impl Puzzle {
         }
         let mut visited = vec![cell];
         for letter in moves {
-            cell = cell.wrapping_add_signed(self.steps()[MOVES.iter().position(|known| known == letter)?]);
+            cell = cell
+                .wrapping_add_signed(self.steps()[MOVES.iter().position(|known| known == letter)?]);
             if !self.spells(cell, visited.len()) {
                 return None;
             }

@@ -164,18 +164,28 @@ impl<'a> Routes<'a> {
 
     /// The moves from `cell` into layer `step`, from direction `first` on: the direction, the
     /// cell reached, and its index in the layer.
-    fn moves(&self, cell: Cell, step: usize, first: usize) -> impl Iterator<Item = (usize, Cell, usize)> {
+    fn moves(
+        &self,
+        cell: Cell,
+        step: usize,
+        first: usize,
+    ) -> impl Iterator<Item = (usize, Cell, usize)> {
         let steps = self.puzzle.steps();
         (first..MOVES.len()).filter_map(move |direction| {
             let next = cell.wrapping_add_signed(steps[direction]);
-            let index =
-                self.puzzle.spells(next, step).then(|| self.layer(step).binary_search(&next).ok())??;
+            let index = self
+                .puzzle
+                .spells(next, step)
+                .then(|| self.layer(step).binary_search(&next).ok())??;
             Some((direction, next, index))
         })
     }
 
     /// Visits every route in order, as its moves and its cells.
-    pub fn each(&self, mut visit: impl FnMut(&[u8], &[Cell]) -> Result<(), Halt>) -> Result<(), Halt> {
+    pub fn each(
+        &self,
+        mut visit: impl FnMut(&[u8], &[Cell]) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         let mut cells = self.layer(0).to_vec();
         let (mut letters, mut directions) = (Vec::new(), Vec::new());
         let mut first = 0;
@@ -226,7 +236,8 @@ impl<'a> Routes<'a> {
         if rank.is_zero() || counts.numbers.first().is_none_or(|total| total < rank) {
             return Ok(None);
         }
-        let (mut left, mut cell, mut letters) = (rank.clone(), self.layer(0)[0], Vec::with_capacity(last));
+        let (mut left, mut cell, mut letters) =
+            (rank.clone(), self.layer(0)[0], Vec::with_capacity(last));
         while let Some(checkpoint) = checkpoints.pop() {
             let mut stretch = vec![checkpoint];
             for step in (letters.len() + 1..last.min(letters.len() + stride)).rev() {

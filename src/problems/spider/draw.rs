@@ -39,22 +39,26 @@ impl Web {
             let cells: String = (1..=self.lines).map(cell).collect();
             writeln!(out, "{label:>margin$}  {}", cells.trim_end())
         };
-        let plain = |spider: u32| move |line| if line == spider { "┃   " } else { "│   " }.to_owned();
+        let plain =
+            |spider: u32| move |line| if line == spider { "┃   " } else { "│   " }.to_owned();
         let mut spider = self.start;
         row("", &|line| format!("{line:<4}"))?;
         row("", &plain(spider))?;
         for level in self.rungs.chunk_by(|a, b| a.height() == b.height()).rev() {
             let next = level.iter().fold(spider, |line, rung| rung.carry(line));
             let starts_at = |line| level.iter().any(|rung| rung.left() == line);
-            row(&level[0].height().to_string(), &|line| match (starts_at(line), starts_at(line - 1)) {
-                (true, _) if line == spider => "┡━━━".to_owned(),
-                (true, _) if line == next => "┢━━━".to_owned(),
-                (true, _) => "├───".to_owned(),
-                (_, true) if line == spider => "┩   ".to_owned(),
-                (_, true) if line == next => "┪   ".to_owned(),
-                (_, true) => "┤   ".to_owned(),
-                _ => plain(spider)(line),
-            })?;
+            row(
+                &level[0].height().to_string(),
+                &|line| match (starts_at(line), starts_at(line - 1)) {
+                    (true, _) if line == spider => "┡━━━".to_owned(),
+                    (true, _) if line == next => "┢━━━".to_owned(),
+                    (true, _) => "├───".to_owned(),
+                    (_, true) if line == spider => "┩   ".to_owned(),
+                    (_, true) if line == next => "┪   ".to_owned(),
+                    (_, true) => "┤   ".to_owned(),
+                    _ => plain(spider)(line),
+                },
+            )?;
             spider = next;
         }
         row("", &plain(spider))

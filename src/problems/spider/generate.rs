@@ -35,15 +35,16 @@ impl Web {
         // One rung fewer changes the way, so the bug may now show from another start, or only
         // once a second rung goes too.
         let few = if count <= 16 { count } else { 0 };
-        let pairs =
-            (0..few).flat_map(move |a| (0..a).map(move |b| without(&|index| index == a || index == b)));
+        let pairs = (0..few)
+            .flat_map(move |a| (0..a).map(move |b| without(&|index| index == a || index == b)));
         let moved = (0..few).flat_map(move |gone| {
             self.rungs
                 .iter()
                 .flat_map(|rung| [rung.left(), rung.left() + 1])
                 .map(move |start| Web { start, ..without(&|index| index == gone) })
         });
-        let renumbered = [(true, true), (true, false), (false, true)].map(|(x, y)| self.renumbered(x, y));
+        let renumbered =
+            [(true, true), (true, false), (false, true)].map(|(x, y)| self.renumbered(x, y));
         // Parsing sorts the rungs, which would hide a bug that depends on their order.
         fewer.chain(renumbered).chain(pairs).chain(moved).flat_map(|mut web| {
             let rising = web.to_string();
@@ -59,7 +60,8 @@ impl Web {
         let used_heights: BTreeSet<u32> = self.rungs.iter().map(|rung| rung.height()).collect();
         let line = |old| if lines { used_lines.range(..=old).count() as u32 } else { old };
         let height = |old| if heights { used_heights.range(..=old).count() as u32 } else { old };
-        let rungs = self.rungs.iter().map(|rung| Rung::new(line(rung.left()), height(rung.height())));
+        let rungs =
+            self.rungs.iter().map(|rung| Rung::new(line(rung.left()), height(rung.height())));
         Web { lines: line(self.lines), start: line(self.start), rungs: rungs.collect() }
     }
 }

@@ -16,14 +16,16 @@ impl Web {
         let mut reader = Reader::new(input);
         let (lines, count, start) = reader.header()?;
         // The header's word alone must not make us allocate.
-        let mut rungs = Vec::with_capacity(u64::from(count).min(input.size() / SHORTEST_RUNG) as usize);
+        let mut rungs =
+            Vec::with_capacity(u64::from(count).min(input.size() / SHORTEST_RUNG) as usize);
         for _ in 0..count {
             rungs.push(reader.rung(lines)?);
             pace.spend(3)?;
         }
         let extra = reader.tokens.piece()?;
         if !extra.token.is_empty() {
-            let cause = format!("too many numbers: m is {count}, but `{}` follows", quote(extra.token));
+            let cause =
+                format!("too many numbers: m is {count}, but `{}` follows", quote(extra.token));
             return Err(invalid(input, extra.offset, cause));
         }
         rungs.sort_unstable();
@@ -110,5 +112,10 @@ impl<'a> Reader<'a> {
 
 #[cold]
 fn out_of_range(name: &str, range: RangeInclusive<u32>, token: &[u8]) -> String {
-    format!("{name} must be a whole number in {}..{}, not `{}`", range.start(), range.end(), quote(token))
+    format!(
+        "{name} must be a whole number in {}..{}, not `{}`",
+        range.start(),
+        range.end(),
+        quote(token)
+    )
 }

@@ -62,8 +62,8 @@ impl Web {
 impl fmt::Display for Web {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "{} {} {}", self.lines, self.rungs.len(), self.start)?;
-        self.rungs
-            .iter()
-            .try_for_each(|rung| writeln!(f, "{} {} {}", rung.left(), rung.left() + 1, rung.height()))
+        self.rungs.iter().try_for_each(|rung| {
+            writeln!(f, "{} {} {}", rung.left(), rung.left() + 1, rung.height())
+        })
     }
 }

@@ -19,7 +19,8 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let page = PAGE
         .replace("/* style */", include_str!("page.css"))
         .replace("/* script */", include_str!("page.js"));
-    let (before, after) = page.split_once("{\"data\":null}").expect("the page has a place for its data");
+    let (before, after) =
+        page.split_once("{\"data\":null}").expect("the page has a place for its data");
     out.write_all(before.as_bytes())?;
     super::json::write_inert(&Data { summary: Summary::of(report), report }, out)?;
     out.write_all(after.as_bytes())

@@ -97,7 +97,8 @@ impl Console {
                 Tone::Actual => (AnsiColor::Red.on_default(), AnsiColor::Red.on_default()),
             };
             self.line(
-                format!("     {}{}", self.paint(margin, line.margin), self.paint(text, line.text)).trim_end(),
+                format!("     {}{}", self.paint(margin, line.margin), self.paint(text, line.text))
+                    .trim_end(),
             );
         }
     }

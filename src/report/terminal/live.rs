@@ -83,7 +83,11 @@ impl Terminal {
             needs_gap: false,
         };
         Terminal {
-            progress: if volume == Volume::Quiet { Progress::hidden() } else { Progress::new(Some(total)) },
+            progress: if volume == Volume::Quiet {
+                Progress::hidden()
+            } else {
+                Progress::new(Some(total))
+            },
             printer: Mutex::new(printer),
         }
     }
@@ -101,8 +105,13 @@ impl Terminal {
     /// Prints a report whose results were not seen as they came.
     pub fn replay(console: Console, volume: Volume, report: &Report) {
         let names = report.results.iter().map(|result| (&*result.case, &*result.solution));
-        let terminal =
-            Terminal::new(console, volume, names, compares_solutions(report), &report.expectations());
+        let terminal = Terminal::new(
+            console,
+            volume,
+            names,
+            compares_solutions(report),
+            &report.expectations(),
+        );
         report.results.iter().for_each(|result| terminal.follow(Event::Result(result)));
         terminal.finish(report);
     }
@@ -114,7 +123,10 @@ impl Terminal {
             self.printer.into_inner().unwrap_or_else(PoisonError::into_inner);
         if left_out > 0 {
             console.line(
-                console.paint(DIM, format!("… and {} (-v shows all)", plural(left_out, "more failure"))),
+                console.paint(
+                    DIM,
+                    format!("… and {} (-v shows all)", plural(left_out, "more failure")),
+                ),
             );
         }
         if needs_gap || left_out > 0 {
@@ -134,7 +146,10 @@ impl Terminal {
         if report.warnings.len() > shown {
             console.line(console.paint(
                 DIM,
-                format!("… and {} (-v shows all)", plural(report.warnings.len() - shown, "more warning")),
+                format!(
+                    "… and {} (-v shows all)",
+                    plural(report.warnings.len() - shown, "more warning")
+                ),
             ));
         }
         annotations::lines(report).iter().for_each(|line| console.line(line));
@@ -152,18 +167,23 @@ impl Terminal {
 
 impl Printer {
     fn choose(&mut self, result: &CaseResult) -> Option<Extent> {
-        let is_expected =
-            self.expectations.get(&result.solution).is_some_and(|expected| expected.permits(result.verdict));
+        let is_expected = self
+            .expectations
+            .get(&result.solution)
+            .is_some_and(|expected| expected.permits(result.verdict));
         match (self.volume, result.verdict) {
             (Volume::Quiet, _) | (Volume::Normal, Verdict::Skip) => None,
             (_, Verdict::Ce) if self.failures.contains_key(&result.solution) => None,
             (Volume::Verbose, Verdict::Ce) => self.choose_failure(result).and(Some(Extent::Full)),
             (Volume::Verbose, _) => Some(Extent::Full),
             (_, Verdict::Ac) => {
-                let is_close =
-                    result.message.as_ref().is_some_and(|message| message.contains("close to the "));
+                let is_close = result
+                    .message
+                    .as_ref()
+                    .is_some_and(|message| message.contains("close to the "));
                 self.close_calls += usize::from(is_close);
-                (self.is_short && !self.compares_solutions || is_close && self.close_calls <= CLOSE_CALLS)
+                (self.is_short && !self.compares_solutions
+                    || is_close && self.close_calls <= CLOSE_CALLS)
                     .then_some(Extent::Line)
             }
             _ if is_expected => None,
@@ -174,8 +194,9 @@ impl Printer {
     fn choose_failure(&mut self, result: &CaseResult) -> Option<Extent> {
         let (own, last_message) = self.failures.entry(result.solution.clone()).or_default();
         // A missing compiler or a broken checker gives every case the same words.
-        let is_repeat =
-            result.verdict == Verdict::Je && result.message.is_some() && *last_message == result.message;
+        let is_repeat = result.verdict == Verdict::Je
+            && result.message.is_some()
+            && *last_message == result.message;
         let has_room = self.printed_failures < IN_BRIEF && (!self.compares_solutions || *own < 3);
         if is_repeat || *own > 0 && !has_room && (self.compares_solutions || !self.is_short) {
             self.left_out += 1;
@@ -207,11 +228,14 @@ impl Printer {
             .filter(|figures| !figures.is_empty())
             .map(|figures| console.paint(DIM, figures));
         console.line(
-            format!("{} {names} {}", console.verdict(result.verdict), figures.unwrap_or_default()).trim_end(),
+            format!("{} {names} {}", console.verdict(result.verdict), figures.unwrap_or_default())
+                .trim_end(),
         );
         let is_routine = result.verdict == Verdict::Ac && self.volume != Volume::Verbose;
-        if let Some(message) =
-            result.message.as_ref().filter(|message| !is_routine || message.contains("close to the "))
+        if let Some(message) = result
+            .message
+            .as_ref()
+            .filter(|message| !is_routine || message.contains("close to the "))
         {
             console.line(format!("     {}", visible(message)));
         }

@@ -31,8 +31,10 @@ impl Progress {
         } else {
             "{human_pos} inputs, {per_sec:0}  {elapsed}  {msg}"
         };
-        let bar =
-            ProgressBar::with_draw_target(total.map(|total| total as u64), ProgressDrawTarget::hidden());
+        let bar = ProgressBar::with_draw_target(
+            total.map(|total| total as u64),
+            ProgressDrawTarget::hidden(),
+        );
         bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
         let ((alive, ended), shared) = (mpsc::channel(), bar.clone());
         let redraw = std::thread::spawn(move || {
@@ -49,7 +51,9 @@ impl Progress {
 
     pub fn follow(&self, event: &Event) {
         match (&self.0, event) {
-            (Some((bar, ..)), Event::Status(status)) => bar.set_message(clip(&visible(*status), 30)),
+            (Some((bar, ..)), Event::Status(status)) => {
+                bar.set_message(clip(&visible(*status), 30))
+            }
             (Some((bar, ..)), Event::Progress) => bar.inc(1),
             _ => {}
         }

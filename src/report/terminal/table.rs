@@ -17,24 +17,37 @@ type Row<'a> = (&'a Standing, Vec<&'a CaseResult>);
 
 pub(super) fn print(console: &mut Console, report: &Report) {
     let rows: Vec<Row> = report.rows().collect();
-    let same_cases =
-        |a: &Row, b: &Row| a.1.iter().map(|result| &result.case).eq(b.1.iter().map(|result| &result.case));
+    let same_cases = |a: &Row, b: &Row| {
+        a.1.iter().map(|result| &result.case).eq(b.1.iter().map(|result| &result.case))
+    };
     let mut marks_used = BTreeSet::new();
     // In a shard or a rerun of failures, each solution has cases of its own.
     let is_ragged = report.shard.is_some() || report.filtered;
     for block in rows.chunk_by(|a, b| is_ragged || same_cases(a, b)) {
-        print_block(console, block, block.iter().all(|row| same_cases(row, &block[0])), &mut marks_used);
+        print_block(
+            console,
+            block,
+            block.iter().all(|row| same_cases(row, &block[0])),
+            &mut marks_used,
+        );
     }
     if !marks_used.is_empty() {
         let legend: Vec<_> = marks_used
             .iter()
-            .map(|&verdict| format!("{} {verdict}", console.paint(style_of(verdict), mark(verdict))))
+            .map(|&verdict| {
+                format!("{} {verdict}", console.paint(style_of(verdict), mark(verdict)))
+            })
             .collect();
         console.line(format!("marks: {}\n", legend.join("  ")));
     }
 }
 
-fn print_block(console: &mut Console, rows: &[Row], is_aligned: bool, marks_used: &mut BTreeSet<Verdict>) {
+fn print_block(
+    console: &mut Console,
+    rows: &[Row],
+    is_aligned: bool,
+    marks_used: &mut BTreeSet<Verdict>,
+) {
     let (folder, names) = without_shared_folder(rows.iter().map(|row| &*row.0.name).collect());
     let names: Vec<String> = names.iter().map(|name| clip(&visible(*name), WIDEST_NAME)).collect();
     let name_width = names.iter().map(|name| name.width()).max().unwrap_or(0).max("solution".len());
@@ -45,11 +58,14 @@ fn print_block(console: &mut Console, rows: &[Row], is_aligned: bool, marks_used
             Some(width) => width.max(FIGURES[column].len()),
         });
     let room = console.width.saturating_sub(
-        name_width + widths.iter().filter(|&&width| width > 0).map(|width| width + 2).sum::<usize>() + 2,
+        name_width
+            + widths.iter().filter(|&&width| width > 0).map(|width| width + 2).sum::<usize>()
+            + 2,
     );
     let (_, cases) = without_shared_folder(rows[0].1.iter().map(|result| &*result.case).collect());
     let headers: Vec<String> = cases.iter().map(|case| pad(&visible(*case), 4)).collect();
-    let has_columns = is_aligned && headers.iter().map(|header| header.width() + 1).sum::<usize>() <= room;
+    let has_columns =
+        is_aligned && headers.iter().map(|header| header.width() + 1).sum::<usize>() <= room;
     let longest = rows.iter().map(|row| row.1.len()).max().unwrap_or(1);
     let per_mark = longest.div_ceil(room.max(NARROWEST_STRIP));
     let heading = match (has_columns, per_mark) {
@@ -81,22 +97,25 @@ fn print_block(console: &mut Console, rows: &[Row], is_aligned: bool, marks_used
         line("solution", std::array::from_fn(|column| aligned(column, FIGURES[column])), &heading),
     ));
     for (((standing, results), name), figures) in rows.iter().zip(&names).zip(&figures) {
-        let mut cells: [String; 6] = std::array::from_fn(|column| aligned(column, &figures[column]));
+        let mut cells: [String; 6] =
+            std::array::from_fn(|column| aligned(column, &figures[column]));
         cells[0] = console.paint(style_of(standing.verdict), &cells[0]);
-        cells[5] = console.paint(
-            style_of(
-                standing
-                    .passed
-                    .map_or(Verdict::Skip, |passed| if passed { Verdict::Ac } else { Verdict::Wa }),
-            ),
-            &cells[5],
-        );
+        cells[5] =
+            console.paint(
+                style_of(standing.passed.map_or(Verdict::Skip, |passed| {
+                    if passed { Verdict::Ac } else { Verdict::Wa }
+                })),
+                &cells[5],
+            );
         let cases: String = if has_columns {
             results
                 .iter()
                 .zip(&headers)
                 .map(|(result, header)| {
-                    console.paint(style_of(result.verdict), pad(result.verdict.code(), header.width() + 1))
+                    console.paint(
+                        style_of(result.verdict),
+                        pad(result.verdict.code(), header.width() + 1),
+                    )
                 })
                 .collect()
         } else {

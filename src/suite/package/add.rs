@@ -8,7 +8,8 @@ use super::{kattis, polygon};
 use crate::results::{Expectation, Group};
 use crate::settings::{CompareOptions, Layer, Options, Project, Settings, normalized};
 use crate::suite::{
-    Case, FileKind, MissingAnswer, PackageInfo, ProgramId, ProgramSpec, Role, Rules, Suite, Timing, Worth,
+    Case, FileKind, MissingAnswer, PackageInfo, ProgramId, ProgramSpec, Role, Rules, Suite, Timing,
+    Worth,
 };
 
 pub struct Package {
@@ -63,12 +64,15 @@ pub fn keeps_cases_at(root: &Path, path: &Path) -> bool {
 
 /// A warning, if a file among a package's cases is neither theirs nor something that goes with them.
 pub(super) fn stray_warning(path: &Path, project: &Project) -> Option<String> {
-    const COMPANIONS: [&str; 7] = ["ans", "out", "desc", "hint", "interaction", "statement", "download"];
-    let is_companion =
-        path.extension().is_some_and(|extension| COMPANIONS.iter().any(|known| extension == *known));
+    const COMPANIONS: [&str; 7] =
+        ["ans", "out", "desc", "hint", "interaction", "statement", "download"];
+    let is_companion = path
+        .extension()
+        .is_some_and(|extension| COMPANIONS.iter().any(|known| extension == *known));
     let is_stray = !is_companion && path.is_file() && FileKind::of(path) == FileKind::Data;
-    is_stray
-        .then(|| format!("{} is not a test case of the package, so it was not judged", project.shown(path)))
+    is_stray.then(|| {
+        format!("{} is not a test case of the package, so it was not judged", project.shown(path))
+    })
 }
 
 impl Package {
@@ -76,7 +80,12 @@ impl Package {
         self.submissions.iter().any(|submission| normalized(&submission.path) == path)
     }
 
-    fn submission(&self, submission: &Submission, suite: &mut Suite, settings: &Settings) -> ProgramId {
+    fn submission(
+        &self,
+        submission: &Submission,
+        suite: &mut Suite,
+        settings: &Settings,
+    ) -> ProgramId {
         let spec = suite.spec(&submission.path, Role::Submission, settings, Some(self));
         suite.expectations.insert(spec.name.clone(), submission.expected.clone());
         suite.add_program(ProgramSpec { language: submission.language.clone(), ..spec })
@@ -129,14 +138,17 @@ impl Suite {
             if Arc::strong_count(&rules) == 1 {
                 known.push((&case.arguments, rules.clone()));
             }
-            let answer = Some(case.answer.clone()).filter(|answer| answer.symlink_metadata().is_ok());
-            let fault = std::iter::once(&case.input)
-                .chain(&answer)
-                .find_map(|path| self.project.resolve(path).map(|real| self.secrets.add_file(real)).err());
+            let answer =
+                Some(case.answer.clone()).filter(|answer| answer.symlink_metadata().is_ok());
+            let fault = std::iter::once(&case.input).chain(&answer).find_map(|path| {
+                self.project.resolve(path).map(|real| self.secrets.add_file(real)).err()
+            });
             let real = real_root.join(case.input.strip_prefix(base).unwrap_or(&case.input));
             cases.push(Case {
                 name: self.project.shown(&normalized(&case.input.with_extension(""))).into(),
-                is_named: parts.iter().any(|part| real.starts_with(part) || real.with_extension("") == *part),
+                is_named: parts
+                    .iter()
+                    .any(|part| real.starts_with(part) || real.with_extension("") == *part),
                 input: case.input.clone(),
                 missing_answer: answer.is_none().then(|| {
                     Box::new(MissingAnswer { path: Some(case.answer.clone()), nearest: Vec::new() })
@@ -150,12 +162,16 @@ impl Suite {
             });
         }
         if !cases.iter().any(|case| case.is_named) {
-            return Err(format!("{name}: no test case of the package lies under the path that was named"));
+            return Err(format!(
+                "{name}: no test case of the package lies under the path that was named"
+            ));
         }
         self.cases.append(&mut cases);
         let judged = self.expectations.clone();
-        let accepted = package.submissions.iter().filter(|submission| submission.expected.is_accepted());
-        let accepted = accepted.map(|submission| package.submission(submission, self, settings)).collect();
+        let accepted =
+            package.submissions.iter().filter(|submission| submission.expected.is_accepted());
+        let accepted =
+            accepted.map(|submission| package.submission(submission, self, settings)).collect();
         // A submission named with -s is judged like any other solution.
         self.expectations = judged;
         self.packages.push(PackageInfo {
@@ -183,21 +199,27 @@ impl Suite {
     ) -> Result<Rules, String> {
         let origin = self.project.shown(&package.origin);
         let mut options = package.options.clone();
-        if package.is_kattis && options.check.checker.is_none() && options.check.interactor.is_none() {
+        if package.is_kattis
+            && options.check.checker.is_none()
+            && options.check.interactor.is_none()
+        {
             options.check.comparison = CompareOptions::of_kattis_flags(&arguments.checker)
                 .map_err(|cause| format!("{origin}: {cause}"))?;
         }
         let mut settings = settings.clone();
         if let Some(file) = &package.time_limit_origin {
-            let only_time =
-                crate::settings::LimitOptions { time_limit: options.limits.time_limit, ..Default::default() };
+            let only_time = crate::settings::LimitOptions {
+                time_limit: options.limits.time_limit,
+                ..Default::default()
+            };
             settings = settings.with_package(Layer {
                 origin: self.project.shown(file),
                 options: Options { limits: only_time, ..Options::default() },
                 ..Layer::default()
             });
         }
-        let switched_off = if package.is_kattis { vec!["ignore-case".to_owned()] } else { Vec::new() };
+        let switched_off =
+            if package.is_kattis { vec!["ignore-case".to_owned()] } else { Vec::new() };
         let mut rules = self.rules(
             &settings.with_package(Layer { origin, folder: None, options, switched_off }),
             Some((index, package)),

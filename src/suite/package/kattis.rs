@@ -32,11 +32,16 @@ pub(super) struct Kattis<'a> {
 
 pub(super) fn read(root: &Path, project: &Project) -> Result<Package, String> {
     let manifest = Yaml::read(&root.join(MANIFEST), project)?;
-    let is_legacy = match manifest.words("problem_format_version")?.unwrap_or_default().concat().as_str() {
-        "" | "legacy" | "legacy-icpc" => true,
-        "2025-09" | "2025-09-draft" | "2023-07" | "2023-07-draft" => false,
-        other => return Err(manifest.unsupported(&format!("it is in format version {}", quote(other)))),
-    };
+    let is_legacy =
+        match manifest.words("problem_format_version")?.unwrap_or_default().concat().as_str() {
+            "" | "legacy" | "legacy-icpc" => true,
+            "2025-09" | "2025-09-draft" | "2023-07" | "2023-07-draft" => false,
+            other => {
+                return Err(
+                    manifest.unsupported(&format!("it is in format version {}", quote(other)))
+                );
+            }
+        };
     let kinds = [manifest.words("type")?, manifest.words("validation")?]
         .into_iter()
         .flatten()
@@ -59,9 +64,10 @@ pub(super) fn read(root: &Path, project: &Project) -> Result<Package, String> {
     };
     options.limits.memory_limit = size("limits.memory")?.or(Some(TYPICAL_MEMORY));
     options.limits.output_limit = size("limits.output")?;
-    options.limits.time_limit = kattis.manifest.positive("limits.time_limit")?.map(Duration::from_secs_f64);
-    let time_limit_origin =
-        Some(root.join(".timelimit")).filter(|file| options.limits.time_limit.is_none() && file.exists());
+    options.limits.time_limit =
+        kattis.manifest.positive("limits.time_limit")?.map(Duration::from_secs_f64);
+    let time_limit_origin = Some(root.join(".timelimit"))
+        .filter(|file| options.limits.time_limit.is_none() && file.exists());
     if let Some(file) = &time_limit_origin {
         let limit = read_text(&project.resolve(file)?)
             .map_err(|error| error.to_string())
@@ -71,7 +77,8 @@ pub(super) fn read(root: &Path, project: &Project) -> Result<Package, String> {
     }
     options.check.protocol = Some(Protocol::Kattis);
     // Other judges add keys of their own, so this is no error.
-    let mut warnings: Vec<String> = kattis.manifest.expect_keys(None, KEYS).err().into_iter().collect();
+    let mut warnings: Vec<String> =
+        kattis.manifest.expect_keys(None, KEYS).err().into_iter().collect();
     match (kattis.validator()?, is("interactive")) {
         (Some(unused), false) if is_legacy && !is("custom") => {
             warnings.push(format!(
@@ -82,7 +89,9 @@ pub(super) fn read(root: &Path, project: &Project) -> Result<Package, String> {
         (Some(validator), true) => options.check.interactor = Some(validator),
         (Some(validator), false) => options.check.checker = Some(validator),
         (None, interactive) if interactive || is("custom") => {
-            return Err(kattis.manifest.error("it needs an output validator, and the package has none"));
+            return Err(kattis
+                .manifest
+                .error("it needs an output validator, and the package has none"));
         }
         (None, _) => {}
     }
@@ -98,7 +107,10 @@ pub(super) fn read(root: &Path, project: &Project) -> Result<Package, String> {
         timing: kattis.timing()?,
         warnings,
         is_kattis: true,
-        tool_time_limit: kattis.manifest.positive("limits.validation_time")?.map(Duration::from_secs_f64),
+        tool_time_limit: kattis
+            .manifest
+            .positive("limits.validation_time")?
+            .map(Duration::from_secs_f64),
         additions: Some(root.join("include")).filter(|folder| folder.is_dir()),
         headers: None,
     })
@@ -134,8 +146,9 @@ impl Kattis<'_> {
         }
         let mut programs = self.entries(&self.root.join("output_validators"))?;
         programs.retain(|path| {
-            path.extension()
-                .is_none_or(|extension| !["h", "hpp", "md", "txt"].iter().any(|other| extension == *other))
+            path.extension().is_none_or(|extension| {
+                !["h", "hpp", "md", "txt"].iter().any(|other| extension == *other)
+            })
         });
         match &programs[..] {
             [] => Ok(None),
@@ -167,7 +180,9 @@ impl Kattis<'_> {
             return Err(manifest.unsupported("it restricts `languages`"));
         }
         let constants = manifest.get("constants").and_then(|constants| constants.as_object());
-        let Some(constants) = constants.filter(|constants| !constants.is_empty()) else { return Ok(()) };
+        let Some(constants) = constants.filter(|constants| !constants.is_empty()) else {
+            return Ok(());
+        };
         let walk = |folder: &str| {
             WalkDir::new(self.root.join(folder))
                 .into_iter()
@@ -175,14 +190,15 @@ impl Kattis<'_> {
                 .filter(|entry| entry.file_type().is_file())
         };
         let group_files = walk("data").filter(|entry| entry.file_name() == "test_group.yaml");
-        for file in
-            ["output_validator", "include", "submissions"].into_iter().flat_map(walk).chain(group_files)
+        for file in ["output_validator", "include", "submissions"]
+            .into_iter()
+            .flat_map(walk)
+            .chain(group_files)
         {
             let text = read_text(file.path()).unwrap_or_default();
-            if let Some(name) = constants
-                .keys()
-                .find(|name| ["}}", "."].iter().any(|end| text.contains(&format!("{{{{{name}{end}"))))
-            {
+            if let Some(name) = constants.keys().find(|name| {
+                ["}}", "."].iter().any(|end| text.contains(&format!("{{{{{name}{end}")))
+            }) {
                 return Err(manifest.unsupported(&format!(
                     "{} uses the constant `{name}` of `constants`",
                     self.project.shown(file.path())
@@ -196,19 +212,28 @@ impl Kattis<'_> {
 impl CompareOptions {
     /// What the flags of the default output validator ask for.
     pub(super) fn of_kattis_flags(flags: &[String]) -> Result<CompareOptions, String> {
-        let mut options =
-            CompareOptions { compare: Some(Spacing::Tokens), ignore_case: true, ..CompareOptions::default() };
+        let mut options = CompareOptions {
+            compare: Some(Spacing::Tokens),
+            ignore_case: true,
+            ..CompareOptions::default()
+        };
         let mut flags = flags.iter();
         while let Some(flag) = flags.next() {
-            let mut error =
-                || Tolerance::parse(flags.next().ok_or(format!("{flag} needs a number"))?).map(Some);
+            let mut error = || {
+                Tolerance::parse(flags.next().ok_or(format!("{flag} needs a number"))?).map(Some)
+            };
             match flag.as_str() {
                 "case_sensitive" => options.ignore_case = false,
                 "space_change_sensitive" => options.compare = Some(Spacing::Exact),
                 "float_tolerance" => options.tolerance = error()?,
                 "float_absolute_tolerance" => options.abs_tolerance = error()?,
                 "float_relative_tolerance" => options.rel_tolerance = error()?,
-                _ => return Err(format!("the default output validator has no flag `{}`", quote(flag))),
+                _ => {
+                    return Err(format!(
+                        "the default output validator has no flag `{}`",
+                        quote(flag)
+                    ));
+                }
             }
         }
         Ok(options)

@@ -33,9 +33,13 @@ pub(super) fn read(
     };
     // Drafts of the newer format still used the older file.
     let inherits = match (has("testdata.yaml"), has("test_group.yaml")) {
-        (true, true) => return Err(kattis.manifest.error("data mixes testdata.yaml with test_group.yaml")),
+        (true, true) => {
+            return Err(kattis.manifest.error("data mixes testdata.yaml with test_group.yaml"));
+        }
         (false, true) if kattis.is_legacy => {
-            return Err(kattis.manifest.error("test_group.yaml needs `problem_format_version: 2025-09`"));
+            return Err(kattis
+                .manifest
+                .error("test_group.yaml needs `problem_format_version: 2025-09`"));
         }
         (older, _) => older || kattis.is_legacy,
     };
@@ -54,7 +58,12 @@ fn words(chain: &[Yaml], key: &str) -> Result<Vec<String>, String> {
 }
 
 impl Reader<'_> {
-    fn folder(&mut self, folder: &Path, parent: Option<usize>, above: &[Yaml]) -> Result<(), String> {
+    fn folder(
+        &mut self,
+        folder: &Path,
+        parent: Option<usize>,
+        above: &[Yaml],
+    ) -> Result<(), String> {
         let own = Yaml::read(
             &folder.join(if self.inherits { "testdata.yaml" } else { "test_group.yaml" }),
             self.kattis.project,
@@ -77,7 +86,8 @@ impl Reader<'_> {
                 } else {
                     self.scored_group(&chain, &name)?
                 };
-                (group.name, group.parent) = (if name.is_empty() { "data".to_owned() } else { name }, parent);
+                (group.name, group.parent) =
+                    (if name.is_empty() { "data".to_owned() } else { name }, parent);
                 self.groups.push(group);
                 self.groups.len() - 1
             }
@@ -89,9 +99,15 @@ impl Reader<'_> {
             );
             match (entry.is_dir(), extension) {
                 (true, Some("files")) => {
-                    return Err(format!("{shown}: a case has a .files folder, which gavel does not support"));
+                    return Err(format!(
+                        "{shown}: a case has a .files folder, which gavel does not support"
+                    ));
                 }
-                (true, _) if parent.is_some() || entry.ends_with("sample") || entry.ends_with("secret") => {
+                (true, _)
+                    if parent.is_some()
+                        || entry.ends_with("sample")
+                        || entry.ends_with("secret") =>
+                {
                     self.folder(&entry, Some(group), &chain)?
                 }
                 (false, Some("in")) if parent.is_some() => self.case(entry, group, &chain)?,
@@ -132,7 +148,13 @@ impl Reader<'_> {
             arguments.checker.extend(words(&chain, "output_validator_args")?);
             arguments.solution = words(&chain, "args")?;
         }
-        self.cases.push(PackageCase { answer: input.with_extension("ans"), input, group, worth, arguments });
+        self.cases.push(PackageCase {
+            answer: input.with_extension("ans"),
+            input,
+            group,
+            worth,
+            arguments,
+        });
         Ok(())
     }
 
@@ -142,7 +164,8 @@ impl Reader<'_> {
         if words(chain, "grading")? == ["custom"] {
             return Err(holder(chain, "grading").unsupported("it uses a custom grader"));
         }
-        let mut group = Group { aggregate: is_scoring.then_some(Aggregate::Sum), ..Group::default() };
+        let mut group =
+            Group { aggregate: is_scoring.then_some(Aggregate::Sum), ..Group::default() };
         let flags = words(chain, "grader_flags")?;
         for flag in &flags {
             let mut aggregate = |aggregate| group.aggregate = is_scoring.then_some(aggregate);
@@ -163,7 +186,9 @@ impl Reader<'_> {
                 }
             }
         }
-        if group.leniency != Leniency::Always && flags.iter().any(|flag| flag == "accept_if_any_accepted") {
+        if group.leniency != Leniency::Always
+            && flags.iter().any(|flag| flag == "accept_if_any_accepted")
+        {
             group.leniency = Leniency::AnyAccepted;
         }
         group.ignored = name == "sample"
@@ -175,14 +200,20 @@ impl Reader<'_> {
             // breaks the rule of its folder.
             "" => is_scoring,
             other => {
-                return Err(holder(chain, "on_reject")
-                    .error(format!("on_reject must be break or continue, not `{}`", quote(other))));
+                return Err(holder(chain, "on_reject").error(format!(
+                    "on_reject must be break or continue, not `{}`",
+                    quote(other)
+                )));
             }
         };
-        let minimizes =
-            self.kattis.manifest.words("grading.objective")?.is_some_and(|objective| objective == ["min"]);
-        let best =
-            words(chain, "range")?.get(usize::from(!minimizes)).and_then(|bound| bound.parse::<f64>().ok());
+        let minimizes = self
+            .kattis
+            .manifest
+            .words("grading.objective")?
+            .is_some_and(|objective| objective == ["min"]);
+        let best = words(chain, "range")?
+            .get(usize::from(!minimizes))
+            .and_then(|bound| bound.parse::<f64>().ok());
         group.max_score = best.filter(|best| is_scoring && best.is_finite());
         Ok(group)
     }
@@ -190,23 +221,25 @@ impl Reader<'_> {
     /// A group of the 2025-09 format, whose keys are not inherited.
     fn scored_group(&self, chain: &[Yaml], name: &str) -> Result<Group, String> {
         let own = &chain[chain.len() - 1];
-        let mut group = Group { ignored: name == "sample" && self.kattis.is_scoring, ..Group::default() };
+        let mut group =
+            Group { ignored: name == "sample" && self.kattis.is_scoring, ..Group::default() };
         if !self.kattis.is_scoring || name == "sample" {
             return Ok(group);
         }
         let is_top = name.is_empty() || name == "secret";
-        group.aggregate = Some(match own.words("score_aggregation")?.unwrap_or_default().concat().as_str() {
-            "" if is_top => Aggregate::Sum,
-            "" | "pass-fail" => Aggregate::AllOrNothing,
-            "sum" => Aggregate::Sum,
-            "min" => Aggregate::Min,
-            other => {
-                return Err(own.error(format!(
-                    "score_aggregation must be pass-fail, sum or min, not `{}`",
-                    quote(other)
-                )));
-            }
-        });
+        group.aggregate =
+            Some(match own.words("score_aggregation")?.unwrap_or_default().concat().as_str() {
+                "" if is_top => Aggregate::Sum,
+                "" | "pass-fail" => Aggregate::AllOrNothing,
+                "sum" => Aggregate::Sum,
+                "min" => Aggregate::Min,
+                other => {
+                    return Err(own.error(format!(
+                        "score_aggregation must be pass-fail, sum or min, not `{}`",
+                        quote(other)
+                    )));
+                }
+            });
         if own.get("max_score").is_none_or(|score| score != "unbounded") {
             group.max_score = own.number("max_score")?.or(is_top.then_some(100.0));
         }
@@ -238,7 +271,10 @@ impl Reader<'_> {
             (_, Some(max)) => Worth::UpTo(max),
             (_, None) => Worth::Open { accepted: None, rejected: 0.0 },
         };
-        self.cases.iter_mut().filter(|case| case.group == index).for_each(|case| case.worth = worth);
+        self.cases
+            .iter_mut()
+            .filter(|case| case.group == index)
+            .for_each(|case| case.worth = worth);
         let parts = self
             .groups
             .iter()

@@ -43,13 +43,18 @@ fn expectation(folder: &str, kattis: &Kattis) -> Option<Expectation> {
 
 pub(super) fn read(kattis: &Kattis, warnings: &mut Vec<String>) -> Result<Vec<Submission>, String> {
     let mut submissions = Vec::new();
-    for folder in kattis.entries(&kattis.root.join("submissions"))?.iter().filter(|entry| entry.is_dir()) {
+    for folder in
+        kattis.entries(&kattis.root.join("submissions"))?.iter().filter(|entry| entry.is_dir())
+    {
         match folder.file_name().and_then(|name| expectation(name.to_str()?, kattis)) {
             Some(expected) => {
                 let (strays, sources): (Vec<_>, Vec<_>) =
                     kattis.entries(folder)?.into_iter().partition(|path| is_binary(path));
                 warnings.extend(strays.iter().map(|path| {
-                    format!("{} is a compiled program, so it was not judged", kattis.project.shown(path))
+                    format!(
+                        "{} is a compiled program, so it was not judged",
+                        kattis.project.shown(path)
+                    )
                 }));
                 submissions.extend(sources.into_iter().map(|path| Submission {
                     path,
@@ -80,7 +85,8 @@ pub(super) fn refuse_rules(kattis: &Kattis) -> Result<(), String> {
     let globs = file.value.as_object().into_iter().flat_map(|globs| globs.values());
     let mut keys = globs.filter_map(|rules| rules.as_object()).flat_map(|rules| rules.keys());
     match keys.find(|key| !matches!(key.as_str(), "authors" | "model_solution")) {
-        Some(key) => Err(file.unsupported(&format!("it has the rule `{}`", crate::text::quote(key)))
+        Some(key) => Err(file
+            .unsupported(&format!("it has the rule `{}`", crate::text::quote(key)))
             + "; name a solution with -s"),
         None => Ok(()),
     }

@@ -44,7 +44,11 @@ fn first<'a, 'x>(node: Node<'a, 'x>, path: &str) -> Option<Node<'a, 'x>> {
 
 impl Reader<'_> {
     fn error(&self, node: Node, cause: impl std::fmt::Display) -> String {
-        format!("{}: line {}: {cause}", self.name, node.document().text_pos_at(node.range().start).row)
+        format!(
+            "{}: line {}: {cause}",
+            self.name,
+            node.document().text_pos_at(node.range().start).row
+        )
     }
 
     fn required<'a, 'x>(&self, node: Node<'a, 'x>, path: &str) -> Result<Node<'a, 'x>, String> {
@@ -63,9 +67,9 @@ impl Reader<'_> {
 
     fn source(&self, parent: Node) -> Result<PathBuf, String> {
         let source = self.required(parent, "source")?;
-        let path = self
-            .root
-            .join(source.attribute("path").ok_or_else(|| self.error(source, "<source> lacks a path"))?);
+        let path = self.root.join(
+            source.attribute("path").ok_or_else(|| self.error(source, "<source> lacks a path"))?,
+        );
         self.project.resolve(&path).map_err(|cause| self.error(source, cause))?;
         Ok(path)
     }
@@ -73,17 +77,19 @@ impl Reader<'_> {
     fn package(&self, problem: Node, origin: PathBuf) -> Result<Package, String> {
         let judging = self.required(problem, "judging")?;
         if judging.attribute("run-count").is_some_and(|count| count != "1") {
-            return Err(
-                self.error(judging, "it is a multi-pass problem (run-count), which gavel does not support")
-            );
+            return Err(self.error(
+                judging,
+                "it is a multi-pass problem (run-count), which gavel does not support",
+            ));
         }
         if let Some(asset) = all(problem, "files/resources/file/assets/asset")
             .into_iter()
             .find(|asset| asset.attribute("name") == Some("solution"))
         {
-            return Err(
-                self.error(asset, "solutions are built with a custom grader, which gavel does not support")
-            );
+            return Err(self.error(
+                asset,
+                "solutions are built with a custom grader, which gavel does not support",
+            ));
         }
         let sets = all(judging, "testset");
         let set = sets
@@ -98,8 +104,9 @@ impl Reader<'_> {
         options.check.protocol = Some(Protocol::Testlib);
         options.check.checker =
             first(problem, "assets/checker").map(|checker| self.source(checker)).transpose()?;
-        options.check.interactor =
-            first(problem, "assets/interactor").map(|interactor| self.source(interactor)).transpose()?;
+        options.check.interactor = first(problem, "assets/interactor")
+            .map(|interactor| self.source(interactor))
+            .transpose()?;
         let files = ["input-file", "output-file"].map(|key| {
             judging.attribute(key).filter(|name| !matches!(*name, "stdin" | "stdout")).unwrap_or("")
         });
@@ -127,16 +134,24 @@ impl Reader<'_> {
             is_kattis: false,
             tool_time_limit: None,
             additions: None,
-            headers: Some(self.root.join("files")).filter(|folder| self.project.resolve(folder).is_ok()),
+            headers: Some(self.root.join("files"))
+                .filter(|folder| self.project.resolve(folder).is_ok()),
         })
     }
 
     fn tests(&self, set: Node) -> Result<(Vec<Group>, Vec<PackageCase>), String> {
         let tests = all(set, "tests/test");
-        let count =
-            if tests.is_empty() { self.number(set, "test-count", MOST_TESTS)? as usize } else { tests.len() };
+        let count = if tests.is_empty() {
+            self.number(set, "test-count", MOST_TESTS)? as usize
+        } else {
+            tests.len()
+        };
         let points = |node: Option<&Node>| {
-            node?.attribute("points")?.parse::<f64>().ok().filter(|points| (0.0..1e15).contains(points))
+            node?
+                .attribute("points")?
+                .parse::<f64>()
+                .ok()
+                .filter(|points| (0.0..1e15).contains(points))
         };
         let declared = all(set, "groups/group");
         let is_scored = tests.iter().chain(&declared).any(|node| points(Some(node)).is_some());
@@ -149,12 +164,14 @@ impl Reader<'_> {
             declared.iter().position(|group| group.attribute("name") == name).map(|at| at + 1)
         };
         for node in &declared {
-            let members = tests.iter().filter(|test| test.attribute("group") == node.attribute("name"));
+            let members =
+                tests.iter().filter(|test| test.attribute("group") == node.attribute("name"));
             let of_tests: f64 = members.filter_map(|test| points(Some(test))).sum();
             let is_whole = node.attribute("points-policy") == Some("complete-group");
             let requires = all(*node, "dependencies/dependency").into_iter().map(|dependency| {
-                index_of(dependency.attribute("group"))
-                    .ok_or_else(|| self.error(dependency, "it depends on a group that is not declared"))
+                index_of(dependency.attribute("group")).ok_or_else(|| {
+                    self.error(dependency, "it depends on a group that is not declared")
+                })
             });
             groups.push(Group {
                 name: node.attribute("name").unwrap_or_default().to_owned(),
@@ -165,7 +182,9 @@ impl Reader<'_> {
                     Aggregate::Sum
                 }),
                 max_score: is_scored.then(|| {
-                    points(Some(node)).filter(|&points| is_whole && points > 0.0).unwrap_or(of_tests)
+                    points(Some(node))
+                        .filter(|&points| is_whole && points > 0.0)
+                        .unwrap_or(of_tests)
                 }),
                 requires: requires.collect::<Result<_, _>>()?,
                 ..Group::default()
@@ -174,7 +193,8 @@ impl Reader<'_> {
         let mut total: f64 = groups.iter().filter_map(|group| group.max_score).sum();
         let mut cases = Vec::new();
         for number in 1..=count {
-            let (test, input) = (tests.get(number - 1), self.numbered(set, "input-path-pattern", number)?);
+            let (test, input) =
+                (tests.get(number - 1), self.numbered(set, "input-path-pattern", number)?);
             if input.symlink_metadata().is_err() {
                 return Err(format!(
                     "{} is missing: a \"standard\" Polygon package lacks its generated tests, so download the full package",
@@ -186,7 +206,13 @@ impl Reader<'_> {
             total += if group == 0 { points } else { 0.0 };
             let worth = if is_scored { Worth::UpTo(points) } else { Worth::Unscored };
             let answer = self.numbered(set, "answer-path-pattern", number)?;
-            cases.push(PackageCase { input, answer, group, worth, arguments: Arguments::default() });
+            cases.push(PackageCase {
+                input,
+                answer,
+                group,
+                worth,
+                arguments: Arguments::default(),
+            });
         }
         groups[0].max_score = is_scored.then_some(total);
         Ok((groups, cases))
@@ -194,9 +220,11 @@ impl Reader<'_> {
 
     /// Warns of the files beside the tests that `problem.xml` does not count.
     fn strays(&self, cases: &[PackageCase]) -> Vec<String> {
-        let known: HashSet<&PathBuf> = cases.iter().flat_map(|case| [&case.input, &case.answer]).collect();
+        let known: HashSet<&PathBuf> =
+            cases.iter().flat_map(|case| [&case.input, &case.answer]).collect();
         let folder = cases.first().and_then(|case| case.input.parent());
-        let entries = folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+        let entries =
+            folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
         let mut others: Vec<PathBuf> =
             entries.map(|entry| entry.path()).filter(|path| !known.contains(path)).collect();
         others.sort();
@@ -212,16 +240,24 @@ impl Reader<'_> {
             let width = if width.is_empty() { 0 } else { usize::from(width.parse::<u8>().ok()?) };
             Some(self.root.join(format!("{before}{number:0width$}{after}")))
         };
-        fill().ok_or_else(|| self.error(node, format!("<{tag}> must hold a pattern such as tests/%02d")))
+        fill().ok_or_else(|| {
+            self.error(node, format!("<{tag}> must hold a pattern such as tests/%02d"))
+        })
     }
 
     /// The main solution first.
-    fn solutions(&self, problem: Node, warnings: &mut Vec<String>) -> Result<Vec<Submission>, String> {
+    fn solutions(
+        &self,
+        problem: Node,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Submission>, String> {
         let mut solutions = Vec::new();
         for node in all(problem, "assets/solutions/solution") {
             let tag = node.attribute("tag").unwrap_or_default();
             let Some(expected) = expectation(tag) else {
-                warnings.push(self.error(node, format!("a solution tagged `{}` is not judged", quote(tag))));
+                warnings.push(
+                    self.error(node, format!("a solution tagged `{}` is not judged", quote(tag))),
+                );
                 continue;
             };
             let kind = self.required(node, "source")?.attribute("type").unwrap_or_default();

@@ -20,7 +20,8 @@ impl Yaml {
         if path.symlink_metadata().is_err() {
             return Ok(Yaml { name, value: Value::Null });
         }
-        let text = read_text(&project.resolve(path)?).map_err(|error| format!("{name}: {error}"))?;
+        let text =
+            read_text(&project.resolve(path)?).map_err(|error| format!("{name}: {error}"))?;
         match serde_saphyr::from_str(&text) {
             Ok(value @ (Value::Null | Value::Object(_))) => Ok(Yaml { name, value }),
             Ok(_) => Err(format!("{name}: expected lines of the form `key: value`")),
@@ -30,7 +31,9 @@ impl Yaml {
 
     /// `key` may be dotted, as `limits.memory`.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        key.split('.').try_fold(&self.value, |value, part| value.get(part)).filter(|value| !value.is_null())
+        key.split('.')
+            .try_fold(&self.value, |value, part| value.get(part))
+            .filter(|value| !value.is_null())
     }
 
     pub fn error(&self, cause: impl std::fmt::Display) -> String {
@@ -50,7 +53,8 @@ impl Yaml {
         };
         self.get(key)
             .map(|value| {
-                parse(value).ok_or_else(|| self.error(format!("{key} must be a number, not {value}")))
+                parse(value)
+                    .ok_or_else(|| self.error(format!("{key} must be a number, not {value}")))
             })
             .transpose()
     }
@@ -80,13 +84,12 @@ impl Yaml {
 
     /// Refuses a key that is not among `known`: a misspelt one could change a verdict unseen.
     pub fn expect_keys(&self, under: Option<&str>, known: &str) -> Result<(), String> {
-        let table =
-            match under.map_or(Some(&self.value), |key| self.get(key)) {
-                None | Some(Value::Null) => None,
-                Some(value) => Some(value.as_object().ok_or_else(|| {
-                    self.error(format!("{} must hold indented keys", under.unwrap_or("it")))
-                })?),
-            };
+        let table = match under.map_or(Some(&self.value), |key| self.get(key)) {
+            None | Some(Value::Null) => None,
+            Some(value) => Some(value.as_object().ok_or_else(|| {
+                self.error(format!("{} must hold indented keys", under.unwrap_or("it")))
+            })?),
+        };
         match table
             .into_iter()
             .flat_map(|table| table.keys())
