@@ -7,6 +7,7 @@
 mod check;
 pub mod cli;
 mod judge;
+mod os;
 mod problems;
 mod program;
 mod report;

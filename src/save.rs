@@ -1,11 +1,12 @@
 //! Writes a file so that no reader ever sees half of it.
 
-use std::fs::Permissions;
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::Path;
 
 use tempfile::NamedTempFile;
+
+use crate::os;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Existing {
@@ -18,7 +19,7 @@ pub enum Existing {
 pub fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path).join(".");
     let permissions =
-        path.metadata().map_or(Permissions::from_mode(0o666), |existing| existing.permissions());
+        path.metadata().map_or(os::default_permissions(), |existing| existing.permissions());
     // The error names the draft, which means nothing to the user.
     let draft =
         tempfile::Builder::new().prefix(".gavel-").permissions(permissions).tempfile_in(folder);

@@ -4,7 +4,9 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use crate::os;
+
+const EXIT_CODE: i32 = 130;
 
 #[derive(Clone, Default)]
 pub struct Stop {
@@ -15,21 +17,11 @@ pub struct Stop {
 }
 
 impl Stop {
-    pub fn on_interrupt() -> io::Result<Stop> {
+    /// Installs the handlers for Ctrl-C. A second signal does no more than the first, because
+    /// `timeout` and CI runners send theirs twice and the reports must still be written.
+    pub fn catch_interrupts() -> io::Result<Stop> {
         let stop = Stop { exits_at_once: Arc::new(true.into()), ..Stop::default() };
-        // `timeout` and CI runners send their signal twice, so a second one must not cut the
-        // reports short.
-        let hangup = (!ignores_hangups()).then_some(SIGHUP);
-        for signal in [SIGINT, SIGTERM].into_iter().chain(hangup) {
-            signal_hook::flag::register_conditional_shutdown(
-                signal,
-                130,
-                stop.exits_at_once.clone(),
-            )?;
-            signal_hook::flag::register(signal, stop.interrupted.clone())?;
-        }
-        // Under `ulimit -f`, a write must fail with an error, and not kill us.
-        signal_hook::flag::register(SIGXFSZ, Arc::default())?;
+        os::catch_interrupts(&stop.interrupted, &stop.exits_at_once, EXIT_CODE)?;
         Ok(stop)
     }
 
@@ -38,7 +30,7 @@ impl Stop {
         Stop { cancelled: Arc::default(), ..self.clone() }
     }
 
-    /// From now on, Ctrl-C is a request.
+    /// From now on, Ctrl-C lets gavel report what has finished.
     pub fn begin_work(&self) {
         self.exits_at_once.store(false, Ordering::Relaxed);
     }
@@ -54,13 +46,4 @@ impl Stop {
     pub fn is_requested(&self) -> bool {
         self.is_interrupted() || self.cancelled.load(Ordering::Relaxed)
     }
-}
-
-/// Whether gavel was started with `nohup`, to go on after its terminal closes.
-fn ignores_hangups() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status
-        .lines()
-        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    mask.is_some_and(|mask| mask >> (SIGHUP - 1) & 1 == 1)
 }

@@ -65,7 +65,7 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     options.choice.filter = arguments.filter;
     let targets = Targets::new(arguments.paths, options)?;
     let (rerun, stop, suite) =
-        (Rerun::new(matches, &targets), Stop::on_interrupt()?, targets.suite()?);
+        (Rerun::new(matches, &targets), Stop::catch_interrupts()?, targets.suite()?);
     ensure!(suite.is_on_disk(), "answers cannot be written into an archive; unpack it first");
     let mut plan = Plan::new(&suite, Selection::default())?;
     choose_authors(&mut plan, &suite, targets.options.solution.names_a_solution())?;

@@ -53,7 +53,7 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     } else {
         Run::new(arguments, matches)?
     };
-    let stop = Stop::on_interrupt()?;
+    let stop = Stop::catch_interrupts()?;
     if run.arguments.watch {
         return super::watch::main(&run, &stop);
     }

@@ -62,7 +62,7 @@ pub(super) fn main(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
             shown_path(path)
         );
     }
-    let (rerun, stop) = (Rerun::new(matches, &targets), Stop::on_interrupt()?);
+    let (rerun, stop) = (Rerun::new(matches, &targets), Stop::catch_interrupts()?);
     targets.places.extend(
         generator
             .iter()

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use crate::program::is_source_file;
 use crate::settings::{Config, Options};
 use crate::suite::{Suite, looks_like_case};
-use crate::text::{Blob, is_elf, shown_path};
+use crate::text::{Blob, shown_path};
 
 #[derive(Clone)]
 pub(super) struct Targets {
@@ -56,5 +56,5 @@ impl Targets {
 /// A compiled program or a script. An input may start with `#!` too.
 fn is_runnable(path: &Path) -> bool {
     let start = Blob::open(path).and_then(|blob| blob.slice(0, 4)).unwrap_or_default();
-    is_elf(&start) || start.starts_with(b"#!") && !looks_like_case(path)
+    crate::os::is_compiled(path) || start.starts_with(b"#!") && !looks_like_case(path)
 }

@@ -98,12 +98,14 @@ impl Allowance {
         let (limits, stderr) = (&self.limits, &finished.stderr[..]);
         let crashed_with = |signal| finished.status == Status::Signalled(signal);
         let is_mostly_full = finished.memory.bytes() > limits.stack.bytes() / 10 * 9;
-        let ending = || finished.ending(limits);
+        let ending = || finished.ending(limits).to_string();
         let (verdict, message) = match finished.stopped_by {
             Some(Limit::Cancelled) => (Verdict::Skip, INTERRUPTED.to_owned()),
             Some(Limit::Tasks) => (Verdict::Re, ending()),
             _ if finished.memory > limits.memory => {
-                let hint = if finished.had_deep_stack || crashed_with(libc::SIGSEGV) {
+                let hint = if finished.had_deep_stack
+                    || crashed_with(crate::os::Signal::BAD_MEMORY_ACCESS)
+                {
                     "; this looks like a stack overflow"
                 } else {
                     ""
@@ -127,7 +129,7 @@ impl Allowance {
                 ),
             ),
             None if finished.is_clean() => (Verdict::Ac, String::new()),
-            None if crashed_with(libc::SIGXFSZ) => {
+            None if crashed_with(crate::os::Signal::FILE_TOO_LARGE) => {
                 (Verdict::Ole, format!("wrote a file larger than {}", limits.disk))
             }
             None => match out_of_memory(stderr) {
@@ -141,10 +143,12 @@ impl Allowance {
                 ),
                 None => {
                     let hint = match () {
-                        () if crashed_with(libc::SIGSEGV) && is_mostly_full => {
+                        () if crashed_with(crate::os::Signal::BAD_MEMORY_ACCESS)
+                            && is_mostly_full =>
+                        {
                             "; this looks like a stack overflow from endless recursion"
                         }
-                        () if crashed_with(libc::SIGSEGV) => {
+                        () if crashed_with(crate::os::Signal::BAD_MEMORY_ACCESS) => {
                             "; look for a bad index or pointer, or a stack overflow (--debug finds the line)"
                         }
                         () if is_confined => sandbox_hint(stderr),

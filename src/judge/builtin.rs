@@ -12,7 +12,6 @@ use super::trial::{Attempt, Trial, Worker};
 use crate::check::Ruling;
 use crate::problems::{Halt, Instance, Pace, Problem};
 use crate::results::Verdict;
-use crate::sandbox::thread_cpu_time;
 use crate::text::Blob;
 
 /// Refuses what would pass the output limit.
@@ -35,9 +34,10 @@ impl Write for CappedOutput {
 impl Worker<'_> {
     /// The attempt is AC if the run was clean.
     pub(super) fn run_builtin(&self, trial: &Trial, allowance: &Allowance) -> io::Result<Attempt> {
-        let (started, cpu_before) = (Instant::now(), thread_cpu_time());
+        let (started, cpu_before) = (Instant::now(), crate::os::thread_cpu_time());
         let must_stop = || {
-            self.judge.stop.is_requested() || thread_cpu_time() - cpu_before > allowance.limits.cpu
+            self.judge.stop.is_requested()
+                || crate::os::thread_cpu_time() - cpu_before > allowance.limits.cpu
         };
         let mut output =
             CappedOutput { bytes: Vec::new(), room: allowance.limits.output.bytes() as usize };
@@ -51,7 +51,7 @@ impl Worker<'_> {
             solver = Some(instance.problem());
             instance.solve(&mut output, pace)
         }));
-        let (cpu, wall) = (thread_cpu_time() - cpu_before, started.elapsed());
+        let (cpu, wall) = (crate::os::thread_cpu_time() - cpu_before, started.elapsed());
         let ruling = match outcome {
             Err(_) => Ruling::new(
                 Verdict::Je,

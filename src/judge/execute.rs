@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::io;
-use std::os::fd::AsFd;
 
 use super::blame::Allowance;
 use super::trial::{Attempt, Trial, Worker};
@@ -11,7 +10,7 @@ use super::words;
 use crate::check::Ruling;
 use crate::program::Program;
 use crate::results::Verdict;
-use crate::sandbox::{Finished, Launcher, Limits, Profile, memory_file, sealed_file};
+use crate::sandbox::{Finished, Launcher, Limits, Profile};
 
 use crate::text::{Blob, Size};
 
@@ -52,19 +51,10 @@ impl Worker<'_> {
         let launcher = self.launchers[seat as usize]
             .as_mut()
             .ok_or_else(|| io::Error::other("no launcher was started"))?;
-        let (stdin, stdout) = (sealed_file(input)?, memory_file()?);
         let job = program.job(arguments, limits, launcher.path(), warm);
-        let finished = launcher.run(
-            job,
-            program.policy.as_ref(),
-            [stdin.as_fd(), stdout.as_fd()],
-            self.judge.stop,
-        );
-        Ok((
-            finished
-                .map_err(|error| io::Error::other(format!("cannot run the program: {error}")))?,
-            Blob::from_file(stdout)?,
-        ))
+        launcher
+            .run(job, program.policy.as_ref(), input, self.judge.stop)
+            .map_err(|error| io::Error::other(format!("cannot run the program: {error}")))
     }
 
     /// Runs a solution or a reference. The attempt is AC if the run was clean.

@@ -1,18 +1,16 @@
 //! Runs a solution against an interactor, and decides who failed.
 
 use std::io;
-use std::os::fd::AsFd;
 
 use super::blame::{Allowance, Repeat};
-use super::dialogue::{Dialogue, Speaker};
-use super::exchange::{Ending, Party, wait_for_both};
+
 use super::execute::Seat;
 use super::tools::{OUTPUT, hear, tool_limits};
 use super::trial::{Attempt, Trial, Worker};
 use crate::check::Ruling;
 use crate::program::Program;
 use crate::results::Verdict;
-use crate::sandbox::{Job, Limit, Limits, Stream, large_pipe};
+use crate::sandbox::{Dialogue, Limit, Limits, PairFinished, Party, Speaker, Stream, run_pair};
 use crate::text::{Blob, show_duration};
 
 const FLUSH_ADVICE: &str = "; both sides were waiting to read, so flush the output after each line";
@@ -40,7 +38,7 @@ impl Worker<'_> {
                 attempt = plain;
             }
         }
-        attempt.details.dialogue = Some(dialogue.transcript());
+        attempt.details.dialogue = Some(transcript(dialogue));
         Ok(attempt)
     }
 
@@ -71,47 +69,26 @@ impl Worker<'_> {
         let [Some(ours), Some(theirs), _] = &mut self.launchers else {
             return Err(io::Error::other("no launcher was started"));
         };
-        // The two take turns, and waking a process on another core costs several times as much.
-        let core = Some(rustix::thread::sched_getcpu())
-            .filter(|&core| core < rustix::thread::CpuSet::MAX_CPU);
-        let (questions, mut ask, is_ask_large) = large_pipe()?;
-        let (replies, mut reply, is_reply_large) = large_pipe()?;
-        let ending = std::thread::scope(|scope| {
-            if let Some(dialogue) = dialogue {
-                ask = dialogue.relay(scope, Speaker::Solution, ask)?;
-                reply = dialogue.relay(scope, Speaker::Interactor, reply)?;
-            }
-            let job = interactor.job(&arguments, limits, theirs.path(), false);
-            theirs.start(
-                Job { core, is_piped: true, ..job },
-                interactor.policy.as_ref(),
-                [questions.as_fd(), reply.as_fd()],
-            )?;
-            drop(reply);
-            let job = solution.job(&rules.solution_arguments, allowance.limits, ours.path(), false);
-            ours.start(
-                Job { core, is_piped: true, ..job },
-                solution.policy.as_ref(),
-                [replies.as_fd(), ask.as_fd()],
-            )?;
-            wait_for_both(
-                Party::new(ours, replies),
-                Party::new(theirs, questions),
-                ask,
-                judge.stop,
-                |finished, launcher| {
-                    let ruling = hear(judge, id, launcher, finished, None, &limits, rules.protocol);
-                    matches!(ruling.verdict, Verdict::Ac | Verdict::Pc)
-                },
-            )
-        })?;
+        let solution_job =
+            solution.job(&rules.solution_arguments, allowance.limits, ours.path(), false);
+        let interactor_job = interactor.job(&arguments, limits, theirs.path(), false);
+        let ending = run_pair(
+            Party { launcher: ours, job: solution_job, policy: solution.policy.as_ref() },
+            Party { launcher: theirs, job: interactor_job, policy: interactor.policy.as_ref() },
+            dialogue,
+            judge.stop,
+            |finished, launcher| {
+                let ruling = hear(judge, id, launcher, finished, None, &limits, rules.protocol);
+                matches!(ruling.verdict, Verdict::Ac | Verdict::Pc)
+            },
+        )?;
         let ruling = hear(judge, id, theirs, &ending.interactor, None, &limits, rules.protocol);
         let output = theirs.work_dir().read(OUTPUT);
         let mut attempt = Attempt {
             output,
             ..self.attempt_of(solution, ending.solution.clone(), None, allowance)
         };
-        if ending.solution.blocked_on == Some(Stream::Stdout) && !(is_ask_large && is_reply_large) {
+        if ending.solution.blocked_on == Some(Stream::Stdout) && ending.had_small_pipes {
             attempt.ruling = Ruling::new(Verdict::Je, SMALL_PIPES);
         }
         blame(&mut attempt, ruling, &ending, allowance, &judge.suite.program(id).name);
@@ -123,7 +100,7 @@ impl Worker<'_> {
 fn blame(
     attempt: &mut Attempt,
     ruling: Ruling,
-    ending: &Ending,
+    ending: &PairFinished,
     allowance: &Allowance,
     interactor: &str,
 ) {
@@ -132,7 +109,7 @@ fn blame(
     let solution_waited = ending.solution.blocked_on == Some(Stream::Stdin);
     let failed_first = ruling.verdict == Verdict::Je
         && !was_cancelled
-        && (ending.interactor_left_first || solution_waited);
+        && (ending.interactor_ended_first || solution_waited);
     if attempt.ruling.verdict == Verdict::Ac || is_rejection || failed_first {
         attempt.ruling = ruling;
         attempt.repeat = None;
@@ -151,4 +128,17 @@ fn blame(
         // It wrote without reading, which no load on the machine explains.
         attempt.repeat.take_if(|repeat| *repeat == Repeat::AtOnce);
     }
+}
+
+fn transcript(dialogue: Dialogue) -> crate::results::Excerpt {
+    let mut lines = Vec::new();
+    for (speaker, said) in dialogue.into_turns() {
+        let mark = if speaker == Speaker::Solution { '>' } else { '<' };
+        lines.extend(
+            crate::text::visible_lines(&said, 96).iter().map(|line| format!("{mark} {line}")),
+        );
+    }
+    let more = lines.len() > 200;
+    lines.truncate(200);
+    crate::results::Excerpt { first_line: 0, lines, more }
 }

@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 
 use crate::check::Ruling;
 use crate::results::Verdict;
+use crate::sandbox::Resource::*;
 use crate::sandbox::{Finished, Limits, Shortage, Status};
 
 /// `uses_files` says that the solution is meant to write its output to a file.
@@ -17,20 +18,17 @@ pub(super) fn excuse(ruling: &mut Ruling, finished: &Finished, limits: &Limits, 
     let needed_space = |shortage: &Shortage| {
         uses_files || finished.left_files || shortage.leaves_no_room() || mentions(&["space"])
     };
-    let of_space = || Shortage::of_space(&std::env::temp_dir()).filter(needed_space);
+    let of_space = || Shortage::of_space().filter(needed_space);
     // A shell passes on its child's signal as an exit code above 128.
     let was_killed = !matches!(finished.status, Status::Exited(..128));
     let shortage = match ruling.verdict {
         Verdict::Re if was_killed || mentions(&["stack", "recursion", "limit", "too large"]) => {
-            Shortage::of_stack(limits)
-                .or_else(|| Shortage::of_memory(limits))
-                .or_else(|| Shortage::of_cpu_time(limits))
-                .or_else(|| Shortage::of_file_size(limits))
+            Shortage::of_any(&[Stack, AddressSpace, Data, CpuTime, FileSize], limits)
                 .or_else(of_space)
         }
-        Verdict::Re => Shortage::of_memory(limits).or_else(of_space),
-        Verdict::Mle => Shortage::of_memory(limits),
-        Verdict::Ole => Shortage::of_file_size(limits),
+        Verdict::Re => Shortage::of_any(&[AddressSpace, Data], limits).or_else(of_space),
+        Verdict::Mle => Shortage::of_any(&[AddressSpace, Data], limits),
+        Verdict::Ole => Shortage::of_any(&[FileSize], limits),
         // Few programs check that a write succeeded.
         Verdict::Wa | Verdict::Pe | Verdict::Pc => of_space(),
         _ => None,

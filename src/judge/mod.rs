@@ -4,9 +4,9 @@
 mod blame;
 mod builtin;
 mod calibrate;
-mod dialogue;
+
 mod digest;
-mod exchange;
+
 mod execute;
 mod interact;
 mod machine_fault;

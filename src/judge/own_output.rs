@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
-use crate::text::{Blob, is_elf};
+use crate::text::Blob;
 
 const LARGEST_SOURCE: usize = 16 << 20;
 
@@ -25,11 +25,11 @@ impl NamedFiles {
     pub fn of(sources: &[PathBuf], folders: Vec<PathBuf>) -> NamedFiles {
         let mut named = NamedFiles { texts: HashMap::default(), folders };
         for source in sources {
-            let code =
-                Blob::open(source).and_then(|blob| blob.slice(0, 4).map(|start| (blob, start)));
-            let code = code.ok().filter(|(_, start)| !is_elf(start));
-            let code = code
-                .and_then(|(blob, _)| blob.unmarked().ok()?.slice(0, LARGEST_SOURCE).ok())
+            if crate::os::is_compiled(source) {
+                continue;
+            }
+            let code = Blob::open(source)
+                .and_then(|blob| blob.unmarked()?.slice(0, LARGEST_SOURCE))
                 .unwrap_or_default();
             for text in code.lines().flat_map(quoted_texts) {
                 let text = text.to_str_lossy().replace('\\', "/");

@@ -47,10 +47,9 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(confined: bool) -> Result<Machine> {
-        Ok(Machine {
-            sandbox: Sandbox::new(confined)?,
-            cache: Cache::open().context("cannot open the build cache")?,
-        })
+        let sandbox = Sandbox::new(confined)?;
+        sandbox.prepare_process()?;
+        Ok(Machine { sandbox, cache: Cache::open().context("cannot open the build cache")? })
     }
 }
 

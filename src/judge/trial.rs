@@ -95,7 +95,7 @@ pub struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(judge: &'a Judge) -> Self {
         if let (Some(machine), Some(index)) = (&judge.machine, judge.pool.current_thread_index()) {
-            machine.sandbox.settle(index, judge.pool.current_num_threads());
+            machine.sandbox.pin_worker(index, judge.pool.current_num_threads());
         }
         Worker { judge, launchers: Default::default() }
     }

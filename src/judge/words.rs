@@ -1,12 +1,11 @@
 //! Finds what matters in the words of a program or a compiler.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
 use crate::results::Excerpt;
-use crate::text::{Blob, clip, is_elf, visible, visible_lines};
+use crate::text::{Blob, clip, visible, visible_lines};
 
 const STDERR_LINES: usize = 12;
 
@@ -91,7 +90,7 @@ pub(super) fn stderr_excerpt(stderr: &[u8]) -> Option<Excerpt> {
 pub(super) fn source_line(stderr: &[u8], files: &[PathBuf]) -> Option<(String, Excerpt)> {
     let report = &stderr[finding_start(stderr).unwrap_or(0)..];
     let mentions = files.iter().take(200).flat_map(|file| {
-        let name = file.file_name().unwrap_or_default().as_bytes();
+        let name = file.file_name().unwrap_or_default().as_encoded_bytes();
         report.find_iter(name).filter_map(move |at| {
             let is_whole_name = at == 0 || b"/ (\"".contains(&report[at - 1]);
             let rest = &report[at + name.len()..];
@@ -114,9 +113,12 @@ pub(super) fn source_line(stderr: &[u8], files: &[PathBuf]) -> Option<(String, E
         mentions.min()?
     };
     let source = Blob::open(file).and_then(|blob| blob.slice(0, 4 << 20)).ok()?;
-    let text = source.lines().nth(line.checked_sub(1)? as usize).filter(|_| !is_elf(&source))?;
+    let text = source
+        .lines()
+        .nth(line.checked_sub(1)? as usize)
+        .filter(|_| !crate::os::is_compiled(file))?;
     Some((
-        format!("{}:{line}", visible(file.file_name()?.as_bytes())),
+        format!("{}:{line}", visible(file.file_name()?.as_encoded_bytes())),
         Excerpt { first_line: line, lines: vec![shown(text)], more: false },
     ))
 }

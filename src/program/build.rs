@@ -1,11 +1,8 @@
 //! One confined, limited and cached build.
 
-use std::ffi::{CString, OsStr, OsString};
-use std::fs::{self, File};
+use std::ffi::{OsStr, OsString};
+use std::fs::{self};
 use std::io;
-use std::os::fd::AsFd;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -19,7 +16,7 @@ use super::prepare::{Unready, Workshop};
 use super::recipe::Recipe;
 use super::runnable;
 use super::toolchain::Tool;
-use crate::sandbox::{Launcher, Limit, Limits, Profile, Shortage, Status, memory_file};
+use crate::sandbox::{Launcher, Limit, Limits, Profile, Shortage, Status};
 use crate::text::{Blob, Size, clip, visible};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -78,7 +75,7 @@ impl<'a> Build<'a> {
     fn whole_key(&self) -> Key {
         let mut key = self.key.clone();
         if self.workshop.access.is_widened() && !self.recipe.files.is_empty() {
-            key.add(self.recipe.folder.as_os_str().as_bytes());
+            key.add(self.recipe.folder.as_os_str().as_encoded_bytes());
         }
         for file in &self.recipe.files {
             let name = file
@@ -86,7 +83,7 @@ impl<'a> Build<'a> {
                 .map_or_else(|_| self.workshop.suite.project.shown(file).into(), Path::to_owned);
             let mut contents = blake3::Hasher::new();
             let is_read = Blob::open(file).and_then(|blob| blob.write_to(&mut contents)).is_ok();
-            key.add(name.as_os_str().as_bytes())
+            key.add(name.as_os_str().as_encoded_bytes())
                 .add([u8::from(is_read)])
                 .add(contents.finalize().as_bytes());
         }
@@ -109,16 +106,14 @@ impl<'a> Build<'a> {
             return Ok(entry);
         }
         let mut site = Site::new(self.workshop)?;
-        let changed =
-            |path: &Path| path.metadata().map(|file| (file.ctime(), file.ctime_nsec())).ok();
-
+        let changed = crate::os::FileStamp::of;
         let started = changed(&site.out());
         make(self, &mut site)?;
         let dependencies = self.dependencies(&site);
         // What was edited during the build may or may not be in it.
         if reads_unlisted
             || self.whole_key().name() != key.name()
-            || dependencies.iter().any(|path| changed(path) >= started)
+            || dependencies.iter().any(|path| !changed(path).is_older_than(&started))
         {
             key.spoil();
         }
@@ -140,24 +135,21 @@ impl<'a> Build<'a> {
         };
         let variables = environment.iter().map(|(name, value)| (&**name, value.clone()));
         let mut job = runnable::job(words.iter().cloned(), variables, limits, site.path());
-        (job.joins_stderr, job.current_dir) =
-            (true, CString::new(folder.as_os_str().as_bytes()).ok());
-        let (nothing, said) = (File::open("/dev/null")?, memory_file()?);
-        let finished =
-            site.launcher.run(job, policy.as_ref(), [nothing.as_fd(), said.as_fd()], stop);
-        let finished = finished.map_err(|error| {
-            Unready::Broken(format!("cannot run {}: {error}", words[0].display()))
-        })?;
-        let words = Blob::from_file(said)?
+        (job.joins_stderr, job.current_dir) = (true, Some(folder.into()));
+        let (finished, said) =
+            site.launcher.run(job, policy.as_ref(), &Blob::default(), stop).map_err(|error| {
+                Unready::Broken(format!("cannot run {}: {error}", words[0].display()))
+            })?;
+        let words = said
             .slice(0, WORDS_KEPT)?
-            .replace([site.path().as_os_str().as_bytes(), b"/"].concat(), "");
+            .replace([site.path().as_os_str().as_encoded_bytes(), b"/"].concat(), "");
         let hint = if policy.is_some() { sandbox_hint(&words) } else { "" };
         if finished.is_clean() {
             return Ok(());
         }
-        let shortage = Shortage::of_space(&std::env::temp_dir())
-            .or_else(|| Shortage::of_memory(&limits))
-            .or_else(|| Shortage::of_file_size(&limits));
+        use crate::sandbox::Resource::*;
+        let shortage = Shortage::of_space()
+            .or_else(|| Shortage::of_any(&[AddressSpace, Data, FileSize], &limits));
         if let (None, Some(shortage)) = (finished.stopped_by, shortage) {
             return Err(Unready::Broken(format!(
                 "{shortage}; so it may not be the source's fault that it did not compile"
@@ -238,7 +230,7 @@ fn prerequisites(text: &[u8]) -> Vec<PathBuf> {
         .flat_map(|line| line.split(|&byte| byte == b' '));
     words
         .filter(|word| !word.is_empty() && !word.ends_with(b":"))
-        .map(|word| OsStr::from_bytes(&word.replace("\0", " ")).into())
+        .map(|word| crate::os::os_str(&word.replace("\0", " ")).into())
         .collect()
 }
 
@@ -292,6 +284,5 @@ impl Site {
 /// The sandbox has no chmod, so each copy is executable from the start.
 fn copy_file(file: &Path, target: &Path) -> io::Result<()> {
     fs::create_dir_all(target.parent().unwrap_or(target))?;
-    Blob::open(file)?
-        .write_to(File::options().write(true).create_new(true).mode(0o700).open(target)?)
+    Blob::open(file)?.write_to(crate::os::create_executable(target)?)
 }

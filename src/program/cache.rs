@@ -4,11 +4,8 @@
 //! A build's key covers its compiler, flags and own files. What else it read is known only
 //! afterwards, so a note under that key lists those files, and the entry's name covers them too.
 
-use std::ffi::OsStr;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -16,7 +13,6 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::seal;
-use crate::sandbox::private_folder;
 use crate::settings::user_folders;
 use crate::text::Size;
 
@@ -41,10 +37,7 @@ impl Key {
 
     /// A file's identity. The change time cannot be set back, so any edit shows.
     pub fn stamp(&mut self, path: &Path) -> &mut Key {
-        let stamp = path.metadata().map_or([0; 4], |file| {
-            [file.ino() as i64, file.len() as i64, file.ctime(), file.ctime_nsec()]
-        });
-        self.add(path.as_os_str().as_bytes()).add(stamp.map(i64::to_le_bytes).as_flattened())
+        self.add(path.as_os_str().as_encoded_bytes()).add(crate::os::FileStamp::of(path).to_bytes())
     }
 
     /// Makes it a key that nothing will be looked up by.
@@ -78,19 +71,12 @@ impl Cache {
         let limit =
             limit.map_err(|cause| io::Error::other(format!("GAVEL_CACHE_LIMIT: {cause}")))?;
         let own = user_folders().and_then(|(_, folder)| {
-            DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
-            let metadata = folder.metadata().ok()?;
-            // Whoever else can write here can choose what we run.
-            let is_private = metadata.uid() == rustix::process::geteuid().as_raw()
-                && metadata.mode() & 0o002 == 0;
-            rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK)
-                .ok()
-                .filter(|()| is_private)?;
+            crate::os::create_private_folder(&folder).ok()?;
             folder.canonicalize().ok()
         });
         Ok(match own {
             Some(folder) => Cache { folder, limit, _temporary: None },
-            None => private_folder().map(|folder| Cache {
+            None => crate::os::private_temp_folder().map(|folder| Cache {
                 folder: folder.path().to_owned(),
                 limit,
                 _temporary: Some(folder),
@@ -119,17 +105,17 @@ impl Cache {
 
     /// What the last run in `folder` left to remember, such as its failures.
     pub fn memory_of(&self, folder: &Path) -> Option<Vec<u8>> {
-        self.note(Key::new("last run").add(folder.as_os_str().as_bytes()))
+        self.note(Key::new("last run").add(folder.as_os_str().as_encoded_bytes()))
     }
 
     pub fn remember(&self, folder: &Path, contents: &[u8]) {
-        self.set_note(Key::new("last run").add(folder.as_os_str().as_bytes()), contents);
+        self.set_note(Key::new("last run").add(folder.as_os_str().as_encoded_bytes()), contents);
     }
 
     pub(super) fn find(&self, key: &Key) -> Option<Entry> {
         let note = self.note(key)?;
         let names = note.split(|&byte| byte == 0).filter(|name| !name.is_empty());
-        self.hold(key, names.map(|name| OsStr::from_bytes(name).into()).collect()).ok()
+        self.hold(key, names.map(|name| crate::os::os_str(name).into()).collect()).ok()
     }
 
     fn entry_path(&self, key: &Key, dependencies: &[PathBuf]) -> PathBuf {
@@ -160,23 +146,15 @@ impl Cache {
         let lock = locked(draft.path(), File::lock_shared)?;
         fill(draft.path())?;
         seal::seal(draft.path())?;
-        let list: Vec<_> = dependencies.iter().map(|path| path.as_os_str().as_bytes()).collect();
+        let list: Vec<_> =
+            dependencies.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
         let (note, path) = (list.join(&0), self.entry_path(key, &dependencies));
         // Another run may have got there first. If its entry is damaged, this removes it.
         if let Ok(entry) = self.hold(key, dependencies.clone()) {
             self.set_note(key, &note);
             return Ok(entry);
         }
-        let renamed = rustix::fs::renameat_with(
-            rustix::fs::CWD,
-            draft.path(),
-            rustix::fs::CWD,
-            &path,
-            rustix::fs::RenameFlags::NOREPLACE,
-        );
-        let entry = match renamed.or_else(|error| {
-            if path.exists() { Err(error) } else { rustix::fs::rename(draft.path(), &path) }
-        }) {
+        let entry = match crate::os::rename_if_absent(draft.path(), &path) {
             Ok(()) => Entry { path, dependencies, _lock: lock },
             // Another run got there first.
             Err(_) => self.hold(key, dependencies)?,
@@ -234,7 +212,7 @@ impl Cache {
 fn locked(path: &Path, lock: fn(&File) -> io::Result<()>) -> io::Result<File> {
     let folder = File::open(path)?;
     lock(&folder)?;
-    if path.metadata()?.ino() != folder.metadata()?.ino() {
+    if !crate::os::is_same_file(&path.metadata()?, &folder.metadata()?) {
         return Err(io::ErrorKind::NotFound.into());
     }
     folder.set_modified(SystemTime::now())?;

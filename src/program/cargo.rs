@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -166,13 +165,13 @@ impl CargoProject {
                 .strip_prefix(&recipe.folder)
                 .unwrap_or(&self.package)
                 .as_os_str()
-                .as_bytes(),
+                .as_encoded_bytes(),
         );
         (build.time_limit, build.memory_limit) = (Duration::from_secs(900), Size::mib(8192));
         build.cached(workshop.access.is_widened(), |build, site| {
             // Built dependencies are kept, but only for the project whose build script could touch them.
             let mut key = Key::new("cargo");
-            key.add(self.package.as_os_str().as_bytes()).add([u8::from(self.debug)]);
+            key.add(self.package.as_os_str().as_encoded_bytes()).add([u8::from(self.debug)]);
             for file in recipe
                 .files
                 .iter()
@@ -286,7 +285,7 @@ fn lend_downloads(home: &Path) -> std::io::Result<Vec<PathBuf>> {
         .into_iter()
         .filter_map(|name| Some((name, own.join(name).canonicalize().ok()?)));
     downloads
-        .map(|(name, folder)| std::os::unix::fs::symlink(&folder, home.join(name)).map(|()| folder))
+        .map(|(name, folder)| crate::os::symlink(&folder, &home.join(name)).map(|()| folder))
         .collect()
 }
 

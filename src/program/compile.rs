@@ -1,7 +1,6 @@
 //! Builds source files with their language's compiler.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -16,7 +15,7 @@ use super::runnable::{NATIVE_HOOK_MARK, PYTHON_HOOK_FILE, fill};
 use super::sources::source_text;
 use super::toolchain::Tool;
 use super::units::is_python2;
-use crate::sandbox::{NATIVE_HOOK, PYTHON_HOOK, links_statically};
+use crate::sandbox::{NATIVE_HOOK, PYTHON_HOOK};
 use crate::suite::{ProgramSpec, Role};
 
 #[derive(Clone, Copy)]
@@ -70,7 +69,7 @@ impl Compilation<'_> {
     fn words(&self, extra: &[OsString]) -> Option<Vec<OsString>> {
         let language = &self.sources.language;
         let mut words = self.compiler_words();
-        if !words.iter().any(|word| word.as_bytes().contains_str("{source}")) {
+        if !words.iter().any(|word| word.as_encoded_bytes().contains_str("{source}")) {
             words.extend(extra.iter().cloned().chain(split(language.definition.build)));
             // The system's loader does not know where such a compiler keeps its libraries.
             let own_prefix =
@@ -102,11 +101,13 @@ impl Compilation<'_> {
     /// Static linking starts faster, and is what judges do. A sanitizer cannot be linked so.
     fn fast_flags(&self) -> Vec<OsString> {
         let definition = &self.sources.language.definition;
-        let has_sanitizer =
-            self.compiler_words().iter().any(|word| word.as_bytes().starts_with(b"-fsanitize"));
+        let has_sanitizer = self
+            .compiler_words()
+            .iter()
+            .any(|word| word.as_encoded_bytes().starts_with(b"-fsanitize"));
         if self.spec.debug
             || has_sanitizer
-            || !links_statically()
+            || !crate::os::links_statically()
             || self.sources.tool.has_own_sysroot()
         {
             return Vec::new();
@@ -138,7 +139,7 @@ impl Compilation<'_> {
                 &units[..1]
             };
         let relative = |unit: &PathBuf| match unit.strip_prefix(&self.recipe.folder) {
-            Ok(name) if matches!(name.as_os_str().as_bytes(), [b'-' | b'@', ..]) => {
+            Ok(name) if matches!(name.as_os_str().as_encoded_bytes(), [b'-' | b'@', ..]) => {
                 Path::new(".").join(name)
             }
             Ok(name) => name.to_owned(),
@@ -148,7 +149,7 @@ impl Compilation<'_> {
     }
 
     fn with_units(&self, words: Vec<OsString>, units: &[PathBuf]) -> Vec<OsString> {
-        let expand = |word: OsString| match word.as_bytes().contains_str("{source}") {
+        let expand = |word: OsString| match word.as_encoded_bytes().contains_str("{source}") {
             true => units.iter().map(|unit| fill(&word, "{source}", unit)).collect(),
             false => vec![word],
         };
@@ -160,7 +161,7 @@ impl Compilation<'_> {
         let (definition, fast_flags) = (&language.definition, self.fast_flags());
         let mut build = Build::new(self.workshop, self.recipe, vec![tool.clone()]);
         for word in self.with_units(self.words(&fast_flags).unwrap_or_default(), &self.units()) {
-            build.key.add(word.as_bytes());
+            build.key.add(word.as_encoded_bytes());
         }
         build.key.add(definition.build_environment).add(PYTHON_HOOK).add(NATIVE_HOOK);
         let lists_its_reads =

@@ -7,7 +7,6 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
@@ -40,7 +39,7 @@ impl Compilation<'_> {
         let nothing = Recipe::without_files(&self.recipe.folder);
         let mut header = Build::new(self.workshop, &nothing, build.tools.clone());
         let words = self.compiler_words();
-        words.iter().fold(header.key.add(&prefix), |key, word| key.add(word.as_bytes()));
+        words.iter().fold(header.key.add(&prefix), |key, word| key.add(word.as_encoded_bytes()));
         let cache = self.workshop.cache;
         let entry = header.find().or_else(|| {
             // Making it takes longer than one build without it.

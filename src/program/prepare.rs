@@ -20,7 +20,6 @@ use super::toolchain::Tool;
 use crate::sandbox::Sandbox;
 use crate::stop::Stop;
 use crate::suite::{ProgramSpec, Suite};
-use crate::text::{Blob, is_elf};
 
 /// Why there is no program.
 #[derive(Clone, Debug)]
@@ -151,7 +150,7 @@ impl<'a> Workshop<'a> {
         if tool.is_none() {
             needs.listable.clear();
         }
-        let is_self_contained = tool.is_none() && is_static(Path::new(&arguments[0]));
+        let is_self_contained = tool.is_none() && crate::os::is_static(Path::new(&arguments[0]));
         // A dynamic program loads libraries that came with its compiler.
         let compiler =
             if let Kind::Sources(sources) = &recipe.kind { Some(&sources.tool) } else { None };
@@ -311,12 +310,6 @@ impl Drop for Workshop<'_> {
             self.cache.trim();
         }
     }
-}
-
-/// A dynamic executable names its loader near its start.
-fn is_static(executable: &Path) -> bool {
-    let start = Blob::open(executable).and_then(|blob| blob.slice(0, 4096));
-    start.is_ok_and(|start| is_elf(&start) && !start.contains_str("/ld-"))
 }
 
 /// Reads `NAME=VALUE` words.

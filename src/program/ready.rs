@@ -13,11 +13,11 @@ use super::sources::{Gatherer, anchored, files_under};
 use super::toolchain::{Tool, is_executable, search_path};
 use crate::settings::CommandLine;
 use crate::suite::{ProgramSpec, Role};
-use crate::text::{Blob, is_compiled};
+use crate::text::Blob;
 
 impl Workshop<'_> {
     pub(super) fn executable(&self, path: PathBuf, spec: &ProgramSpec) -> Result<Recipe, Unready> {
-        let is_compiled = is_compiled(&path);
+        let is_compiled = crate::os::is_compiled(&path);
         let kind = match shebang(&path) {
             _ if spec.role == Role::Submission => {
                 return Err(Unready::Unknown(
@@ -121,7 +121,7 @@ impl Workshop<'_> {
         match name.and_then(|name| Language::named(&name, &spec.languages).ok()) {
             Some(language) => Gatherer { language: &language, search: Vec::new(), may_read }
                 .gather(&[file.to_owned()]),
-            None if is_compiled(file) => [file.to_owned()].into(),
+            None if crate::os::is_compiled(file) => [file.to_owned()].into(),
             None => {
                 let is_code = |path: &Path| {
                     (path.extension().is_some() || is_executable(path)) && may_read(path)

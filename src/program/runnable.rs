@@ -1,7 +1,6 @@
 //! A program that is ready to run.
 
-use std::ffi::{CString, OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -78,19 +77,10 @@ impl Program {
         let variables = self.environment.iter().map(|(name, value)| (&**name, sized(value)));
         let request = if warm { self.warm.as_ref().map(|warm| &warm.request) } else { None };
         Job {
-            warm: request.map(|(name, value)| assignment(name.as_ref(), value)),
+            warm: request.map(|(name, value)| (name.into(), value.clone())),
             ..job(words, variables, limits, work_dir)
         }
     }
-}
-
-/// A settings file can hold a NUL, and the kernel would stop there too.
-fn c_string(bytes: &[u8]) -> CString {
-    CString::new(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).unwrap_or_default()
-}
-
-fn assignment(name: &OsStr, value: &OsStr) -> CString {
-    c_string(&[name.as_bytes(), b"=", value.as_bytes()].concat())
 }
 
 pub(super) fn job<'a>(
@@ -105,25 +95,23 @@ pub(super) fn job<'a>(
             variables.insert(0, (name, work_dir.into()));
         }
     }
-    Job {
-        arguments: words.map(|word| c_string(word.as_bytes())).collect(),
-        environment: variables.iter().map(|(name, value)| assignment(name, value)).collect(),
-        current_dir: None,
+    Job::new(
+        words.collect(),
+        variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
         limits,
-        core: None,
-        is_piped: false,
-        joins_stderr: false,
-        warm: None,
-    }
+    )
 }
 
 pub(super) fn fill(word: &OsStr, placeholder: &str, value: impl AsRef<OsStr>) -> OsString {
-    OsString::from_vec(word.as_bytes().replace(placeholder, value.as_ref().as_bytes()))
+    crate::os::os_str(
+        &word.as_encoded_bytes().replace(placeholder, value.as_ref().as_encoded_bytes()),
+    )
+    .to_owned()
 }
 
 /// Runtimes with a collector must be told the limit, or garbage alone would pass it.
 fn with_sizes(word: &OsStr, limits: &Limits) -> OsString {
-    if !word.as_bytes().contains(&b'{') {
+    if !word.as_encoded_bytes().contains(&b'{') {
         return word.to_owned();
     }
     /// What a runtime takes beside its heap.

@@ -1,7 +1,6 @@
 //! A list of a cache entry's files, by which a damaged entry is noticed.
 
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -18,7 +17,7 @@ const ALWAYS_HASHED: u64 = 16 << 20;
 struct Sealed {
     name: std::ffi::OsString,
     len: u64,
-    mode: u32,
+    is_executable: bool,
     modified: SystemTime,
     hash: [u8; 32],
 }
@@ -38,7 +37,7 @@ pub(super) fn seal(entry: &Path) -> io::Result<()> {
             files.push(Sealed {
                 name: path.strip_prefix(entry).map_err(io::Error::other)?.into(),
                 len: metadata.len(),
-                mode: metadata.mode(),
+                is_executable: crate::os::is_executable(&path),
                 modified: metadata.modified()?,
                 hash: hash(&path)?,
             });
@@ -54,7 +53,7 @@ pub(super) fn is_intact(entry: &Path) -> bool {
         let path = entry.join(&sealed.name);
         let metadata = path.metadata()?;
         let is_untouched = sealed.len > ALWAYS_HASHED && metadata.modified()? == sealed.modified;
-        Ok((metadata.len(), metadata.mode()) == (sealed.len, sealed.mode)
+        Ok((metadata.len(), crate::os::is_executable(&path)) == (sealed.len, sealed.is_executable)
             && (is_untouched || hash(&path)? == sealed.hash))
     };
     read_seal(entry)

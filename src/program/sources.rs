@@ -2,8 +2,6 @@
 //! what the sandbox lets it read, what its build is keyed by, and what `--watch` watches.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -12,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::language::Language;
 use crate::suite::is_litter;
-use crate::text::{Blob, is_elf};
+use crate::text::Blob;
 
 const LARGEST_SOURCE: usize = 16 << 20;
 const MOST_FILES: usize = 20_000;
@@ -23,7 +21,7 @@ pub(super) fn files_under(folder: &Path) -> Vec<PathBuf> {
         let is_generated =
             || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|mark| entry.path().join(mark).exists());
         entry.depth() == 0
-            || !(is_litter(entry.file_name().as_bytes())
+            || !(is_litter(entry.file_name().as_encoded_bytes())
                 || entry.file_type().is_dir() && is_generated())
     };
     let entries = WalkDir::new(folder).into_iter().filter_entry(is_wanted).flatten();
@@ -68,7 +66,7 @@ impl Gatherer<'_> {
         while let Some(file) = pending.pop().filter(|_| found.len() < MOST_FILES) {
             let text = source_text(&file);
             // A compiled program or module names nothing.
-            let words = self.words(if is_elf(&text) { &[] } else { &text });
+            let words = self.words(if crate::os::is_compiled(&file) { &[] } else { &text });
             for folder in file.parent().into_iter().chain(self.search.iter().map(PathBuf::as_path))
             {
                 let mut named = Vec::new();
@@ -130,7 +128,7 @@ impl Gatherer<'_> {
 
     /// The paths that a word may stand for.
     fn spellings(&self, folder: &Path, word: &[u8]) -> Vec<PathBuf> {
-        let path = folder.join(OsStr::from_bytes(word));
+        let path = folder.join(crate::os::os_str(word));
         let definition = &self.language.definition;
         match (definition.imports_by_name, word.contains(&b'/')) {
             (false, _) => vec![path],
@@ -149,11 +147,12 @@ impl Gatherer<'_> {
         let mut listing: HashMap<_, Vec<_>> = HashMap::default();
         for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name();
-            if !is_litter(name.as_bytes())
+            if !is_litter(name.as_encoded_bytes())
                 && (self.language.is_module(Path::new(&name))
                     || entry.file_type().is_ok_and(|kind| !kind.is_file()))
             {
-                let stem = name.as_bytes().split(|&byte| byte == b'.').next().unwrap_or_default();
+                let stem =
+                    name.as_encoded_bytes().split(|&byte| byte == b'.').next().unwrap_or_default();
                 listing.entry(stem.to_vec()).or_default().push(entry.path());
             }
         }

@@ -1,8 +1,5 @@
 //! Finds a compiler or interpreter as the user's shell would, and what it needs to read.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -49,10 +46,7 @@ pub(super) fn search_path() -> Vec<PathBuf> {
         .collect()
 }
 
-pub(super) fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
-
+pub(super) use crate::os::is_executable;
 impl Tool {
     /// Looks for `name` in `PATH`.
     pub fn find(name: &str, cache: &Cache) -> Option<Tool> {
@@ -142,7 +136,7 @@ impl Tool {
 
     /// Where `pip install --user` puts packages, if this is a Python.
     pub fn user_packages(&self) -> Option<PathBuf> {
-        let name = self.path.file_name()?.as_bytes();
+        let name = self.path.file_name()?.as_encoded_bytes();
         let base = std::env::var_os("PYTHONUSERBASE")
             .map(PathBuf::from)
             .or_else(|| Some(std::env::home_dir()?.join(".local")));
@@ -185,9 +179,9 @@ fn unshimmed(path: &Path, cache: &Cache) -> Option<PathBuf> {
             .or_else(|| Some(std::env::home_dir()?.join(manager.home.1)))?,
     };
     let mut key = Key::new(manager.name);
-    key.add(path.as_os_str().as_bytes()).add(here.as_os_str().as_bytes());
+    key.add(path.as_os_str().as_encoded_bytes()).add(here.as_os_str().as_encoded_bytes());
     for variable in ["PATH", manager.variable] {
-        key.add(std::env::var_os(variable).unwrap_or_default().as_bytes());
+        key.add(std::env::var_os(variable).unwrap_or_default().as_encoded_bytes());
     }
     let markers = here
         .ancestors()
@@ -196,7 +190,7 @@ fn unshimmed(path: &Path, cache: &Cache) -> Option<PathBuf> {
         key.stamp(&file);
     }
     let as_program = |bytes: Vec<u8>| {
-        Some(PathBuf::from(OsString::from_vec(bytes)))
+        Some(PathBuf::from(crate::os::os_str(&bytes)))
             .filter(|real| real.is_absolute() && is_executable(real))
     };
     cache.note(&key).and_then(as_program).or_else(|| {

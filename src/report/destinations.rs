@@ -170,15 +170,14 @@ impl Sink {
         if path.as_os_str() == "-" || path == Path::new("/dev/stdout") {
             return Ok(Sink::Stdout);
         }
-        let is_descriptor =
-            ["/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+        let is_descriptor = crate::os::is_descriptor_path(path);
         if is_descriptor
             || path.symlink_metadata().is_ok_and(|file| !file.is_file() && !file.is_symlink())
         {
             return File::options().append(true).open(path).map(Sink::Stream);
         }
         if path.exists() {
-            rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?;
+            crate::os::check_writable(path)?;
         }
         let name = path
             .file_name()

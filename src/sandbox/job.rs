@@ -1,44 +1,22 @@
 //! What a launcher is asked, and what it answers.
 
-use std::ffi::CString;
+use std::ffi::OsString;
+use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::policy::{Policy, Profile};
-use super::system::signal_words;
+use crate::os::Signal;
 use crate::text::{Size, show_duration};
-
-#[derive(Serialize, Deserialize)]
-pub(super) enum Request {
-    /// Comes first. `abi` is `None` without the sandbox.
-    Hello {
-        profile: Profile,
-        abi: Option<i32>,
-        cores: Vec<usize>,
-    },
-    Learn(Policy),
-    /// Comes with standard input and output.
-    Run {
-        job: Job,
-        policy: Option<u64>,
-    },
-    Cancel,
-    /// Cancels the job once it waits to read its input, or after this long.
-    StopWhenIdle(Duration),
-    Quit,
-}
-
-pub(super) type Reply = Result<Finished, String>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     /// The first is the program's absolute path.
-    pub arguments: Vec<CString>,
-    /// Each is `NAME=VALUE`.
-    pub environment: Vec<CString>,
+    pub argv: Vec<OsString>,
+    /// Names and values.
+    pub environment: Vec<(OsString, OsString)>,
     /// The launcher's own working folder by default.
-    pub current_dir: Option<CString>,
+    pub current_dir: Option<OsString>,
     pub limits: Limits,
     /// The one core to run on, if not all.
     pub core: Option<usize>,
@@ -46,8 +24,23 @@ pub struct Job {
     pub is_piped: bool,
     /// Standard error goes where standard output does.
     pub joins_stderr: bool,
-    /// Asks for a fork of a warm parent, which is started with this `NAME=VALUE` added.
-    pub warm: Option<CString>,
+    /// Asks for a fork of a warm parent, which is started with this variable added.
+    pub warm: Option<(OsString, OsString)>,
+}
+
+impl Job {
+    pub fn new(argv: Vec<OsString>, environment: Vec<(OsString, OsString)>, limits: Limits) -> Job {
+        Job {
+            argv,
+            environment,
+            current_dir: None,
+            limits,
+            core: None,
+            is_piped: false,
+            joins_stderr: false,
+            warm: None,
+        }
+    }
 }
 
 /// Where the launcher stops a program. The caller judges what it used.
@@ -66,18 +59,28 @@ impl Limits {
     pub const TASKS: u64 = 512;
     pub const FILES: usize = 20_000;
 
+    pub fn new(cpu: Duration, wall: Duration, memory: Size, output: Size) -> Limits {
+        // The stack gets all of the memory but a little for the program's code, so that endless
+        // recursion is a stack overflow and not an MLE.
+        let for_code = Size::mib(4).bytes().min(memory.bytes() / 2);
+        let stack = Size::new(memory.bytes() - for_code).max(Size::mib(1));
+        Limits { cpu, wall, memory, output, disk: output.max(Size::mib(64)), stack }
+    }
+
     /// However busy the machine is, a run ends after this long.
     pub fn longest_wall(&self) -> Duration {
         3 * self.wall
     }
+}
 
-    pub fn new(cpu: Duration, wall: Duration, memory: Size, output: Size) -> Limits {
-        // All of the memory but a little for the program's code, so that endless recursion is a
-        // stack overflow and not an MLE.
-        let stack = Size::new(memory.bytes() - Size::mib(4).bytes().min(memory.bytes() / 2))
-            .max(Size::mib(1));
-        Limits { cpu, wall, memory, output, disk: output.max(Size::mib(64)), stack }
-    }
+/// What `ulimit` can hold below a job's [`Limits`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Resource {
+    Stack,
+    AddressSpace,
+    Data,
+    FileSize,
+    CpuTime,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,7 +98,7 @@ pub enum Limit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     Exited(i32),
-    Signalled(i32),
+    Signalled(Signal),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -128,28 +131,76 @@ pub struct Finished {
 }
 
 impl Finished {
+    /// A run that ended so, and used nothing.
+    pub fn new(status: Status) -> Finished {
+        Finished {
+            status,
+            stopped_by: None,
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory: Size::default(),
+            stderr: Vec::new(),
+            was_starved: false,
+            blocked_on: None,
+            was_still: false,
+            had_deep_stack: false,
+            was_warm: false,
+            left_files: false,
+        }
+    }
+
     pub fn is_clean(&self) -> bool {
         self.status == Status::Exited(0) && self.stopped_by.is_none()
     }
 
-    /// How a program that was not clean ended, as the rest of a sentence about it.
-    pub fn ending(&self, limits: &Limits) -> String {
-        match (self.stopped_by, self.status) {
-            (Some(Limit::Cpu), _) => {
-                format!("used more than {} of CPU time", show_duration(limits.cpu))
-            }
-            (Some(Limit::Wall), _) => format!("did not end within {}", show_duration(limits.wall)),
-            (Some(Limit::Memory), _) => format!("used more than {} of memory", limits.memory),
-            (Some(Limit::Output), _) => format!("wrote more than {}", limits.output),
-            (Some(Limit::Disk), _) => {
-                format!("filled its working folder past {} or {} files", limits.disk, Limits::FILES)
-            }
-            (Some(Limit::Tasks), _) => {
-                format!("started more than {} processes and threads", Limits::TASKS)
-            }
-            (Some(Limit::Cancelled), _) => "was stopped".to_owned(),
-            (None, Status::Exited(code)) => format!("exited with code {code}"),
-            (None, Status::Signalled(signal)) => format!("crashed: {}", signal_words(signal)),
+    pub fn ending(&self, limits: &Limits) -> Ending {
+        match self.stopped_by {
+            Some(limit) => Ending::Stopped(limit, *limits),
+            None => Ending::Ended(self.status),
         }
     }
+}
+
+/// How a program ended. It is displayed as the rest of a sentence about the program.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    Stopped(Limit, Limits),
+    Ended(Status),
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Ending::Stopped(limit, limits) => match limit {
+                Limit::Cpu => write!(f, "used more than {} of CPU time", show_duration(limits.cpu)),
+                Limit::Wall => write!(f, "did not end within {}", show_duration(limits.wall)),
+                Limit::Memory => write!(f, "used more than {} of memory", limits.memory),
+                Limit::Output => write!(f, "wrote more than {}", limits.output),
+                Limit::Disk => write!(
+                    f,
+                    "filled its working folder past {} or {} files",
+                    limits.disk,
+                    Limits::FILES
+                ),
+                Limit::Tasks => {
+                    write!(f, "started more than {} processes and threads", Limits::TASKS)
+                }
+                Limit::Cancelled => write!(f, "was stopped"),
+            },
+            Ending::Ended(Status::Exited(code)) => write!(f, "exited with code {code}"),
+            Ending::Ended(Status::Signalled(signal)) => write!(f, "crashed: {signal}"),
+        }
+    }
+}
+
+/// How a solution and an interactor that talked to each other ended.
+pub struct PairFinished {
+    pub solution: Finished,
+    pub interactor: Finished,
+    /// The interactor had ended, or closed its output, by the time that the solution ended.
+    pub interactor_ended_first: bool,
+    /// Each waited to read, with nothing on its way.
+    pub is_deadlock: bool,
+    /// The kernel did not grant the pipes their full size.
+    pub had_small_pipes: bool,
 }

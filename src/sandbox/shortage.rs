@@ -2,25 +2,23 @@
 //! surely the program's own.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::Duration;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-
-use super::job::Limits;
+use super::job::{Limits, Resource};
+use super::linux::{free_space, inherited_limit};
 use crate::text::{Size, show_duration, shown_path};
 
-/// A working folder is promised at least this much. More is asked for only by a large output limit.
+/// A working folder is promised at least this much.
 const PROMISED_SPACE: Size = Size::mib(64);
-const PROMISED_FILES: u64 = 100;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Shortage {
-    /// An inherited hard limit. `flag` is its letter for `ulimit`.
+    /// An inherited hard limit. Amounts are in bytes, or in milliseconds of CPU time.
     Limit {
-        what: &'static str,
-        flag: char,
-        allowed: String,
-        promised: String,
+        resource: Resource,
+        allowed: u64,
+        promised: u64,
     },
     Space {
         folder: PathBuf,
@@ -28,83 +26,60 @@ pub enum Shortage {
     },
 }
 
-/// Undoes a soft `ulimit` that gavel inherited, for the launcher and all that it starts.
-pub(super) fn lift_soft_limits() -> std::io::Result<()> {
-    for resource in [Resource::As, Resource::Data, Resource::Cpu, Resource::Nproc] {
-        let hard = getrlimit(resource).maximum;
-        setrlimit(resource, Rlimit { current: hard, maximum: hard })?;
-    }
-    Ok(())
-}
-
 impl Shortage {
-    fn of_size(
-        what: &'static str,
-        flag: char,
-        resource: Resource,
-        promised: Size,
-    ) -> Option<Shortage> {
-        let allowed = Size::new(getrlimit(resource).maximum?);
-        (allowed < promised).then(|| Shortage::Limit {
-            what,
-            flag,
-            allowed: allowed.to_string(),
-            promised: promised.to_string(),
+    /// The first of `resources` that gavel's own limits hold below `limits`.
+    pub fn of_any(resources: &[Resource], limits: &Limits) -> Option<Shortage> {
+        resources.iter().find_map(|&resource| {
+            let allowed = inherited_limit(resource)?;
+            let promised = match resource {
+                Resource::Stack => limits.stack.bytes(),
+                Resource::AddressSpace | Resource::Data => limits.memory.bytes(),
+                Resource::FileSize => limits.disk.bytes(),
+                Resource::CpuTime => limits.cpu.as_millis() as u64,
+            };
+            (allowed < promised).then_some(Shortage::Limit { resource, allowed, promised })
         })
     }
 
-    pub fn of_stack(limits: &Limits) -> Option<Shortage> {
-        Shortage::of_size("stack", 's', Resource::Stack, limits.stack)
-    }
-
-    pub fn of_memory(limits: &Limits) -> Option<Shortage> {
-        Shortage::of_size("address space", 'v', Resource::As, limits.memory)
-            .or_else(|| Shortage::of_size("data size", 'd', Resource::Data, limits.memory))
-    }
-
-    pub fn of_file_size(limits: &Limits) -> Option<Shortage> {
-        Shortage::of_size("file size", 'f', Resource::Fsize, limits.disk)
-    }
-
-    pub fn of_cpu_time(limits: &Limits) -> Option<Shortage> {
-        let allowed = std::time::Duration::from_secs(getrlimit(Resource::Cpu).maximum?);
-        (allowed < limits.cpu).then(|| Shortage::Limit {
-            what: "CPU time",
-            flag: 't',
-            allowed: show_duration(allowed),
-            promised: show_duration(limits.cpu),
-        })
+    /// In the temporary folder, where programs work.
+    pub fn of_space() -> Option<Shortage> {
+        let folder = std::env::temp_dir();
+        let free = free_space(&folder)?;
+        (free < PROMISED_SPACE).then_some(Shortage::Space { folder, free })
     }
 
     /// Whether even a small temporary file would not fit.
     pub fn leaves_no_room(&self) -> bool {
         matches!(self, Shortage::Space { free, .. } if *free < Size::mib(1))
     }
-
-    pub fn of_space(folder: &Path) -> Option<Shortage> {
-        let disk = rustix::fs::statvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;
-        let is_out_of_files = disk.f_files > 0 && disk.f_favail < PROMISED_FILES;
-        let free = Size::new(if is_out_of_files {
-            0
-        } else {
-            disk.f_bavail.saturating_mul(disk.f_frsize)
-        });
-        (free < PROMISED_SPACE).then(|| Shortage::Space { folder: folder.to_owned(), free })
-    }
 }
 
 impl fmt::Display for Shortage {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Shortage::Limit { what, flag, allowed, promised } => {
+            Shortage::Limit { resource, allowed, promised } => {
+                let (what, flag) = match resource {
+                    Resource::Stack => ("stack", 's'),
+                    Resource::AddressSpace => ("address space", 'v'),
+                    Resource::Data => ("data size", 'd'),
+                    Resource::FileSize => ("file size", 'f'),
+                    Resource::CpuTime => ("CPU time", 't'),
+                };
+                let shown = |amount: u64| match resource {
+                    Resource::CpuTime => show_duration(Duration::from_millis(amount)),
+                    _ => Size::new(amount).to_string(),
+                };
                 write!(
                     f,
-                    "the {what} cannot be raised to {promised}, because `ulimit -{flag}` holds it to {allowed}"
+                    "the {what} cannot be raised to {}, because `ulimit -{flag}` holds it to {}",
+                    shown(*promised),
+                    shown(*allowed)
                 )
             }
             Shortage::Space { folder, free } => write!(
                 f,
-                "the disk of {} has only {free} free, and programs need {PROMISED_SPACE}; make room, or set TMPDIR",
+                "the disk of {} has only {free} free, and programs need {PROMISED_SPACE}; \
+                 make room, or set TMPDIR",
                 shown_path(folder)
             ),
         }

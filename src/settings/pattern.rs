@@ -1,8 +1,6 @@
 //! The patterns of `--layout`, such as `q{}.txt`.
 
-use std::ffi::OsStr;
 use std::fmt;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 /// A file name, or the last parts of a path, with `{}` for what an input and its answer share.
@@ -42,7 +40,7 @@ impl Pattern {
 
     /// `path` must be absolute. The shared part is never empty, and holds no slash.
     pub fn find_in<'a>(&self, path: &'a Path) -> Option<Match<'a>> {
-        let rest = path.as_os_str().as_bytes().strip_suffix(self.after.as_bytes())?;
+        let rest = path.as_os_str().as_encoded_bytes().strip_suffix(self.after.as_bytes())?;
         let slash = memchr::memrchr_iter(b'/', rest).nth(self.before.matches('/').count())?;
         let (base, named) = rest.split_at(slash + 1);
         let shared = named.strip_prefix(self.before.as_bytes())?;
@@ -50,7 +48,7 @@ impl Pattern {
     }
 
     pub fn fill(&self, found: &Match) -> PathBuf {
-        OsStr::from_bytes(
+        crate::os::path(
             &[found.base, self.before.as_bytes(), found.shared, self.after.as_bytes()].concat(),
         )
         .into()

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -35,7 +34,7 @@ pub(super) fn unpack(path: &Path) -> Result<TempDir> {
         archive.decompressed_size().is_none_or(|size| size <= limit.bytes().into()),
         too_large()
     );
-    let folder = crate::sandbox::private_folder()?;
+    let folder = crate::os::private_temp_folder()?;
     let (mut room, mut links) = (limit.bytes(), Vec::new());
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
@@ -54,8 +53,12 @@ pub(super) fn unpack(path: &Path) -> Result<TempDir> {
                 links.push((io::read_to_string((&mut entry).take(4096))?, target.clone()));
                 return Ok(());
             }
-            let mode = 0o600 | entry.unix_mode().unwrap_or(0) & 0o100;
-            let mut file = File::options().write(true).create_new(true).mode(mode).open(&target)?;
+            let is_executable = entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0);
+            let mut file = if is_executable {
+                crate::os::create_executable(&target)?
+            } else {
+                crate::os::create_private_file(&target)?
+            };
             // The sizes that an archive declares may be false.
             let written = io::copy(&mut (&mut entry).take(room + 1), &mut file)?;
             room = room.checked_sub(written).ok_or_else(|| io::Error::other(too_large()))?;
@@ -65,7 +68,7 @@ pub(super) fn unpack(path: &Path) -> Result<TempDir> {
     }
     // Last, and into folders that already exist, so that nothing is written through a link.
     for (destination, link) in links {
-        std::os::unix::fs::symlink(destination, link)
+        crate::os::symlink(destination.as_ref(), &link)
             .context("a link clashes with another entry")?;
     }
     Ok(folder)

@@ -1,6 +1,5 @@
 //! From the paths that the user typed to a [`Suite`].
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -113,7 +112,7 @@ impl Suite {
         let is_named = |found: &Found| {
             let is_answer =
                 matches!(&found.kind, Kind::Case(Partner::Answer(answer)) if answer == path);
-            found.path == path || is_answer || found.name() == path.as_os_str().as_bytes()
+            found.path == path || is_answer || found.name() == path.as_os_str().as_encoded_bytes()
         };
         let chosen: Vec<Found> = walk.found.drain(found..).filter(is_named).collect();
         let stem = Path::new(name).file_stem().unwrap_or(name).to_string_lossy() + ".";
@@ -181,7 +180,7 @@ impl Suite {
         found.par_sort_by_cached_key(|found| {
             let mut key = natural_key(found.name());
             key.push(0);
-            key.extend(&found.path.as_os_str().as_bytes()[found.name().len()..]);
+            key.extend(&found.path.as_os_str().as_encoded_bytes()[found.name().len()..]);
             key
         });
         // Paths that overlap name a case twice. Named parts of one package add up.
@@ -204,7 +203,7 @@ impl Suite {
         self.cases.reserve(found.len());
         for found in found {
             let name: Arc<str> =
-                self.project.shown(Path::new(std::ffi::OsStr::from_bytes(found.name()))).into();
+                self.project.shown(Path::new(crate::os::os_str(found.name()))).into();
             let folder = &folders[found.folder];
             let mut rules = || {
                 let of_folder = by_folder[found.folder].get_or_insert_with(|| {
@@ -284,7 +283,7 @@ impl Suite {
 
 impl Found {
     fn name(&self) -> &[u8] {
-        let path = self.path.as_os_str().as_bytes();
+        let path = self.path.as_os_str().as_encoded_bytes();
         &path[..path.len() - self.suffix_len]
     }
 }

@@ -4,9 +4,7 @@
 //! `out`. The word may be the extension, a folder, or any part of the name. Each [`Rule`] looks in
 //! one of those places, and gives the two files the same key.
 
-use std::ffi::OsStr;
 use std::ops::Range;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::file_kind::{FileKind, split_extension};
@@ -312,7 +310,7 @@ fn is_number(text: &[u8]) -> bool {
 }
 
 fn word_of(folder: &Path) -> Option<&'static Word> {
-    folder_word(folder.file_name()?.as_bytes())
+    folder_word(folder.file_name()?.as_encoded_bytes())
 }
 
 pub(super) fn is_named_by_word(folder: &Path) -> bool {
@@ -322,7 +320,7 @@ pub(super) fn is_named_by_word(folder: &Path) -> bool {
 /// Whether its name alone makes this file an input or an answer.
 pub fn looks_like_case(path: &Path) -> bool {
     let folder = path.parent().and_then(word_of);
-    path.file_name().is_some_and(|name| Name::new(name.as_bytes(), folder).side().is_some())
+    path.file_name().is_some_and(|name| Name::new(name.as_encoded_bytes(), folder).side().is_some())
 }
 
 /// The nearest folder above `path` that is named like `in`, and its word.
@@ -343,18 +341,18 @@ pub(super) fn answer_folders(inputs: &Path) -> Vec<(PathBuf, &'static Word)> {
 /// Where the layout of `input` would keep its answer.
 pub fn answer_path(input: &Path) -> PathBuf {
     let folder = input.parent().unwrap_or(Path::new(""));
-    let own_name = input.file_name().unwrap_or_default().as_bytes();
+    let own_name = input.file_name().unwrap_or_default().as_encoded_bytes();
     let inputs = input_folder(folder);
     let name = Name::new(own_name, inputs.map(|(_, word)| word)).answer_name();
     let mirrored = inputs.and_then(|(inputs, word)| {
         let answers = match answer_folders(inputs).into_iter().map(|(path, _)| path).min() {
             Some(existing) => existing,
             None if inputs == folder || name == own_name => inputs.with_file_name(
-                OsStr::from_bytes(&word.counterpart_of(inputs.file_name()?.as_bytes())),
+                crate::os::os_str(&word.counterpart_of(inputs.file_name()?.as_encoded_bytes())),
             ),
             None => return None,
         };
         Some(answers.join(folder.strip_prefix(inputs).ok()?))
     });
-    mirrored.as_deref().unwrap_or(folder).join(OsStr::from_bytes(&name))
+    mirrored.as_deref().unwrap_or(folder).join(crate::os::os_str(&name))
 }

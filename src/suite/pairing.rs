@@ -8,7 +8,6 @@ use foldhash::{HashMap, HashSet};
 use super::file_kind::FileKind;
 use super::layout::{self, Name, Rule, Side, Word};
 use crate::settings::{Pattern, Project};
-use crate::text::is_compiled;
 
 /// How many unpaired files are named to an input that has no answer.
 const NEAREST: usize = 3;
@@ -220,7 +219,7 @@ impl Pairing<'_> {
             let path = &self.files[file].path;
             let is_program = match self.name(file).side() {
                 Some(Side::Input) => false,
-                Some(Side::Answer) => is_compiled(path),
+                Some(Side::Answer) => crate::os::is_compiled(path),
                 None => FileKind::of(path) == FileKind::Code,
             };
             if is_program {
@@ -258,7 +257,7 @@ impl Pairing<'_> {
         let mut last_of_key: HashMap<Vec<u8>, usize> = HashMap::default();
         for file in self.unpaired() {
             let File { path, folder, kind, .. } = &self.files[file];
-            let is_default_executable = file_name(path) == b"a.out" && is_compiled(path);
+            let is_default_executable = file_name(path) == b"a.out" && crate::os::is_compiled(path);
             // `login.html` and `logout.html` are no case.
             if is_default_executable || rule == Rule::PartOfWord && *kind != FileKind::Data {
                 continue;

@@ -1,6 +1,5 @@
 //! Turns the settings in force into the rules by which a case is judged.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -204,11 +203,11 @@ impl Suite {
                 .map_err(|error| format!("{}: {error}", self.project.shown(class)))?;
             let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
             names.retain(|name| {
-                !super::is_litter(name.as_bytes())
+                !super::is_litter(name.as_encoded_bytes())
                     && name != "gavel.toml"
                     && !(class.join(name).is_file() && layout::looks_like_case(Path::new(name)))
             });
-            names.sort_by_cached_key(|name| natural_key(name.as_bytes()));
+            names.sort_by_cached_key(|name| natural_key(name.as_encoded_bytes()));
             if names.is_empty() {
                 return Err(format!("{} holds no solutions", self.project.shown(class)));
             }

@@ -1,6 +1,5 @@
 //! Walks a folder and finds the files that look like cases, and packages.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -161,7 +160,7 @@ impl Walk {
                 }
             };
             let path = if root.as_os_str() == "." { normalized(&path) } else { path };
-            let bytes = path.as_os_str().as_bytes();
+            let bytes = path.as_os_str().as_encoded_bytes();
             let name = &bytes[memchr::memrchr(b'/', bytes).map_or(0, |slash| slash + 1)..];
             levels.truncate(depth);
             let folder = &listing.folders[levels[depth - 1]];
@@ -232,7 +231,7 @@ impl Walk {
         config: &mut Config,
     ) -> Option<Folder> {
         let parent_folder = parent.absolute.clone();
-        let folder = parent_folder.join(std::ffi::OsStr::from_bytes(name));
+        let folder = parent_folder.join(crate::os::os_str(name));
         let class = config
             .at(&parent_folder)
             .ok()

@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+
 use std::path::Path;
 
 use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8};
 use tempfile::SpooledData;
 
-use super::Size;
+use super::units::Size;
+use crate::os;
 
 /// Small enough to stay in the processor's cache.
 pub(super) const CHUNK: usize = 128 << 10;
@@ -45,7 +46,7 @@ impl From<String> for Blob {
 impl Blob {
     /// Opens a regular file. A pipe or device among the cases is refused, not waited for.
     pub fn open(path: &Path) -> io::Result<Blob> {
-        Blob::from_file(File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?)
+        Blob::from_file(os::open_without_blocking(path)?)
     }
 
     /// Opens what the user named, which may be a pipe; `-` is standard input.
@@ -93,7 +94,7 @@ impl Blob {
                 buffer.resize(count, 0);
                 let has_padding = *padded && count > 0 && offset + count as u64 == *len;
                 let (stored, padding) = buffer.split_at_mut(count - usize::from(has_padding));
-                file.read_exact_at(stored, start + offset)?;
+                os::read_exact_at(file, stored, start + offset)?;
                 padding.fill(b'\n');
                 Ok(buffer)
             }
@@ -300,16 +301,6 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     let blob = Blob::open(path)?;
     within(blob.size(), LARGEST_SETTINGS)?;
     Ok(String::from_utf8_lossy(&blob.readable()?.bytes()?).into_owned())
-}
-
-/// Whether `path` is a compiled program.
-pub fn is_compiled(path: &Path) -> bool {
-    Blob::open(path).and_then(|blob| blob.slice(0, 4)).is_ok_and(|start| is_elf(&start))
-}
-
-/// Whether these are the first bytes of a compiled program.
-pub fn is_elf(start: &[u8]) -> bool {
-    start.starts_with(b"\x7fELF")
 }
 
 #[cfg(test)]

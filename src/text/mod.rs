@@ -6,7 +6,7 @@ mod tokens;
 mod units;
 mod visible;
 
-pub use blob::{Blob, is_compiled, is_elf, read_text};
+pub use blob::{Blob, read_text};
 pub use natural::natural_key;
 pub use tokens::{Piece, Tokens, is_space};
 pub use units::{Size, parse_duration, plural, show_duration, show_number};

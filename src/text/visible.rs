@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
@@ -69,7 +68,8 @@ pub fn visible_lines(bytes: &[u8], width: usize) -> Vec<String> {
 
 /// A path as a name in reports: as it is, or with escapes where it is not UTF-8.
 pub fn shown_path(path: &Path) -> String {
-    path.to_str().map_or_else(|| visible(path.as_os_str().as_bytes()).into_owned(), str::to_owned)
+    path.to_str()
+        .map_or_else(|| visible(path.as_os_str().as_encoded_bytes()).into_owned(), str::to_owned)
 }
 
 /// Fills to `columns` terminal columns, counting a wide character as two.

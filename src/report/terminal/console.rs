@@ -1,10 +1,11 @@
 //! Writes styled lines: plain when piped or under `NO_COLOR`, and silently once nobody reads.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use terminal_size::{Height, Width, terminal_size_of};
 
 use crate::report::evidence::{self, Tone};
 use crate::results::{Details, Verdict};
@@ -34,25 +35,30 @@ pub(super) fn style_of(verdict: Verdict) -> Style {
 
 impl Console {
     pub fn stdout() -> Console {
-        Console::new(AutoStream::choice(&io::stdout()), io::stdout())
+        Console::new(
+            AutoStream::choice(&io::stdout()),
+            terminal_size_of(io::stdout()),
+            Box::new(io::stdout()),
+        )
     }
 
     pub fn stderr() -> Console {
-        Console::new(AutoStream::choice(&io::stderr()), io::stderr())
+        Console::new(
+            AutoStream::choice(&io::stderr()),
+            terminal_size_of(io::stderr()),
+            Box::new(io::stderr()),
+        )
     }
 
     fn new(
         choice: ColorChoice,
-        stream: impl Write + std::os::fd::AsFd + IsTerminal + Send + 'static,
+        size: Option<(Width, Height)>,
+        stream: Box<dyn Write + Send>,
     ) -> Console {
-        let width = rustix::termios::tcgetwinsize(&stream)
-            .ok()
-            .map(|size| usize::from(size.ws_col))
-            .filter(|&width| width > 0);
         Console {
             has_colour: choice != ColorChoice::Never,
-            width: width.unwrap_or(PIPED_WIDTH),
-            out: BufWriter::with_capacity(1 << 16, Box::new(stream)),
+            width: size.map_or(PIPED_WIDTH, |(Width(columns), _)| columns.into()),
+            out: BufWriter::with_capacity(1 << 16, stream),
         }
     }
 

@@ -1,6 +1,5 @@
 //! The Kattis problem package format, legacy and 2025-09: `problem.yaml` and the validators.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -126,12 +125,12 @@ impl Kattis<'_> {
             .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
         let mut names: Vec<std::ffi::OsString> =
             names.map_err(|error| format!("{}: {error}", self.project.shown(folder)))?;
-        names.retain(|name| !is_litter(name.as_bytes()));
+        names.retain(|name| !is_litter(name.as_encoded_bytes()));
         names.sort_by(|a, b| {
-            a.as_bytes()
+            a.as_encoded_bytes()
                 .strip_suffix(b".in")
-                .unwrap_or(a.as_bytes())
-                .cmp(b.as_bytes().strip_suffix(b".in").unwrap_or(b.as_bytes()))
+                .unwrap_or(a.as_encoded_bytes())
+                .cmp(b.as_encoded_bytes().strip_suffix(b".in").unwrap_or(b.as_encoded_bytes()))
         });
         Ok(names.into_iter().map(|name| folder.join(name)).collect())
     }

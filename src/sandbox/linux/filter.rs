@@ -12,7 +12,7 @@ use seccompiler::{
     BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule, sock_filter,
 };
 
-use super::policy::Profile;
+use crate::sandbox::policy::Profile;
 
 /// `set_mempolicy_home_node`, of Linux 5.17. Later calls look unimplemented, so a new way to
 /// change a file cannot slip by. That also shuts out x32, whose numbers have bit 30 set.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::job::Limits;
+use crate::sandbox::job::Limits;
 use crate::text::{Blob, Size};
 
 const DEEPEST: usize = 64;

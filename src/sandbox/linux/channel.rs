@@ -4,15 +4,42 @@ use std::io::{self, IoSlice, IoSliceMut, Read};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags,
 };
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::sandbox::job::{Finished, Job};
+use crate::sandbox::policy::{Policy, Profile};
 
 const LENGTH: usize = size_of::<u32>();
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Request {
+    /// Comes first. `abi` is `None` without the sandbox.
+    Hello {
+        profile: Profile,
+        abi: Option<i32>,
+        cores: Vec<usize>,
+    },
+    Learn(Policy),
+    /// Comes with standard input and output.
+    Run {
+        job: Job,
+        policy: Option<u64>,
+    },
+    Cancel,
+    /// Cancels the job once it waits to read its input, or after this long.
+    StopWhenIdle(Duration),
+    Quit,
+}
+
+/// An error crosses the socket as its text.
+pub(super) type Reply = Result<Finished, String>;
 
 pub(super) fn send_bytes(
     socket: &UnixStream,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use libc::c_long;
 use rustix::process::Pid;
 
-use super::job::Stream;
+use crate::sandbox::job::Stream;
 use crate::text::Size;
 
 pub(super) struct Process {

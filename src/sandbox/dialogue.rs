@@ -5,29 +5,24 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread::Scope;
 
-use crate::results::Excerpt;
-use crate::text::visible_lines;
-
 /// Of each side.
 const BYTES_KEPT: usize = 16 << 10;
-const LINES_SHOWN: usize = 200;
-const LINE_WIDTH: usize = 96;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Speaker {
+pub enum Speaker {
     Solution,
     Interactor,
 }
 
 #[derive(Default)]
-pub(super) struct Dialogue {
+pub struct Dialogue {
     turns: Mutex<Vec<(Speaker, Vec<u8>)>>,
     is_long: AtomicBool,
 }
 
 impl Dialogue {
     /// Returns a pipe whose contents a thread records and copies to `listener`.
-    pub fn relay<'s>(
+    pub(super) fn relay<'s>(
         &'s self,
         scope: &'s Scope<'s, '_>,
         speaker: Speaker,
@@ -43,10 +38,7 @@ impl Dialogue {
         let mut total = 0;
         while let count @ 1.. = from.read(&mut buffer)? {
             if total < BYTES_KEPT {
-                self.turns
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .push((speaker, buffer[..count].to_vec()));
+                self.record(speaker, &buffer[..count]);
             }
             total += count;
             self.is_long.fetch_or(total > BYTES_KEPT, Ordering::Relaxed);
@@ -60,19 +52,15 @@ impl Dialogue {
         self.is_long.load(Ordering::Relaxed)
     }
 
-    /// `>` marks the solution's lines, and `<` the interactor's.
-    pub fn transcript(self) -> Excerpt {
-        let turns = self.turns.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let mut lines = Vec::new();
-        for turn in turns.chunk_by(|a, b| a.0 == b.0) {
-            let mark = if turn[0].0 == Speaker::Solution { '>' } else { '<' };
-            let bytes: Vec<u8> = turn.iter().flat_map(|(_, bytes)| bytes).copied().collect();
-            lines.extend(
-                visible_lines(&bytes, LINE_WIDTH).iter().map(|line| format!("{mark} {line}")),
-            );
+    fn record(&self, speaker: Speaker, bytes: &[u8]) {
+        let mut turns = self.turns.lock().unwrap_or_else(PoisonError::into_inner);
+        match turns.last_mut() {
+            Some((last_speaker, said)) if *last_speaker == speaker => said.extend(bytes),
+            _ => turns.push((speaker, bytes.to_vec())),
         }
-        let more = lines.len() > LINES_SHOWN;
-        lines.truncate(LINES_SHOWN);
-        Excerpt { first_line: 0, lines, more }
+    }
+
+    pub fn into_turns(self) -> Vec<(Speaker, Vec<u8>)> {
+        self.turns.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 }

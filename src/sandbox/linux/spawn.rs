@@ -3,13 +3,14 @@
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
 use landlock::{AccessFs, PathBeneath, PathFd, RulesetCreated, RulesetCreatedAttr, RulesetStatus};
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, setrlimit};
 
 use super::filter;
-use super::job::Job;
+use crate::sandbox::job::Job;
 
 const CHILD_STACK: usize = 256 << 10;
 const OPEN_FILES: u64 = 1024;
@@ -55,9 +56,16 @@ impl Spawn<'_> {
     }
 
     fn try_start(&self) -> io::Result<Child> {
-        let arguments = null_terminated(self.job.arguments.iter());
+        let argv =
+            Vec::from_iter(self.job.argv.iter().map(|argument| c_string(argument.as_bytes())));
         // The hook of C and C++ looks for its request last.
-        let environment = null_terminated(self.job.environment.iter().chain(&self.job.warm));
+        let variables = self.job.environment.iter().chain(&self.job.warm);
+        let variables =
+            Vec::from_iter(variables.map(|(name, value)| {
+                c_string(&[name.as_bytes(), b"=", value.as_bytes()].concat())
+            }));
+        let arguments = null_terminated(&argv);
+        let environment = null_terminated(&variables);
         let mut shared = Shared { spawn: self, arguments, environment, error: None };
         let mut stack = std::mem::MaybeUninit::<[u128; CHILD_STACK / 16]>::uninit();
         let mut pidfd: c_int = -1;
@@ -96,7 +104,7 @@ impl Spawn<'_> {
         let chosen = self.job.core.map(|core| super::system::core_set(&[core]));
         _ = rustix::thread::sched_setaffinity(None, chosen.as_ref().unwrap_or(self.cores));
         if let Some(folder) = &self.job.current_dir {
-            rustix::process::chdir(folder.as_c_str())?;
+            rustix::process::chdir(folder)?;
         }
         self.set_limits()?;
         self.confine()?;
@@ -144,16 +152,21 @@ impl Spawn<'_> {
     }
 }
 
-fn null_terminated<'a>(strings: impl Iterator<Item = &'a CString>) -> Vec<*const c_char> {
-    strings.map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
+/// A settings file can hold a NUL, and the kernel would stop there too.
+fn c_string(bytes: &[u8]) -> CString {
+    CString::new(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).unwrap_or_default()
+}
+
+fn null_terminated(strings: &[CString]) -> Vec<*const c_char> {
+    strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
 }
 
 extern "C" fn in_child(shared: *mut c_void) -> c_int {
     // SAFETY: `try_start` passed this pointer, and does not touch it until we have gone.
     let shared = unsafe { &mut *shared.cast::<Shared>() };
     let outcome = shared.spawn.prepare().and_then(|()| {
-        // SAFETY: the default action needs no handler. Both lists are null-terminated and point
-        // into the job. `execvpe` also hands a script without `#!` to the shell.
+        // SAFETY: the default action needs no handler. Both lists are null-terminated and their
+        // strings outlive the call. `execvpe` also hands a script without `#!` to the shell.
         succeeded(unsafe {
             libc::signal(libc::SIGPIPE, libc::SIG_DFL);
             libc::execvpe(
@@ -169,7 +182,10 @@ extern "C" fn in_child(shared: *mut c_void) -> c_int {
 
 /// Limits that are the same for every program, set once in the launcher.
 pub(super) fn set_shared_limits() -> io::Result<()> {
-    super::shortage::lift_soft_limits()?;
+    // A soft `ulimit` that gavel inherited must not hold programs below their limits.
+    [Resource::As, Resource::Data, Resource::Cpu, Resource::Nproc]
+        .into_iter()
+        .try_for_each(super::system::lift_soft_limit)?;
     lower(Resource::Core, 0)?;
     lower(Resource::Nofile, OPEN_FILES)
 }

@@ -8,21 +8,34 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
 use rustix::process::DumpableBehavior;
 use rustix::thread::CpuSet;
 use tempfile::TempDir;
 
-use super::channel;
-use super::job::{Finished, Job, Reply, Request};
-use super::policy::{Policy, Profile, landlock_abi};
+use super::channel::{self, Reply, Request};
+use super::ruleset::landlock_abi;
 use super::server::LAUNCHER_NAME;
-use super::system::{core_set, private_folder};
+use super::system::{core_set, lift_soft_limit, memory_file, sealed_file};
 use super::work_dir::WorkDir;
+use crate::os;
+use crate::sandbox::job::{Finished, Job};
+use crate::sandbox::policy::{Policy, Profile};
 use crate::stop::Stop;
+use crate::text::Blob;
 
 /// How soon a waiting worker notices Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(25);
+
+#[derive(Debug, thiserror::Error)]
+pub enum SandboxError {
+    #[error(
+        "this kernel cannot enforce the sandbox: it needs Landlock (Linux 5.13 or later). \
+             Pass --no-sandbox to run programs that you trust without it"
+    )]
+    Unsupported,
+    #[error("cannot make a temporary folder; check TMPDIR: {0}")]
+    NoFolder(io::Error),
+}
 
 /// Whether programs are confined, and the private folder that holds their working folders.
 pub struct Sandbox {
@@ -33,30 +46,26 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn new(confined: bool) -> Result<Sandbox> {
+    pub fn new(confined: bool) -> Result<Sandbox, SandboxError> {
         let abi = confined.then(landlock_abi);
-        ensure!(
-            abi != Some(0),
-            "this kernel cannot enforce the sandbox: it needs Landlock (Linux 5.13 or later). \
-             Pass --no-sandbox to run programs that you trust without it"
-        );
-        if confined {
+        if abi == Some(0) {
+            return Err(SandboxError::Unsupported);
+        }
+        let usable = rustix::thread::sched_getaffinity(None).unwrap_or_default();
+        let cores = (0..CpuSet::MAX_CPU).filter(|&core| usable.is_set(core)).collect();
+        let folder = os::private_temp_folder().map_err(SandboxError::NoFolder)?;
+        Ok(Sandbox { abi, cores, folder })
+    }
+
+    /// Changes gavel's own process so that it can run programs safely. Call it before any runs.
+    pub fn prepare_process(&self) -> io::Result<()> {
+        if self.is_confined() {
             // Other processes of this user must not read the answers out of our memory.
             rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         }
         // Each worker holds a dozen descriptors, and `-j` may be large.
-        let most = rustix::process::getrlimit(rustix::process::Resource::Nofile).maximum;
-        _ = rustix::process::setrlimit(
-            rustix::process::Resource::Nofile,
-            rustix::process::Rlimit { current: most, maximum: most },
-        );
-        let usable = rustix::thread::sched_getaffinity(None).unwrap_or_default();
-        let cores = (0..CpuSet::MAX_CPU).filter(|&core| usable.is_set(core)).collect();
-        Ok(Sandbox {
-            abi,
-            cores,
-            folder: private_folder().context("cannot make a temporary folder; check TMPDIR")?,
-        })
+        _ = lift_soft_limit(rustix::process::Resource::Nofile);
+        Ok(())
     }
 
     pub fn is_confined(&self) -> bool {
@@ -70,7 +79,7 @@ impl Sandbox {
     /// With a worker for each core, keeps the calling one and its launchers on a core of their own.
     /// They take turns, so waking one on another core only leaves this one idle. Each program
     /// gets all cores back.
-    pub fn settle(&self, worker: usize, workers: usize) {
+    pub fn pin_worker(&self, worker: usize, workers: usize) {
         if workers == self.cores.len() {
             _ = rustix::thread::sched_setaffinity(None, &core_set(&self.cores[worker..=worker]));
         }
@@ -141,19 +150,23 @@ impl Launcher {
         !self.is_busy
     }
 
+    /// Runs a job on `input`, and returns its standard output too. `policy` is `None` without the
+    /// sandbox.
     pub fn run(
         &mut self,
         job: Job,
         policy: Option<&Policy>,
-        stdio: [BorrowedFd; 2],
+        input: &Blob,
         stop: &Stop,
-    ) -> io::Result<Finished> {
-        self.start(job, policy, stdio)?;
-        self.wait(stop)
+    ) -> io::Result<(Finished, Blob)> {
+        let stdin = sealed_file(input)?;
+        let stdout = memory_file()?;
+        self.start(job, policy, [stdin.as_fd(), stdout.as_fd()])?;
+        Ok((self.wait(stop)?, Blob::from_file(stdout)?))
     }
 
-    /// `stdio` is standard input and output. `policy` is `None` without the sandbox.
-    pub fn start(
+    /// `stdio` is standard input and output.
+    pub(super) fn start(
         &mut self,
         job: Job,
         policy: Option<&Policy>,
@@ -171,16 +184,16 @@ impl Launcher {
         )
     }
 
-    pub fn cancel(&self) -> io::Result<()> {
+    pub(super) fn cancel(&self) -> io::Result<()> {
         channel::send(&self.socket, &Request::Cancel, &[])
     }
 
     /// Cancels the job once it has read all that it was sent and waits for more.
-    pub fn stop_when_idle(&self, patience: Duration) -> io::Result<()> {
+    pub(super) fn stop_when_idle(&self, patience: Duration) -> io::Result<()> {
         channel::send(&self.socket, &Request::StopWhenIdle(patience), &[])
     }
 
-    pub fn wait(&mut self, stop: &Stop) -> io::Result<Finished> {
+    pub(super) fn wait(&mut self, stop: &Stop) -> io::Result<Finished> {
         let reply: Reply = loop {
             match channel::receive(&self.socket) {
                 Ok((reply, _)) => break reply,

@@ -9,14 +9,16 @@ use landlock::RulesetCreated;
 use rustix::process::{DumpableBehavior, getpid};
 use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet};
 
-use super::job::{Finished, Job, Limit, Reply, Request};
-use super::policy::{Policy, Profile, SIGNAL_ABI};
+use super::channel::{Reply, Request};
+use super::ruleset::{SIGNAL_ABI, ruleset};
 use super::signals::SignalGuard;
 use super::spawn::{self, Child, Spawn};
 use super::warm::WarmParent;
 use super::watch::{Group, Watch};
 use super::work_dir::WorkDir;
 use super::{channel, filter};
+use crate::sandbox::job::{Finished, Job, Limit};
+use crate::sandbox::policy::{Policy, Profile};
 
 /// The `argv[0]` that makes gavel a launcher. It lacks the word "gavel", so that `pkill gavel`
 /// leaves the launchers to clean up.
@@ -35,13 +37,13 @@ struct Server {
     cores: CpuSet,
     /// An empty file that cannot change: the standard input and output of a warm parent.
     stand_in: File,
-    policies: Vec<Known>,
+    policies: Vec<KnownPolicy>,
     warm_parent: Option<WarmParent>,
     /// The policies of the programs whose hook did not answer.
     always_cold: Vec<Option<u64>>,
 }
 
-struct Known {
+struct KnownPolicy {
     policy: Policy,
     ruleset: Option<RulesetCreated>,
     starts: u32,
@@ -102,7 +104,7 @@ impl Server {
         while let Ok((request, descriptors)) = channel::receive(&self.gavel) {
             match request {
                 Request::Learn(policy) => {
-                    self.policies.push(Known { policy, ruleset: None, starts: 0 })
+                    self.policies.push(KnownPolicy { policy, ruleset: None, starts: 0 })
                 }
                 Request::Run { job, policy } => {
                     let reply: Reply =
@@ -268,7 +270,7 @@ impl Server {
             known.starts += u32::from(spawn.reads_own_entry);
             if known.ruleset.is_none() || known.starts > STARTS_OF_A_RULESET {
                 known.starts = 0;
-                known.ruleset = Some(known.policy.ruleset(abi, self.work_dir.path())?);
+                known.ruleset = Some(ruleset(&known.policy, abi, self.work_dir.path())?);
             }
             spawn.ruleset = known.ruleset.as_ref();
         }

@@ -10,9 +10,9 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use super::channel;
-use super::job::Job;
 use super::spawn::{Child, kill};
 use super::watch::{Group, Watch};
+use crate::sandbox::job::Job;
 
 /// Python's side. It must be found as `sitecustomize.py` through `PYTHONPATH`.
 pub const PYTHON_HOOK: &str = include_str!("warm.py");

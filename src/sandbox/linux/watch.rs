@@ -10,11 +10,12 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, WaitId, WaitIdOptions, getpid, waitid};
 
 use super::census::{self, Process};
-use super::channel;
-use super::job::{Finished, Limit, Limits, Request, Status, Stream};
+use super::channel::{self, Request};
 use super::signals::SignalGuard;
 use super::spawn::kill;
 use super::work_dir::WorkDir;
+use crate::os::Signal;
+use crate::sandbox::job::{Finished, Limit, Limits, Status, Stream};
 use crate::text::Size;
 
 /// Most cases end before the first look, and cost nothing to watch.
@@ -60,20 +61,7 @@ impl<'a> Watch<'a> {
         stderr: PipeReader,
         signal_guard: Option<&'a SignalGuard>,
     ) -> Self {
-        let finished = Finished {
-            status: Status::Signalled(libc::SIGKILL),
-            stopped_by: None,
-            cpu: Duration::ZERO,
-            wall: Duration::ZERO,
-            memory: Size::default(),
-            stderr: Vec::new(),
-            was_starved: false,
-            blocked_on: None,
-            was_still: false,
-            had_deep_stack: false,
-            was_warm: false,
-            left_files: false,
-        };
+        let finished = Finished::new(Status::Signalled(Signal::KILL));
         Watch {
             limits,
             work_dir,
@@ -255,7 +243,7 @@ impl<'a> Watch<'a> {
         if libc::WIFEXITED(status) {
             Status::Exited(libc::WEXITSTATUS(status))
         } else {
-            Status::Signalled(libc::WTERMSIG(status))
+            Status::Signalled(Signal(libc::WTERMSIG(status)))
         }
     }
 

@@ -1,0 +1,15 @@
+//! Linux, and what other Unix systems share with it.
+
+mod executable;
+mod file;
+mod path;
+mod process;
+
+pub use executable::{is_compiled, is_executable, is_static, links_statically};
+pub use file::{
+    FileStamp, check_writable, create_executable, create_private_file, create_private_folder,
+    default_permissions, is_descriptor_path, is_same_file, open_without_blocking,
+    private_temp_folder, read_exact_at, rename_if_absent, symlink,
+};
+pub use path::{os_str, path};
+pub use process::{Signal, catch_interrupts, thread_cpu_time};
