@@ -1,13 +1,18 @@
-//! Decides whether an output is right: [`Comparison`] against an answer, or a checker's reply.
+//! Decides whether an output is right: by [`Comparison`] with an answer, or by what a checker's
+//! [`Reply`] means in its [`Protocol`].
 
 mod breakdown;
 mod compare;
 mod difference;
 mod number;
+mod protocol;
 mod reply;
+mod ruling;
 mod testlib;
 
 pub use compare::{Comparison, Spacing};
 pub use difference::head;
 pub use number::Tolerance;
-pub use reply::{Feedback, Protocol, Reply, Ruling, Score, ScoreUnit};
+pub use protocol::Protocol;
+pub use reply::{Feedback, Reply};
+pub use ruling::{Ruling, Score, ScoreUnit};

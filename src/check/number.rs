@@ -7,6 +7,16 @@ use dashu_int::ops::Abs;
 /// Beyond this, exact arithmetic would no longer be linear in the size of the output.
 const MOST_DIGITS: usize = 2000;
 
+#[derive(Debug, thiserror::Error)]
+pub enum ToleranceError {
+    #[error("`{0}` is not a tolerance, such as 1e-6 or 0.001")]
+    Invalid(String),
+    #[error(
+        "a relative error of 1 or more accepts nearly any number; did you mean {guess}, or --abs-tolerance {typed}?"
+    )]
+    TooLarge { typed: String, guess: String },
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tolerance {
     pub absolute: Option<f64>,
@@ -19,14 +29,14 @@ impl Tolerance {
         self.absolute.is_some() || self.relative.is_some()
     }
 
-    pub fn parse(text: &str) -> Result<f64, String> {
+    pub fn parse(text: &str) -> Result<f64, ToleranceError> {
         decimal(text.trim().as_bytes())
             .filter(|error| *error >= 0.0)
-            .ok_or_else(|| format!("`{text}` is not a tolerance, such as 1e-6 or 0.001"))
+            .ok_or_else(|| ToleranceError::Invalid(text.to_owned()))
     }
 
     /// A relative error of 1 lets 0 match any number, so it can only be a slip.
-    pub fn parse_relative(text: &str) -> Result<f64, String> {
+    pub fn parse_relative(text: &str) -> Result<f64, ToleranceError> {
         let error = Tolerance::parse(text)?;
         if error < 1.0 {
             return Ok(error);
@@ -40,10 +50,7 @@ impl Tolerance {
         } else {
             "1e-6".to_owned()
         };
-        Err(format!(
-            "a relative error of 1 or more accepts nearly any number; did you mean {guess}, or --abs-tolerance {}?",
-            text.trim()
-        ))
+        Err(ToleranceError::TooLarge { typed: text.trim().to_owned(), guess })
     }
 
     #[inline]

@@ -6,7 +6,8 @@
 use bstr::ByteSlice;
 
 use super::number::decimal;
-use super::reply::{Reading, Reply, Score};
+use super::reply::{Reading, Reply, ReplyError};
+use super::ruling::Score;
 use crate::results::Verdict;
 
 const PARTIAL: &str = "partially correct (";
@@ -34,18 +35,16 @@ pub(super) fn read(reply: &Reply) -> Reading {
         }
         (1 | 8, _) => Ok((Verdict::Wa, None)),
         (2, _) => Ok((Verdict::Pe, None)),
-        (3, _) => Err("reported its own failure".to_owned()),
+        (3, _) => Err(ReplyError::OwnFailure),
         (_, Some(percent)) => partial(percent),
         (0, None) => match reply.score_on_stdout() {
-            Some(score @ ..1.0) => Err(format!(
-                "exited with code 0 and printed the score {score}, as CMS checkers do (see --protocol cms)"
-            )),
+            Some(score @ ..1.0) => Err(ReplyError::LooksLikeCms(score)),
             _ => Ok((Verdict::Ac, None)),
         },
-        (code @ (42 | 43), None) => {
-            Err(format!("exited with code {code}, as Kattis validators do (see --protocol kattis)"))
+        (code @ (42 | 43), None) => Err(ReplyError::LooksLikeKattis(code)),
+        (code, None) => {
+            Err(ReplyError::UnexpectedCode { code, expected: "which testlib does not use" })
         }
-        (code, None) => Err(format!("exited with code {code}, which testlib does not use")),
     }
 }
 
@@ -55,7 +54,7 @@ fn is_code_of(percent: f64, code: i32) -> bool {
 
 fn partial(percent: f64) -> Reading {
     if percent > 100.0 {
-        return Err(format!("gave {percent} percent"));
+        return Err(ReplyError::TooManyPercent(percent));
     }
     Ok((Verdict::Pc, Some(Score::Fraction(percent / 100.0))))
 }
@@ -66,9 +65,8 @@ fn is_surely_partial(reply: &Reply, text: &[u8], percents: &[Claim]) -> bool {
         ["wrong answer ", "wrong output format ", "FAIL ", "unexpected eof "];
     let states_a_failure =
         text.lines().any(|line| FAILURES.iter().any(|start| line.starts_with_str(start)));
-    percents.iter().any(|claim| claim.starts_line)
-        && !states_a_failure
-        && !reply.is_in_output(PARTIAL)
+    let starts_a_line = percents.iter().any(|claim| claim.starts_line);
+    starts_a_line && !states_a_failure && !reply.is_in_output(PARTIAL)
 }
 
 /// `percent` is there if the text also claims `_pc(7)`, which has the same exit code.
@@ -88,7 +86,7 @@ fn read_points(reply: &Reply, text: &[u8], percent: Option<f64>) -> Reading {
         (Some(points), Some(percent)) if percent / 100.0 < points.value => partial(percent),
         (Some(points), _) => Ok((Verdict::Pc, Some(Score::Points(points.value)))),
         (None, Some(percent)) => partial(percent),
-        (None, None) => Err("exited with code 7 without saying `points NUMBER`".to_owned()),
+        (None, None) => Err(ReplyError::NoPoints),
     }
 }
 

@@ -1,12 +1,16 @@
+//! The subcommands, and which file carries out each.
+
 use std::io::Write;
 
 use anyhow::Result;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
+use super::invocation::RunArguments;
 use super::{compare, list, merge, record, run, solve, stress};
 use crate::report::Console;
 use crate::results::Exit;
+use crate::settings::Layer;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,21 +25,22 @@ Exit code: 0 all passed, 1 a solution failed, 2 something could not be judged, 1
 
 /// A contest judge: runs solutions on .in/.out cases, in a sandbox, and gives the verdicts
 #[derive(Parser)]
-#[command(name = "gavel", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 110)]
-pub(super) struct Cli {
+#[command(name = "gavel", version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true, max_term_width = 110)]
+struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    pub run: run::Arguments,
+    run: RunArguments,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Judge cases (the default)
     #[command(after_help = EXAMPLES)]
-    Run(run::Arguments),
+    Run(RunArguments),
     /// Show what would be judged and how, and where each setting comes from
-    List(run::Arguments),
+    List(RunArguments),
     /// Run a built-in solver as a filter
     Solve(solve::Arguments),
     /// Compare two files as answer and output
@@ -61,15 +66,16 @@ pub fn main() -> Exit {
 
 fn dispatch(matches: &ArgMatches) -> Result<Exit> {
     let cli = Cli::from_arg_matches(matches)?;
-    let own = matches.subcommand().map_or(matches, |(_, own)| own);
+    // A subcommand lists the settings that it takes, for clap. Their values are read from here.
+    let flags = Layer::of_flags(matches.subcommand().map_or(matches, |(_, own)| own));
     match cli.command.unwrap_or(Command::Run(cli.run)) {
-        Command::Run(arguments) => run::main(arguments, own),
-        Command::List(arguments) => list::main(arguments),
+        Command::Run(arguments) => run::main(arguments, flags),
+        Command::List(arguments) => list::main(arguments, flags),
         Command::Solve(arguments) => solve::main(arguments),
-        Command::Compare(arguments) => compare::main(arguments),
-        Command::Record(arguments) => record::main(arguments, own),
-        Command::Stress(arguments) => stress::main(arguments, own),
-        Command::Merge(arguments) => merge::main(arguments),
+        Command::Compare(arguments) => compare::main(arguments, flags),
+        Command::Record(arguments) => record::main(arguments, flags),
+        Command::Stress(arguments) => stress::main(arguments, flags),
+        Command::Merge(arguments) => merge::main(arguments, flags),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe.
             let mut script = Vec::new();

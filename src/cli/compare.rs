@@ -7,7 +7,7 @@ use clap::Args;
 
 use crate::report::Console;
 use crate::results::{Details, Exit, Verdict};
-use crate::settings::{CompareOptions, Options, Settings};
+use crate::settings::{CompareOptions, Layer, Settings};
 use crate::text::{Blob, shown_path};
 
 #[derive(Args)]
@@ -17,24 +17,25 @@ pub(super) struct Arguments {
     /// The output; - is standard input
     actual: PathBuf,
     #[command(flatten)]
-    comparison: CompareOptions,
+    _settings: CompareOptions,
 }
 
-pub(super) fn main(arguments: Arguments) -> Result<Exit> {
+pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
     ensure!(
         arguments.expected != Path::new("-") || arguments.actual != Path::new("-"),
         "only one of the two can be standard input"
     );
     let open = |path: &Path| Blob::open_stream(path).with_context(|| shown_path(path));
-    let (mut expected, mut actual) = (open(&arguments.expected)?, open(&arguments.actual)?);
+    let mut expected = open(&arguments.expected)?;
+    let mut actual = open(&arguments.actual)?;
     // A judge does not overlook a mark in an output, unless the answer was saved the same way.
     if expected.is_marked()? {
-        (expected, actual) = (expected.unmarked()?, actual.unmarked()?);
+        expected = expected.unmarked()?;
+        actual = actual.unmarked()?;
     }
-    let mut options = Options::default();
-    options.check.comparison = arguments.comparison;
+
     let mut console = Console::stdout();
-    let Some(mismatch) = Settings::of_flags(options).comparison().compare(&expected, &actual)?
+    let Some(mismatch) = Settings::of_flags(flags)?.comparison().compare(&expected, &actual)?
     else {
         console.line(format!("{} the output matches", console.verdict(Verdict::Ac)));
         return Ok(Exit::Passed);

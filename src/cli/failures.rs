@@ -5,36 +5,60 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
-use super::typed::Flag;
 use crate::program::Cache;
 use crate::results::{Report, Verdict};
+use crate::settings::Assignment;
 use crate::suite::Case;
 
 /// What a bare `--failed` replays. It may hold secrets, so only the user can read its file.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct LastRun {
     pub paths: Vec<OsString>,
-    pub flags: Vec<Flag>,
+    pub flags: Vec<Assignment>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Failures {
     pub last_run: LastRun,
-    /// For each case, the solutions that failed it.
-    cases: BTreeMap<String, BTreeSet<String>>,
+    /// For each case, the solutions that failed it. `None` is a built-in solver.
+    cases: BTreeMap<String, BTreeSet<Option<String>>>,
+}
+
+impl LastRun {
+    /// Keeps the flags that say what to judge and how, and those that hide cases.
+    pub fn new(paths: Vec<OsString>, typed: &[Assignment]) -> LastRun {
+        let is_kept = |flag: &&Assignment| {
+            flag.bears_on_verdicts()
+                || matches!(&*flag.key, "jobs" | "filter" | "fail-fast" | "hide")
+        };
+        LastRun {
+            paths,
+            flags: typed.iter().filter(is_kept).filter_map(with_current_value).collect(),
+        }
+    }
+}
+
+/// Gives `--env NAME` the value that it has now. `None` if that passes nothing.
+fn with_current_value(flag: &Assignment) -> Option<Assignment> {
+    let mut flag = flag.clone();
+    if flag.key == "env" && !flag.values[0].as_encoded_bytes().contains(&b'=') {
+        let value = std::env::var_os(&flag.values[0])?;
+        if value.to_str().is_some() {
+            flag.values[0].extend(["=".as_ref(), &*value]);
+        }
+    }
+    Some(flag)
 }
 
 impl Failures {
     pub fn load() -> Failures {
-        let bytes = || Cache::open().ok()?.memory_of(&std::env::current_dir().ok()?);
+        let bytes = || Cache::open().ok()?.last_run_in(&std::env::current_dir().ok()?);
         bytes().and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default()
     }
 
-    /// A built-in solver that is chosen by format has no name before it runs.
-    pub fn has(&self, solution: &str, case: &Case) -> bool {
-        self.cases
-            .get(&*case.name)
-            .is_some_and(|solutions| solution == "built-in" || solutions.contains(solution))
+    pub fn has(&self, solution: Option<&str>, case: &Case) -> bool {
+        let mut failed_by = self.cases.get(&*case.name).into_iter().flatten();
+        failed_by.any(|failed| failed.as_deref() == solution)
     }
 
     pub fn has_case(&self, case: &Case) -> bool {
@@ -45,16 +69,14 @@ impl Failures {
     pub fn update(mut self, report: &Report, last_run: LastRun) {
         for (standing, results) in report.rows() {
             for result in results.iter().filter(|result| result.verdict != Verdict::Skip) {
-                if let Some(solutions) = self.cases.get_mut(&*result.case) {
-                    solutions.retain(|solution| {
-                        **solution != *result.solution && solution != "built-in"
-                    });
-                }
+                let solution = (!result.built_in).then_some(&*result.solution);
                 if standing.is_surprised_by(result.verdict) {
                     self.cases
                         .entry(result.case.to_string())
                         .or_default()
-                        .insert(result.solution.to_string());
+                        .insert(solution.map(str::to_owned));
+                } else if let Some(failed_by) = self.cases.get_mut(&*result.case) {
+                    failed_by.retain(|failed| failed.as_deref() != solution);
                 }
             }
         }
@@ -63,7 +85,7 @@ impl Failures {
         if let (Ok(cache), Ok(folder), Ok(bytes)) =
             (Cache::open(), std::env::current_dir(), postcard::to_stdvec(&self))
         {
-            cache.remember(&folder, &bytes);
+            cache.set_last_run_in(&folder, &bytes);
         }
     }
 }

@@ -1,68 +1,67 @@
 //! `gavel list`.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::failures::Failures;
-use super::run::{Arguments, plan};
-use super::targets::Targets;
-use crate::judge::{Machine, Task};
-use crate::program::Workshop;
+use super::invocation::{Invocation, RunArguments};
+use crate::judge::Task;
+use crate::program::{Builder, Machine};
 use crate::report::Console;
 use crate::results::Exit;
+use crate::settings::Layer;
 use crate::stop::Stop;
-use crate::suite::{Case, ProgramId, Rules, Suite};
+use crate::suite::{ProgramId, Rules, Suite};
 use crate::text::{pad, plural, visible};
 
-pub(super) fn main(arguments: Arguments) -> Result<Exit> {
-    let suite = Targets::new(arguments.paths.clone(), arguments.options.clone())?.suite()?;
-    let failures = if arguments.failed { Failures::load() } else { Failures::default() };
-    let (plan, warnings) = plan(&suite, &arguments, &failures)?;
+pub(super) fn main(arguments: RunArguments, flags: Layer) -> Result<Exit> {
+    let invocation = Invocation::new(arguments, flags)?;
+    let suite = invocation.targets.suite()?;
+    let failures = if invocation.arguments.failed { Failures::load() } else { Failures::default() };
+    let (plan, warning) = invocation.plan(&suite, &failures)?;
     let commands = commands(&suite, &plan.programs(&suite))?;
     let mut tasks: Vec<&Task> = plan.tasks.iter().collect();
     tasks.sort_by_key(|task| task.case);
     tasks.dedup_by_key(|task| task.case);
 
-    let (mut console, mut faults) = (Console::stdout(), 0);
-    let case = |task: &Task| &suite.cases[task.case];
-    for block in tasks.chunk_by(|a, b| Arc::ptr_eq(&case(a).rules, &case(b).rules)) {
-        print_rules(&mut console, &suite, &case(block[0]).rules, &commands);
+    let mut console = Console::stdout();
+    let rules = |task: &Task| &task.case(&suite).rules;
+    for block in tasks.chunk_by(|a, b| Arc::ptr_eq(rules(a), rules(b))) {
+        print_rules(&mut console, &suite, rules(block[0]), &commands);
         console.line(console.bold(&plural(block.len(), "case")));
-        for task in block {
-            let Case { name, answer, fault, .. } = case(task);
-            let solver = if task.solution.is_none() { task.solution_name(&suite) } else { "" };
-            let gap = if solver.is_empty() { "" } else { "  " };
-            match (fault, answer) {
-                (Some(cause), _) => {
-                    console.line(format_args!("  {}  JE: {}", visible(&**name), visible(cause)))
-                }
-                (None, Some(answer)) => console.line(format_args!(
-                    "  {}  {}{gap}{solver}",
-                    visible(&**name),
-                    visible(&suite.project.shown(answer))
-                )),
-                (None, None) => {
-                    console.line(format_args!("  {}  (no answer){gap}{solver}", visible(&**name)))
-                }
-            }
-            faults += usize::from(fault.is_some());
-        }
+        block.iter().for_each(|task| print_case(&mut console, &suite, task));
         console.line("");
     }
-    suite.warnings.iter().chain(&warnings).for_each(|warning| console.warning(warning));
+    suite.warnings.iter().chain(&warning).for_each(|warning| console.warning(warning));
     console.line(format!(
         "{} in all, {}",
         plural(tasks.len(), "case"),
         plural(plan.tasks.len(), "run")
     ));
     drop(console);
+    let has_errors = tasks.iter().any(|task| task.case(&suite).error.is_some());
     // Freeing a large suite takes as long as printing it.
-    if suite.is_on_disk() {
+    if !suite.has_archives() {
         std::mem::forget(suite);
     }
-    Ok(if faults > 0 { Exit::Unjudged } else { Exit::Passed })
+    Ok(if has_errors { Exit::Unjudged } else { Exit::Passed })
+}
+
+fn print_case(console: &mut Console, suite: &Suite, task: &Task) {
+    let case = task.case(suite);
+    let name = visible(&*case.name);
+    if let Some(error) = &case.error {
+        return console.line(format_args!("  {name}  JE: {}", visible(&error.to_string())));
+    }
+    let answer = case.answer.as_ref().map(|answer| suite.project.shown(answer));
+    let answer = visible(answer.as_deref().unwrap_or("(no answer)"));
+    match task.solution {
+        Some(_) => console.line(format_args!("  {name}  {answer}")),
+        None => console.line(format_args!("  {name}  {answer}  {}", task.solution_name(suite))),
+    }
 }
 
 /// For each program, its commands or why it has none.
@@ -72,49 +71,41 @@ fn commands(suite: &Suite, programs: &[ProgramId]) -> Result<Commands> {
     if programs.is_empty() {
         return Ok(Commands::new());
     }
-    let (Machine { sandbox, cache }, stop) = (&Machine::new(false)?, Stop::default());
-    let workshop = Workshop::new(suite, sandbox, cache, &stop);
-    let describe = |id: ProgramId| match workshop.recipe(suite.program(id)) {
-        Ok(recipe) => {
-            let commands = workshop.commands(&recipe, suite.program(id)).into_iter();
-            commands
-                .map(|(step, words)| {
-                    (step, shell_words::join(words.iter().map(|word| word.to_string_lossy())))
-                })
-                .collect()
-        }
-        Err(failure) => vec![("cannot run", failure.message().to_owned())],
+    let machine = Machine::open(false)?;
+    let stop = Stop::default();
+    let builder = Builder::new(suite, &machine, &stop);
+    let shown = |argv: Vec<OsString>| {
+        shell_words::join(argv.iter().map(|argument| argument.to_string_lossy()))
     };
-    Ok(programs.iter().map(|&id| (id, describe(id))).collect())
+    let describe = |spec| match builder.plan(spec) {
+        Ok(plan) => builder
+            .commands(&plan, spec)
+            .into_iter()
+            .map(|(step, argv)| (step, shown(argv)))
+            .collect(),
+        Err(failure) => vec![("cannot run", failure.to_string())],
+    };
+    Ok(programs.iter().map(|&id| (id, describe(&suite.programs[id]))).collect())
 }
 
 fn print_rules(console: &mut Console, suite: &Suite, rules: &Rules, commands: &Commands) {
     console.line(console.bold("settings"));
-    let width = rules.described.iter().map(|setting| setting.key.len()).max().unwrap_or(0);
-    if rules.solutions.is_empty() && rules.problem.is_none() {
-        console.line(format!(
-            "  {}  a built-in solver, by each case's name or format  {}",
-            pad("solution", width),
-            console.faint("(default)")
-        ));
+    let settings = rules.describe(&suite.programs, &suite.project);
+    let width = settings.iter().map(|setting| setting.key.len()).max().unwrap_or(0);
+    let row = |console: &mut Console, key: &str, value: &str, origin: &dyn std::fmt::Display| {
+        let origin = console.faint(&format!("({origin})"));
+        console.line(format!("  {}  {}  {origin}", pad(&visible(key), width), visible(value)));
+    };
+    if rules.solutions.is_empty() && rules.settings.solution.problem.is_none() {
+        row(console, "solution", "a built-in solver, by each case's name or format", &"default");
     }
-    for setting in &rules.described {
-        let origin = console.faint(&format!("({})", setting.origin));
-        console.line(format!(
-            "  {}  {}  {origin}",
-            pad(&visible(&setting.key), width),
-            visible(&setting.value)
-        ));
+    for setting in &settings {
+        row(console, &setting.key, &setting.value, &setting.origin);
         let mut programs = rules.solutions.iter().copied().chain(rules.helpers());
-        let program = programs
-            .find(|&id| *suite.program(id).name == setting.value)
-            .and_then(|id| commands.get(&id));
-        for (step, command) in program.into_iter().flatten() {
-            console.line(format!(
-                "  {}    {}",
-                pad("", width),
-                console.faint(&format!("{step}: {command}"))
-            ));
+        let program = programs.find(|&id| *suite.programs[id].name == setting.value);
+        for (step, command) in program.and_then(|id| commands.get(&id)).into_iter().flatten() {
+            let command = console.faint(&format!("{step}: {command}"));
+            console.line(format!("  {}    {command}", pad("", width)));
         }
     }
 }

@@ -7,12 +7,10 @@ use anyhow::{Context, Result};
 use clap::Args;
 use foldhash::HashMap;
 
-use super::run::volume;
-use crate::program::anchored;
-use crate::report::{Console, Destinations, Terminal};
-use crate::results::{CaseResult, Exit, Report, merge};
-use crate::settings::{Config, Options, ReportOptions, Settings};
-use crate::suite::{HideGlob, Place, precious_role};
+use crate::report::{Destinations, Terminal, Volume};
+use crate::results::{CaseResult, Exit, Report, merge, read_json};
+use crate::settings::{Layer, Origin, ReportOptions, Resolver, Settings, anchored};
+use crate::suite::{CasePath, HideGlob, Precious, why_precious};
 use crate::text::{Blob, shown_path};
 
 #[derive(Args)]
@@ -21,53 +19,48 @@ pub(super) struct Arguments {
     #[arg(value_name = "REPORT.json", required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    reports: ReportOptions,
+    _settings: ReportOptions,
 }
 
-pub(super) fn main(arguments: Arguments) -> Result<Exit> {
-    let globs = arguments
-        .reports
-        .hide
-        .iter()
-        .map(|text| HideGlob::of_flag(text))
-        .collect::<Result<Vec<_>>>()?;
-    let exit_zero = arguments.reports.exit_zero;
-    let settings = Settings::of_flags(Options { reports: arguments.reports, ..Options::default() });
-    let mut config = Config::new(Options::default(), &[])?;
-    let destinations = Destinations::open(&settings, |path, is_report| {
-        let is_it = |file: &PathBuf| {
-            [file.canonicalize().ok(), anchored(file)].iter().flatten().any(|real| real == path)
-        };
-        if arguments.files.iter().any(is_it) {
-            return Some("one of the reports to merge");
+pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
+    let settings = Settings::of_flags(flags)?;
+    let options = &settings.reports;
+    let globs = options.hide.iter().map(|text| HideGlob::new(text, &Origin::Flag));
+    let globs = globs.collect::<Result<Vec<_>, _>>()?;
+    let mut resolver = Resolver::new(Layer::default(), &[])?;
+    let inputs = arguments.files.iter().flat_map(|file| [file.canonicalize().ok(), anchored(file)]);
+    let inputs = Vec::from_iter(inputs.flatten());
+    let destinations = Destinations::open(options, |path, is_report| {
+        let is_input = inputs.iter().any(|input| input == path);
+        if is_input {
+            Some(Precious::MergeInput)
+        } else {
+            why_precious(path, is_report, None, &mut resolver)
         }
-        precious_role(path, is_report, None, &mut config)
     })?;
-    let read = |path: &PathBuf| {
-        let json = Blob::open_stream(path).and_then(Blob::unmarked).and_then(Blob::into_bytes);
-        json.map_err(Into::into)
-            .and_then(|json| Report::from_json(&json))
-            .with_context(|| shown_path(path))
-            .map(|report| (shown_path(path), report))
-    };
-    let mut report = merge(arguments.files.iter().map(read).collect::<Result<_>>()?)?;
-    report.exit_zero |= exit_zero;
+    let mut reports = Vec::new();
+    for path in &arguments.files {
+        reports.push((shown_path(path), read(path).with_context(|| shown_path(path))?));
+    }
+    let mut report = merge(reports)?;
+    report.exit_zero |= options.exit_zero;
     for glob in &globs {
-        hide(&mut report, glob, &mut config)?;
+        hide(&mut report, glob, &mut resolver)?;
     }
     let written = destinations.write(&report);
-    Terminal::replay(
-        if destinations.uses_stdout() { Console::stderr() } else { Console::stdout() },
-        volume(&settings),
-        &report,
-    );
-    written.map(|()| report.exit())
+    Terminal::replay(destinations.console(), Volume::of(options), &report);
+    written?;
+    Ok(report.exit())
 }
 
-fn hide(report: &mut Report, glob: &HideGlob, config: &mut Config) -> Result<()> {
+fn read(path: &Path) -> Result<Report> {
+    Ok(read_json(&Blob::open_stream(path)?.unmarked()?.into_bytes()?)?)
+}
+
+fn hide(report: &mut Report, glob: &HideGlob, resolver: &mut Resolver) -> Result<()> {
     // A pass does not name its input's file.
     const USUAL_EXTENSIONS: [&str; 6] = ["", ".in", ".txt", ".inp", ".input", ".dat"];
-    let top = config.project.top().to_owned();
+    let top = resolver.project.top().to_owned();
     let mut is_hidden: HashMap<Arc<str>, bool> = HashMap::default();
     for result in &report.results {
         if result.file.is_some() || !is_hidden.contains_key(&result.case) {
@@ -76,7 +69,7 @@ fn hide(report: &mut Report, glob: &HideGlob, config: &mut Config) -> Result<()>
                 .map(|end| format!("{}{end}", result.case))
                 .chain(result.file.clone());
             *is_hidden.entry(result.case.clone()).or_default() |=
-                names.any(|name| glob.matches(&Place::new(Path::new(&name), &top)));
+                names.any(|name| glob.matches(&CasePath::new(Path::new(&name), &top)));
         }
     }
     report.results.iter_mut().filter(|result| is_hidden[&result.case]).for_each(CaseResult::hide);
@@ -88,5 +81,5 @@ fn hide(report: &mut Report, glob: &HideGlob, config: &mut Config) -> Result<()>
         USUAL_EXTENSIONS.iter().any(|end| Path::new(&format!("{name}{end}")).is_file())
     };
     let roots = if is_hidden.keys().all(is_here) { vec![top] } else { Vec::new() };
-    glob.require_case_under(&roots, config)
+    Ok(glob.require_case_under(&roots, resolver)?)
 }

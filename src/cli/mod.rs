@@ -3,6 +3,9 @@
 mod command;
 mod compare;
 mod failures;
+mod findings;
+mod invocation;
+mod keep;
 mod list;
 mod merge;
 mod record;
@@ -11,7 +14,8 @@ mod run;
 mod solve;
 mod stress;
 mod targets;
-mod typed;
+
 mod watch;
+mod watched;
 
 pub use command::main;

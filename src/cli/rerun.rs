@@ -2,10 +2,7 @@
 
 use std::path::Path;
 
-use clap::ArgMatches;
-
 use super::targets::Targets;
-use super::typed::Flag;
 use crate::judge::Task;
 
 use crate::suite::{ProgramId, Source, Suite};
@@ -20,17 +17,17 @@ pub(super) struct Rerun {
 }
 
 impl Rerun {
-    pub fn new(matches: &ArgMatches, targets: &Targets) -> Rerun {
+    pub fn new(targets: &Targets) -> Rerun {
         let mut rerun = Rerun {
-            solutions: targets.sources.iter().map(|path| as_word(path)).collect(),
+            solutions: targets.sources.iter().map(|path| as_argument(path)).collect(),
             flags: Vec::new(),
-            places: targets.places.iter().map(|path| as_word(path)).collect(),
+            places: targets.places.iter().map(|path| as_argument(path)).collect(),
         };
-        for flag in Flag::all_in(matches) {
+        for flag in &targets.flags {
             if flag.names_a_solution() {
-                rerun.solutions.extend(flag.shown_words());
-            } else if !matches!(&*flag.long, "jobs" | "filter" | "fail-fast" | "hide") {
-                rerun.flags.extend(flag.shown_words());
+                rerun.solutions.extend(flag.shown_argv());
+            } else if flag.bears_on_verdicts() {
+                rerun.flags.extend(flag.shown_argv());
             }
         }
         rerun
@@ -42,20 +39,25 @@ impl Rerun {
         let is_inside = suite.project.archive_of(&case.input).is_none()
             && case.input.canonicalize().is_ok_and(|real| real.starts_with(suite.project.top()));
         let place = match is_inside || self.places.is_empty() {
-            true => vec![as_word(&case.input)],
+            true => vec![as_argument(&case.input)],
             false => {
                 [&self.places[..], &["--filter".to_owned(), globset::escape(&case.name)]].concat()
             }
         };
-        self.command(suite, task.solution.filter(|_| case.rules.solutions.len() > 1), &place)
+        let only = if case.rules.solutions.len() > 1 { task.solution } else { None };
+        self.command(suite, only, &place)
     }
 
     /// With `only`, that solution stands in for all that were named.
     pub fn command(&self, suite: &Suite, only: Option<ProgramId>, rest: &[String]) -> String {
-        let solutions = match only.map(|id| suite.program(id)) {
+        format!("gavel {}", self.arguments(suite, only, rest))
+    }
+
+    pub fn arguments(&self, suite: &Suite, only: Option<ProgramId>, rest: &[String]) -> String {
+        let solutions = match only.map(|id| &suite.programs[id]) {
             Some(spec) => match &spec.source {
                 Source::Path(path) if suite.project.archive_of(path).is_none() => {
-                    vec!["-s".to_owned(), as_word(path)]
+                    vec!["-s".to_owned(), as_argument(path)]
                 }
                 Source::Command(command) if command.folder.as_os_str().is_empty() => {
                     vec!["-c".to_owned(), spec.name.to_string()]
@@ -64,12 +66,12 @@ impl Rerun {
             },
             None => self.solutions.clone(),
         };
-        shell_words::join([&["gavel".to_owned()], &solutions[..], rest, &self.flags].concat())
+        shell_words::join([&solutions[..], rest, &self.flags].concat())
     }
 }
 
 /// A path that cannot be taken for a flag or a subcommand.
-pub(super) fn as_word(path: &Path) -> String {
+pub(super) fn as_argument(path: &Path) -> String {
     let text = shown_path(path);
     if text.starts_with('-') { format!("./{text}") } else { text }
 }

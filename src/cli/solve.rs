@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::Args;
 
-use crate::problems::{Halt, Pace, Problem};
+use crate::problems::{Deadline, Halt, Problem};
 use crate::results::Exit;
 use crate::text::{Blob, shown_path};
 
@@ -25,10 +25,10 @@ pub(super) fn main(arguments: Arguments) -> Result<Exit> {
     let path = arguments.file.unwrap_or_else(|| "-".into());
     let solve = || {
         let input = Blob::open_stream(&path)?.readable()?;
-        let (pace, mut out) =
-            (&mut Pace::unlimited(), BufWriter::with_capacity(1 << 16, io::stdout().lock()));
-        let instance = arguments.problem.parse(&input, pace)?;
-        instance.solve(&mut out, pace)?;
+        let deadline = &mut Deadline::unlimited();
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let instance = arguments.problem.parse(&input, deadline)?;
+        instance.solve(&mut out, deadline)?;
         if arguments.explain {
             writeln!(out)?;
             instance.explain(&mut out)?;

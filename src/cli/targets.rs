@@ -4,57 +4,63 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use crate::os;
 use crate::program::is_source_file;
-use crate::settings::{Config, Options};
-use crate::suite::{Suite, looks_like_case};
+use crate::settings::{Assignment, Layer, Origin, Resolver};
+use crate::suite::{self, Suite, looks_like_case};
 use crate::text::{Blob, shown_path};
 
-#[derive(Clone)]
 pub(super) struct Targets {
-    pub options: Options,
-    /// The paths that were solutions. They are in `options` too.
+    /// The flags, as they were typed.
+    pub flags: Vec<Assignment>,
+    /// The paths that are solutions.
     pub sources: Vec<PathBuf>,
     pub places: Vec<PathBuf>,
 }
 
 impl Targets {
-    pub fn new(paths: Vec<PathBuf>, mut options: Options) -> Result<Targets> {
-        let mut config = Config::new(options.clone(), &paths)?;
-        let mut is_solution = |path: &PathBuf| {
-            // Settings can add a language, so they decide what a source file is.
-            let folders = [
-                path.canonicalize().ok().and_then(|real| Some(real.parent()?.to_owned())),
-                Some(config.project.current().to_owned()),
-            ];
-            let is_source = || {
-                folders.iter().flatten().any(|folder| {
-                    is_source_file(
-                        path,
-                        &config.at(folder).map(|settings| settings.languages()).unwrap_or_default(),
-                    )
-                })
-            };
-            !path.is_dir() && (path.ends_with("Cargo.toml") || is_runnable(path) || { is_source }())
-        };
-        let (sources, places): (Vec<_>, Vec<_>) = paths.into_iter().partition(&mut is_solution);
-        options.solution.solution.splice(..0, sources.clone());
-        for path in options.named_paths() {
+    pub fn new(paths: Vec<PathBuf>, flags: Layer) -> Result<Targets> {
+        let mut resolver = Resolver::new(flags.clone(), &paths)?;
+        let (sources, places) =
+            paths.into_iter().partition(|path| is_solution(path, &mut resolver));
+        let targets = Targets { flags: flags.assignments, sources, places };
+        for path in targets.layer().named_paths() {
             ensure!(path.exists(), "{}: no such file or folder", shown_path(&path));
         }
-        Ok(Targets { options, sources, places })
+        Ok(targets)
     }
 
-    pub fn config(&self) -> Result<Config> {
-        Config::new(self.options.clone(), &self.places)
+    /// The flags, with `-s` for each source.
+    fn layer(&self) -> Layer {
+        let sources = self.sources.iter().map(|path| Assignment::new("solution", path));
+        Layer::new(Origin::Flag, sources.chain(self.flags.clone()).collect())
+    }
+
+    pub fn names_a_solution(&self) -> bool {
+        !self.sources.is_empty() || self.flags.iter().any(Assignment::names_a_solution)
+    }
+
+    pub fn resolver(&self) -> Result<Resolver> {
+        Ok(Resolver::new(self.layer(), &self.places)?)
     }
 
     pub fn suite(&self) -> Result<Suite> {
-        Suite::find(&self.places, self.config()?)
+        Ok(suite::find(&self.places, self.resolver()?)?)
     }
 }
 
-/// A compiled program or a script. An input may start with `#!` too.
-fn is_runnable(path: &Path) -> bool {
-    let start = Blob::open(path).and_then(|blob| blob.slice(0, 4)).unwrap_or_default();
-    crate::os::is_compiled(path) || start.starts_with(b"#!") && !looks_like_case(path)
+fn is_solution(path: &Path, resolver: &mut Resolver) -> bool {
+    if path.is_dir() {
+        return false;
+    }
+    // An input may start with `#!` too.
+    let start = Blob::open(path).and_then(|blob| blob.slice(0, 2)).unwrap_or_default();
+    let is_script = start == b"#!" && !looks_like_case(path);
+    if is_script || os::is_compiled(path) || path.ends_with("Cargo.toml") {
+        return true;
+    }
+    // Settings can add a language, so they decide what a source file is.
+    let own_folder = path.canonicalize().ok().and_then(|real| Some(real.parent()?.to_owned()));
+    let mut folders = own_folder.into_iter().chain([resolver.project.current().to_owned()]);
+    folders.any(|folder| is_source_file(path, &resolver.at_or_base(&folder).languages))
 }

@@ -7,11 +7,13 @@ use std::time::Instant;
 
 use clap::ValueEnum;
 
-use super::blame::{Allowance, Repeat};
-use super::trial::{Attempt, Trial, Worker};
+use super::limits::SolutionLimits;
+use super::trial::{Attempt, Repeat, Trial};
 use crate::check::Ruling;
-use crate::problems::{Halt, Instance, Pace, Problem};
-use crate::results::Verdict;
+use crate::os::thread_cpu_time;
+use crate::problems::{Deadline, Halt, Instance, Problem};
+use crate::results::{Reason, Verdict};
+use crate::stop::Stop;
 use crate::text::Blob;
 
 /// Refuses what would pass the output limit.
@@ -31,86 +33,89 @@ impl Write for CappedOutput {
     }
 }
 
-impl Worker<'_> {
-    /// The attempt is AC if the run was clean.
-    pub(super) fn run_builtin(&self, trial: &Trial, allowance: &Allowance) -> io::Result<Attempt> {
-        let (started, cpu_before) = (Instant::now(), crate::os::thread_cpu_time());
-        let must_stop = || {
-            self.judge.stop.is_requested()
-                || crate::os::thread_cpu_time() - cpu_before > allowance.limits.cpu
+/// Why no solver gave an answer.
+enum Unsolved {
+    Halted(Halt),
+    /// Why the input is invalid for each problem.
+    FitsNone(Vec<String>),
+    FitsSeveral,
+}
+
+impl From<Halt> for Unsolved {
+    fn from(halt: Halt) -> Unsolved {
+        Unsolved::Halted(halt)
+    }
+}
+
+/// The attempt is AC if the run was clean.
+pub(super) fn run(trial: &Trial, limits: &SolutionLimits, stop: &Stop) -> Attempt {
+    let started = Instant::now();
+    let cpu_before = thread_cpu_time();
+    let must_stop = || stop.is_requested() || thread_cpu_time() - cpu_before > limits.hard.cpu;
+    let mut output = CappedOutput { bytes: Vec::new(), room: limits.hard.output.bytes() as usize };
+    let mut solver = trial.problem;
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        let deadline = &mut Deadline::new(&must_stop);
+        let instance = match trial.problem {
+            Some(problem) => problem.parse(trial.input, deadline)?,
+            None => parse_by_format(trial.input, deadline)?,
         };
-        let mut output =
-            CappedOutput { bytes: Vec::new(), room: allowance.limits.output.bytes() as usize };
-        let mut solver = trial.problem;
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
-            let pace = &mut Pace::new(&must_stop);
-            let instance = match trial.problem {
-                Some(problem) => problem.parse(trial.input, pace)?,
-                None => parse_by_format(trial.input, pace)?,
-            };
-            solver = Some(instance.problem());
-            instance.solve(&mut output, pace)
-        }));
-        let (cpu, wall) = (crate::os::thread_cpu_time() - cpu_before, started.elapsed());
-        let ruling = match outcome {
-            Err(_) => Ruling::new(
-                Verdict::Je,
-                format!("{}: the built-in solver panicked; please report this", trial.file),
-            ),
-            Ok(Ok(())) if cpu > allowance.time => allowance.too_slow(cpu, false),
-            Ok(Ok(())) => Ruling::new(Verdict::Ac, ""),
-            Ok(Err(Halt::Stopped)) => allowance.too_slow(cpu, true),
-            Ok(Err(Halt::Io(error))) if error.kind() == io::ErrorKind::FileTooLarge => {
-                allowance.too_much_output()
+        solver = Some(instance.problem());
+        Ok(instance.solve(&mut output, deadline)?)
+    }));
+    let cpu = thread_cpu_time() - cpu_before;
+    let wall = started.elapsed();
+    let file = || trial.file.to_owned();
+    let ruling = match outcome {
+        Err(_) => Ruling::judge_error(Reason::BuiltInPanicked { file: file() }),
+        Ok(Ok(())) if cpu > limits.time => limits.too_slow(cpu, false),
+        Ok(Ok(())) => Ruling::accepted(),
+        Ok(Err(Unsolved::Halted(halt))) => match halt {
+            Halt::Stopped => limits.too_slow(cpu, true),
+            Halt::Io(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                limits.too_much_output()
             }
-            Ok(Err(halt)) => Ruling::new(Verdict::Je, format!("{}: {halt}", trial.file)),
-        };
-        let repeat = (ruling.verdict == Verdict::Tle && allowance.is_barely_over(cpu))
-            .then_some(Repeat::Alone);
-        let attempt = Attempt::new(ruling.verdict, ruling.message);
-        Ok(Attempt {
-            cpu: Some(cpu),
-            wall: Some(wall),
-            output: Some(Blob::Memory(output.bytes)),
-            solver,
-            repeat,
-            ..attempt
-        })
+            other => Ruling::judge_error(trial.failed(other)),
+        },
+        Ok(Err(Unsolved::FitsNone(complaints))) => {
+            Ruling::judge_error(Reason::NoBuiltInFits { file: file(), complaints })
+        }
+        Ok(Err(Unsolved::FitsSeveral)) => {
+            Ruling::judge_error(Reason::SeveralBuiltInsFit { file: file() })
+        }
+    };
+    let is_doubtful = ruling.verdict == Verdict::Tle && limits.is_barely_over(cpu);
+    Attempt {
+        cpu: Some(cpu),
+        wall: Some(wall),
+        output: Some(Blob::Memory(output.bytes)),
+        solver,
+        repeat: is_doubtful.then_some(Repeat::Alone),
+        ..ruling.into()
     }
 }
 
 /// The solver that a case which is not run would have had.
 pub(super) fn solver_by_format(input: &Path) -> Option<Problem> {
-    Some(
-        parse_by_format(&Blob::open(input).and_then(Blob::served).ok()?, &mut Pace::unlimited())
-            .ok()?
-            .problem(),
-    )
+    let input = Blob::open(input).and_then(Blob::served).ok()?;
+    Some(parse_by_format(&input, &mut Deadline::unlimited()).ok()?.problem())
 }
 
 /// The one built-in problem that the input is valid for.
-fn parse_by_format(input: &Blob, pace: &mut Pace) -> Result<Instance, Halt> {
-    const ADVICE: &str = "name a solution with -s, or a problem with --problem";
-    let (mut fits, mut reasons) = (Vec::new(), Vec::new());
+fn parse_by_format(input: &Blob, deadline: &mut Deadline) -> Result<Instance, Unsolved> {
+    let mut fits = Vec::new();
+    let mut complaints = Vec::new();
     for problem in Problem::value_variants() {
-        match problem.parse(input, pace) {
+        match problem.parse(input, deadline) {
             Ok(instance) => fits.push(instance),
             Err(invalid @ Halt::Invalid { .. }) => {
-                reasons.push(format!("as {}, {invalid}", problem.name()))
+                complaints.push(format!("as {}, {invalid}", problem.name()))
             }
-            Err(other) => return Err(other),
+            Err(other) => return Err(other.into()),
         }
     }
-    match (fits.pop(), fits.is_empty()) {
-        (Some(only), true) => Ok(only),
-        (Some(_), false) => {
-            Err(io::Error::other(format!("it fits more than one built-in problem; {ADVICE}"))
-                .into())
-        }
-        (None, _) => Err(io::Error::other(format!(
-            "it fits no built-in problem; {ADVICE} ({})",
-            reasons.join("; ")
-        ))
-        .into()),
+    if fits.len() > 1 {
+        return Err(Unsolved::FitsSeveral);
     }
+    fits.pop().ok_or(Unsolved::FitsNone(complaints))
 }

@@ -1,101 +1,115 @@
 //! A package's time limit, derived from its accepted submissions where it states none.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 
-use super::plan::{Plan, Task};
-use super::schedule::Run;
-use super::session::Event;
-use crate::results::{CaseResult, PackageLimit, Verdict};
-use crate::suite::ProgramId;
-use crate::text::{show_duration, show_number};
+use super::event::Event;
+use super::plan::Plan;
+use super::task::Task;
+use super::tasks::Tasks;
+use crate::results::{CaseResult, PackageLimit, TimeLimitSource, Verdict};
+use crate::suite::{PackageInfo, ProgramId};
 
 /// What an accepted submission may take while the limit is unknown.
 const PROVISIONAL_LIMIT: Duration = Duration::from_secs(30);
 
-/// Results that need not be worked out again, by case and solution.
-pub(super) type Known = HashMap<(usize, Option<ProgramId>), CaseResult>;
+/// Results by case and solution.
+type Timed = HashMap<(usize, Option<ProgramId>), CaseResult>;
 
-impl Run<'_> {
-    /// All cases count, whatever the filter or shard, so that every run derives the same limit.
-    pub fn calibrate(&self, plan: &Plan) -> (Vec<PackageLimit>, Known) {
-        let (suite, mut known) = (self.judge.suite, Known::default());
-        let planned: HashSet<_> = plan
-            .tasks
-            .iter()
-            .map(|task| &suite.cases[task.case])
-            .filter(|case| case.fault.is_none())
-            .map(|case| case.rules.package)
-            .collect();
-        let mut limits = Vec::new();
-        for (index, package) in suite.packages.iter().enumerate() {
-            let cases: Vec<usize> = (0..suite.cases.len())
-                .filter(|&case| suite.cases[case].rules.package == Some(index))
-                .collect();
-            let rules = &suite.cases[cases[0]].rules;
-            let mut limit = PackageLimit {
-                name: package.name.clone(),
-                group: package.group,
-                time_limit: rules.time_limit,
-                time_limit_source: rules.origin_of("time-limit").to_owned(),
-            };
-            if rules.time_limit.is_none() && planned.contains(&Some(index)) {
-                (self.hooks.listener)(Event::Status(&format!(
-                    "timing the accepted submissions of {}",
-                    package.name
-                )));
-                let results = self.time(&package.accepted, &cases);
-                let passes = results
-                    .values()
-                    .filter(|result| matches!(result.verdict, Verdict::Ac | Verdict::Pc));
-                if let Some(slowest) = passes.filter_map(|result| result.cpu).max() {
-                    let (multiplier, resolution) =
-                        (package.timing.multiplier, package.timing.resolution);
-                    limit.time_limit = Some(resolution.mul_f64(
-                        slowest.mul_f64(multiplier).div_duration_f64(resolution).ceil().max(1.0),
-                    ));
-                    limit.time_limit_source = format!(
-                        "{} × the slowest accepted run of {}, rounded up",
-                        show_number(multiplier),
-                        show_duration(slowest)
-                    );
+#[derive(Default)]
+pub(super) struct Calibration {
+    /// One for each of the suite's packages.
+    pub limits: Vec<PackageLimit>,
+    /// These need not be judged again.
+    pub results: Timed,
+}
+
+/// All cases count, whatever the filter or shard, so that every run derives the same limit.
+pub(super) fn calibrate(tasks: &Tasks, plan: &Plan) -> Calibration {
+    let suite = tasks.session.suite;
+    let mut calibration = Calibration::default();
+    let planned_cases =
+        plan.tasks.iter().map(|task| task.case(suite)).filter(|case| case.error.is_none());
+    let planned: HashSet<usize> = planned_cases.filter_map(|case| case.rules.package).collect();
+    for (index, package) in suite.packages.iter().enumerate() {
+        let is_its_case = |&case: &usize| suite.cases[case].rules.package == Some(index);
+        let cases: Vec<usize> = (0..suite.cases.len()).filter(is_its_case).collect();
+        let rules = &suite.cases[cases[0]].rules;
+        let mut limit = PackageLimit {
+            name: package.name.clone(),
+            group: package.group,
+            time_limit: rules.time_limit,
+            time_limit_source: match rules.time_limit {
+                Some(_) => {
+                    TimeLimitSource::Named(rules.settings.origin_of("time-limit").to_string())
                 }
-                let rescale = |time: Duration| {
-                    Some(limit.time_limit?.mul_f64(time.div_duration_f64(PROVISIONAL_LIMIT)))
-                };
-                known.extend(results.into_iter().map(|(key, result)| {
-                    (key, CaseResult { time_limit: result.time_limit.and_then(rescale), ..result })
-                }));
-                (self.hooks.listener)(Event::Status(""));
-            }
-            limits.push(limit);
+                None => TimeLimitSource::Undetermined,
+            },
+        };
+        if rules.time_limit.is_none() && planned.contains(&index) {
+            (tasks.hooks.listener)(Event::Status(&format!(
+                "timing the accepted submissions of {}",
+                package.name
+            )));
+            let mut results = time(tasks, &package.accepted, &cases);
+            derive(&mut limit, package, &mut results);
+            calibration.results.extend(results);
+            (tasks.hooks.listener)(Event::Status(""));
         }
-        (limits, known)
+        calibration.limits.push(limit);
     }
+    calibration
+}
 
-    fn time(&self, accepted: &[ProgramId], cases: &[usize]) -> Known {
-        let runnable = accepted.iter().filter(|&&id| self.judge.solution(id).is_ok());
-        let tasks: Vec<Task> = runnable
-            .flat_map(|&id| {
-                cases.iter().map(move |&case| Task { case, solution: Some(id), order: usize::MAX })
-            })
-            .collect();
-        let (results, endless) = (Mutex::new(Known::default()), Mutex::new(Vec::new()));
-        self.spread(tasks.len(), |worker, index| {
-            let task = &tasks[index];
-            // One that never ends would cost the provisional limit on every case.
-            if endless.lock().is_ok_and(|endless| !endless.contains(&task.solution)) {
-                let result = self.judge_task(worker, task, Some(PROVISIONAL_LIMIT));
-                if let (Verdict::Tle, Ok(mut endless)) = (result.verdict, endless.lock()) {
-                    endless.push(task.solution);
-                }
-                _ = results
-                    .lock()
-                    .map(|mut results| results.insert((task.case, task.solution), result));
-            }
-        });
-        results.into_inner().unwrap_or_default()
+/// Fills in `limit`, and puts it in place of the provisional one in `results`.
+fn derive(limit: &mut PackageLimit, package: &PackageInfo, results: &mut Timed) {
+    let passes =
+        results.values().filter(|result| matches!(result.verdict, Verdict::Ac | Verdict::Pc));
+    if let Some(slowest) = passes.filter_map(|result| result.cpu).max() {
+        let timing = package.timing;
+        let steps = slowest.mul_f64(timing.multiplier).div_duration_f64(timing.resolution);
+        limit.time_limit = Some(timing.resolution.mul_f64(steps.ceil().max(1.0)));
+        limit.time_limit_source =
+            TimeLimitSource::Derived { multiplier: timing.multiplier, slowest };
     }
+    // A language's time factor is kept.
+    let rescale =
+        |time: Duration| Some(limit.time_limit?.mul_f64(time.div_duration_f64(PROVISIONAL_LIMIT)));
+    for result in results.values_mut() {
+        result.time_limit = result.time_limit.and_then(rescale);
+    }
+}
+
+fn time(tasks: &Tasks, accepted: &[ProgramId], cases: &[usize]) -> Timed {
+    #[derive(Default)]
+    struct Progress {
+        results: Timed,
+        /// A solution that never ends would cost the provisional limit on every case.
+        endless: Vec<Option<ProgramId>>,
+    }
+    let mut planned = Vec::new();
+    for &id in accepted.iter().filter(|&&id| tasks.session.solution(id).is_ok()) {
+        planned.extend(cases.iter().map(|&case| Task {
+            case,
+            solution: Some(id),
+            order: usize::MAX,
+        }));
+    }
+    let progress = Mutex::new(Progress::default());
+    let lock = || progress.lock().unwrap_or_else(PoisonError::into_inner);
+    tasks.spread(planned.len(), |worker, index| {
+        let task = &planned[index];
+        if lock().endless.contains(&task.solution) {
+            return;
+        }
+        let result = tasks.judge(worker, task, Some(PROVISIONAL_LIMIT));
+        let mut progress = lock();
+        if result.verdict == Verdict::Tle {
+            progress.endless.push(task.solution);
+        }
+        progress.results.insert((task.case, task.solution), result);
+    });
+    std::mem::take(&mut lock().results)
 }

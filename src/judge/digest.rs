@@ -6,8 +6,10 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::plan::Task;
-use crate::suite::Suite;
+use super::session::Session;
+use super::task::Task;
+use crate::program::{Builder, Machine};
+use crate::suite::{ProgramId, Suite};
 use crate::text::Blob;
 
 /// Of a case file it takes the size and the start, so that a shard need not read all the large
@@ -30,7 +32,7 @@ pub(super) fn of_tasks(suite: &Suite, tasks: &[Task]) -> String {
     let mut digest = blake3::Hasher::new();
     let mut add = |bytes: &[u8]| _ = digest.update(bytes).update(b"\0");
     add(cases.as_flattened().as_flattened());
-    add(&[u8::from(suite.settings.switch("fail-fast", |o| o.choice.fail_fast).is_some())]);
+    add(&[u8::from(suite.settings.choice.fail_fast)]);
     // How a machine reaches its toolchain is its own affair.
     let is_shared = |key: &str| {
         !["allow", "env", "no-sandbox", "language."].iter().any(|start| key.starts_with(start))
@@ -41,7 +43,8 @@ pub(super) fn of_tasks(suite: &Suite, tasks: &[Task]) -> String {
         add(case.name.as_bytes());
         add(task.solution_name(suite).as_bytes());
         if described.insert(Arc::as_ptr(&case.rules)) {
-            for setting in case.rules.described.iter().filter(|setting| is_shared(&setting.key)) {
+            let settings = case.rules.describe(&suite.programs, &suite.project);
+            for setting in settings.iter().filter(|setting| is_shared(&setting.key)) {
                 add(setting.key.as_bytes());
                 add(setting.value.as_bytes());
             }
@@ -50,12 +53,18 @@ pub(super) fn of_tasks(suite: &Suite, tasks: &[Task]) -> String {
     digest.finalize().to_hex().to_string()
 }
 
-/// Adds each program's digest to that of the tasks.
-pub(super) fn with_programs(of_tasks: &str, programs: &[[u8; 32]]) -> String {
-    blake3::Hasher::new()
-        .update(of_tasks.as_bytes())
-        .update(programs.as_flattened())
-        .finalize()
-        .to_hex()[..16]
-        .to_owned()
+/// Adds the files of each of `programs`. This shard need not have prepared them.
+pub(super) fn with_programs(of_tasks: &str, programs: &[ProgramId], session: &Session) -> String {
+    let mut digest = blake3::Hasher::new();
+    digest.update(of_tasks.as_bytes());
+    let needs_own = session.machine.is_none() && !programs.is_empty();
+    let own = if needs_own { Machine::open(false).ok() } else { None };
+    if let Some(machine) = session.machine.as_ref().or(own.as_ref()) {
+        let builder = Builder::new(session.suite, machine, session.stop);
+        for &id in programs {
+            let plan = builder.plan(&session.suite.programs[id]);
+            digest.update(&plan.map(|plan| plan.digest()).unwrap_or_default());
+        }
+    }
+    digest.finalize().to_hex()[..16].to_owned()
 }

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use crate::check::Ruling;
-use crate::results::Verdict;
+use crate::results::{Reason, Verdict};
 use crate::sandbox::Resource::*;
 use crate::sandbox::{Finished, Limits, Shortage, Status};
 
@@ -14,7 +14,7 @@ pub(super) fn excuse(ruling: &mut Ruling, finished: &Finished, limits: &Limits, 
         return;
     }
     let stderr = finished.stderr.to_ascii_lowercase();
-    let mentions = |words: &[&str]| words.iter().any(|word| stderr.contains_str(word));
+    let mentions = |signs: &[&str]| signs.iter().any(|sign| stderr.contains_str(sign));
     let needed_space = |shortage: &Shortage| {
         uses_files || finished.left_files || shortage.leaves_no_room() || mentions(&["space"])
     };
@@ -34,10 +34,7 @@ pub(super) fn excuse(ruling: &mut Ruling, finished: &Finished, limits: &Limits, 
         _ => None,
     };
     if let Some(shortage) = shortage {
-        let message = format!(
-            "{shortage}; so this {} may not be the solution's: {}",
-            ruling.verdict, ruling.message
-        );
-        *ruling = Ruling::new(Verdict::Je, message);
+        let why = Box::new(std::mem::take(&mut ruling.explanation));
+        *ruling = Ruling::judge_error(Reason::Shortage { shortage, verdict: ruling.verdict, why });
     }
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
+use crate::suite::ProgramSpec;
 use crate::text::Blob;
 
 const LARGEST_SOURCE: usize = 16 << 20;
@@ -22,7 +23,9 @@ pub(super) struct NamedFiles {
 }
 
 impl NamedFiles {
-    pub fn of(sources: &[PathBuf], folders: Vec<PathBuf>) -> NamedFiles {
+    pub fn of(spec: &ProgramSpec, sources: &[PathBuf]) -> NamedFiles {
+        let folder_of = |path: PathBuf| if path.is_dir() { path } else { path.with_file_name(".") };
+        let folders = spec.paths().into_iter().map(folder_of).chain([".".into()]).collect();
         let mut named = NamedFiles { texts: HashMap::default(), folders };
         for source in sources {
             if crate::os::is_compiled(source) {

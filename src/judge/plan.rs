@@ -2,25 +2,24 @@
 
 use std::num::NonZeroUsize;
 
-use std::path::Path;
 use std::str::FromStr;
 
-use anyhow::{Result, ensure};
 use foldhash::HashSet;
 
 use super::digest;
-use crate::problems::Problem;
+use super::task::Task;
 use crate::results::Shard;
 use crate::suite::{Case, Matcher, ProgramId, Suite};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Task {
-    /// An index into the suite's cases.
-    pub case: usize,
-    /// `None` is a built-in solver.
-    pub solution: Option<ProgramId>,
-    /// The place in the whole run.
-    pub order: usize,
+#[derive(Debug, thiserror::Error)]
+pub enum PlanError {
+    #[error(transparent)]
+    BadFilter(#[from] globset::Error),
+    #[error(
+        "no case matches --filter {}; cases are named like {example}",
+        shell_words::join(globs)
+    )]
+    NothingMatches { globs: Vec<String>, example: String },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,8 +42,8 @@ impl FromStr for ShardChoice {
     }
 }
 
-/// Chooses tasks by their solution's name and their case.
-pub type Choice<'a> = &'a dyn Fn(&str, &Case) -> bool;
+/// Chooses tasks by their program's name, which is `None` for a built-in solver, and their case.
+pub type Choice<'a> = &'a dyn Fn(Option<&str>, &Case) -> bool;
 
 #[derive(Default)]
 pub struct Selection<'a> {
@@ -60,38 +59,28 @@ pub struct Plan {
     pub(super) programs_of_all_shards: Vec<ProgramId>,
 }
 
-impl Task {
-    /// A built-in solver that is chosen by the input's format has no name until then.
-    pub fn solution_name<'a>(&self, suite: &'a Suite) -> &'a str {
-        match self.solution {
-            Some(id) => &suite.program(id).name,
-            None => problem_of(&suite.cases[self.case]).map_or("built-in", Problem::name),
-        }
+/// The cases that were named and that `--filter` lets through, by their indexes.
+fn chosen_cases(suite: &Suite) -> Result<Vec<usize>, PlanError> {
+    let globs = &suite.settings.choice.filter;
+    let filter = Matcher::new(globs)?;
+    let is_chosen = |case: &Case| {
+        case.is_named && (filter.is_empty() || filter.matches(&case.name, &case.input))
+    };
+    let chosen: Vec<usize> =
+        (0..suite.cases.len()).filter(|&index| is_chosen(&suite.cases[index])).collect();
+    if chosen.is_empty() {
+        return Err(PlanError::NothingMatches {
+            globs: globs.clone(),
+            example: suite.cases[0].name.to_string(),
+        });
     }
-}
-
-/// The built-in problem that a case is said to be of, by `--problem` or by its name.
-pub fn problem_of(case: &Case) -> Option<Problem> {
-    case.rules.problem.or_else(|| Problem::named_by(Path::new(&*case.name)))
+    Ok(chosen)
 }
 
 impl Plan {
     /// Cases that share their solutions form a block, which is run one solution after another.
-    pub fn new(suite: &Suite, selection: Selection) -> Result<Plan> {
-        let globs =
-            suite.settings.get(|o| Some(&o.choice.filter).filter(|globs| !globs.is_empty()));
-        let filter = Matcher::new(globs.into_iter().flatten())?;
-        let is_chosen = |case: &Case| {
-            case.is_named && (filter.is_empty() || filter.matches(&case.name, Some(&case.input)))
-        };
-        let chosen: Vec<usize> =
-            (0..suite.cases.len()).filter(|&index| is_chosen(&suite.cases[index])).collect();
-        ensure!(
-            !chosen.is_empty(),
-            "no case matches --filter {}; cases are named like {}",
-            globs.map(shell_words::join).unwrap_or_default(),
-            suite.cases[0].name
-        );
+    pub fn new(suite: &Suite, selection: Selection) -> Result<Plan, PlanError> {
+        let chosen = chosen_cases(suite)?;
         let solutions = |index: usize| &suite.cases[index].rules.solutions;
         let mut tasks = Vec::new();
         for block in chosen.chunk_by(|&a, &b| solutions(a) == solutions(b)) {
@@ -103,7 +92,7 @@ impl Plan {
         }
         let before = tasks.len();
         if let Some(only) = selection.only {
-            tasks.retain(|task| only(task.solution_name(suite), &suite.cases[task.case]));
+            tasks.retain(|task| only(task.program_name(suite), task.case(suite)));
         }
         let mut plan = Plan {
             is_filtered: chosen.len() < suite.cases.len() || tasks.len() < before,
@@ -127,10 +116,9 @@ impl Plan {
     }
 
     /// Moves some tasks to the front. Groups depend on their order, so a package keeps it.
-    pub fn put_first(&mut self, suite: &Suite, is_urgent: impl Fn(&str, &Case) -> bool) {
+    pub fn put_first(&mut self, suite: &Suite, is_urgent: Choice) {
         if suite.groups.is_empty() && self.shard.is_none() {
-            self.tasks
-                .sort_by_key(|task| !is_urgent(task.solution_name(suite), &suite.cases[task.case]));
+            self.tasks.sort_by_key(|task| !is_urgent(task.program_name(suite), task.case(suite)));
             self.number();
         }
     }
@@ -141,14 +129,14 @@ impl Plan {
 
     /// Whether some case is judged with more than one solution.
     pub fn compares_solutions(&self, suite: &Suite) -> bool {
-        self.tasks.iter().any(|task| suite.cases[task.case].rules.solutions.len() > 1)
+        self.tasks.iter().any(|task| task.case(suite).rules.solutions.len() > 1)
     }
 
     /// Every program that the tasks need.
     pub fn programs(&self, suite: &Suite) -> Vec<ProgramId> {
         let mut ids = HashSet::default();
-        for task in self.tasks.iter().filter(|task| suite.cases[task.case].fault.is_none()) {
-            let case = &suite.cases[task.case];
+        for task in self.tasks.iter().filter(|task| task.case(suite).error.is_none()) {
+            let case = task.case(suite);
             ids.extend(case.rules.helpers().chain(task.solution));
             if case.rules.time_limit.is_none() {
                 ids.extend(

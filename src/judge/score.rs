@@ -1,84 +1,76 @@
 //! A case's score, from the ruling and what the case is worth.
 
 use crate::check::{Ruling, Score, ScoreUnit};
-use crate::results::Verdict::{Ac, Je, Pc};
-use crate::suite::{Rules, Worth};
-use crate::text::show_number;
+use crate::results::Reason;
+use crate::results::Verdict::{Ac, Pc};
+use crate::suite::{Rules, Scoring};
 
 /// Shares of a case's points are rounded, so scores this close count as equal.
 const EPSILON: f64 = 1e-9;
 
-/// Also makes a full score AC, a lower one PC, and an impossible one JE.
-pub(super) fn settle(ruling: &mut Ruling, worth: Worth, rules: &Rules) -> Option<f64> {
-    if !matches!(ruling.verdict, Ac | Pc) {
-        return match worth {
-            _ if !ruling.verdict.is_failure() => None,
-            Worth::Unscored => None,
-            Worth::Open { rejected, .. } => Some(rejected),
-            Worth::Share(_) | Worth::UpTo(_) => Some(0.0),
-        };
+/// What a checker's number means. In a package it is always points.
+pub(super) fn unit(scoring: Scoring, rules: &Rules) -> ScoreUnit {
+    match scoring {
+        Scoring::Share(_) => rules.settings.check.score_unit,
+        Scoring::Unscored if rules.package.is_none() => rules.settings.check.score_unit,
+        Scoring::Unscored | Scoring::UpTo(_) | Scoring::Open { .. } => ScoreUnit::Points,
     }
-    let unit = match worth {
-        Worth::Share(_) => rules.score_unit,
-        Worth::Unscored if rules.package.is_none() => rules.score_unit,
-        // A package says what its checker's numbers are.
-        Worth::Unscored | Worth::UpTo(_) | Worth::Open { .. } => ScoreUnit::Points,
-    };
-    score_of_accepted(ruling, worth, unit).unwrap_or_else(|cause| {
-        *ruling = Ruling::new(Je, cause);
-        None
-    })
+}
+
+/// Returns the score. It also makes a full score AC, a lower one PC, and an impossible one JE.
+pub(super) fn settle(ruling: &mut Ruling, scoring: Scoring, unit: ScoreUnit) -> Option<f64> {
+    if matches!(ruling.verdict, Ac | Pc) {
+        return score_of_accepted(ruling, scoring, unit).unwrap_or_else(|reason| {
+            *ruling = Ruling::judge_error(reason);
+            None
+        });
+    }
+    match scoring {
+        _ if !ruling.verdict.is_failure() => None,
+        Scoring::Unscored => None,
+        Scoring::Open { rejected, .. } => Some(rejected),
+        Scoring::Share(_) | Scoring::UpTo(_) => Some(0.0),
+    }
 }
 
 fn score_of_accepted(
     ruling: &mut Ruling,
-    worth: Worth,
+    scoring: Scoring,
     unit: ScoreUnit,
-) -> Result<Option<f64>, String> {
-    let full = match worth {
-        Worth::Share(full) | Worth::UpTo(full) => Some(full),
-        Worth::Unscored | Worth::Open { .. } => None,
-    };
-    let share = match (ruling.score, worth) {
+) -> Result<Option<f64>, Reason> {
+    let full = scoring.full_score();
+    let share = match (ruling.score, scoring) {
         (Some(Score::Points(points)), _) => match (unit, full) {
-            (ScoreUnit::Share, _) => share_of(points, 1.0, worth)?,
-            (ScoreUnit::Percent, _) => share_of(points, 100.0, worth)?,
-            (ScoreUnit::Points, Some(full)) if full > 0.0 => share_of(points, full, worth)?,
+            (ScoreUnit::Share, _) => share_of(points, 1.0, scoring)?,
+            (ScoreUnit::Percent, _) => share_of(points, 100.0, scoring)?,
+            (ScoreUnit::Points, Some(full)) if full > 0.0 => share_of(points, full, scoring)?,
             // Nothing says whether these are all the points, so the checker's verdict stays.
-            (ScoreUnit::Points, Some(_)) => return share_of(points, 0.0, worth).map(|_| Some(0.0)),
+            (ScoreUnit::Points, Some(_)) => {
+                return share_of(points, 0.0, scoring).map(|_| Some(0.0));
+            }
             (ScoreUnit::Points, None) => return Ok(Some(points)),
         },
-        (None, Worth::Open { accepted: Some(score), .. }) => return Ok(Some(score)),
-        (_, Worth::Open { .. }) => {
-            return Err(
-                "the case has no highest score, so the checker must write score.txt".to_owned()
-            );
-        }
+        (None, Scoring::Open { accepted: Some(score), .. }) => return Ok(Some(score)),
+        (_, Scoring::Open { .. }) => return Err(Reason::ScoreMissing),
         (None, _) => return Ok(full),
         (Some(Score::Fraction(share)), _) => share,
     };
     let full = full.unwrap_or(1.0);
-    ruling.verdict = if share >= 1.0 { Ac } else { Pc };
-    if ruling.verdict == Pc && ruling.message.is_empty() {
-        ruling.message = format!("scored {} of {}", show_number(share * full), show_number(full));
+    if share >= 1.0 {
+        ruling.verdict = Ac;
+        return Ok(Some(full));
     }
+    ruling.verdict = Pc;
+    ruling.explanation.reason.get_or_insert(Reason::PartialScore { score: share * full, full });
     // Multiplying adds noise, as in 0.07 × 10 = 0.7000000000000001.
-    let without_noise = format!("{:.14e}", share * full).parse().ok();
-    Ok(if share >= 1.0 { Some(full) } else { without_noise })
+    Ok(format!("{:.14e}", share * full).parse().ok())
 }
 
-fn share_of(score: f64, highest: f64, worth: Worth) -> Result<f64, String> {
-    if (score - highest).abs() <= EPSILON {
-        return Ok(1.0);
-    }
-    let highest_shown = show_number(highest);
-    match worth {
+fn share_of(score: f64, highest: f64, scoring: Scoring) -> Result<f64, Reason> {
+    match scoring {
+        _ if (score - highest).abs() <= EPSILON => Ok(1.0),
         _ if (0.0..highest).contains(&score) => Ok(score / highest),
-        Worth::UpTo(_) => {
-            Err(format!("the checker gave {score} points to a case that is worth {highest_shown}"))
-        }
-        _ => Err(format!(
-            "the checker gave the score {score}, which is outside 0 to {highest_shown}; say what it means with --score-unit share, points or percent"
-        )),
+        Scoring::UpTo(_) => Err(Reason::ScoreAboveWorth { score, worth: highest }),
+        _ => Err(Reason::ScoreOutOfRange { score, highest }),
     }
 }

@@ -1,35 +1,40 @@
 //! What all workers share: the prepared programs, the sandbox and the pool of threads.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::num::NonZeroUsize;
-use std::sync::RwLock;
 use std::sync::atomic::AtomicBool;
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use anyhow::{Context, Result};
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
+use super::event::{Event, Listener};
 use super::own_output::NamedFiles;
+use super::stderr;
 use super::warm::WarmPolicy;
-use super::words;
-use crate::program::{Cache, Program, Unready, Workshop};
-use crate::results::{CaseResult, Details};
-use crate::sandbox::Sandbox;
+use crate::check::Ruling;
+use crate::program::{
+    Builder, Machine, MachineError, PrepareError, Program, SetupError, looks_refused,
+};
+use crate::results::{CaseResult, Details, Helper, HelperRole, Note, Reason, Verdict};
+use crate::sandbox::Finished;
 use crate::stop::Stop;
-use crate::suite::{ProgramId, Role, Suite};
+use crate::suite::{ProgramId, ProgramSpec, Role, Suite};
 
 /// From this many solutions on, a precompiled header repays itself within one run.
 const MANY_SOLUTIONS: usize = 8;
+const MOST_JOBS: usize = 1024;
 
-pub enum Event<'a> {
-    /// What is going on before there are results.
-    Status(&'a str),
-    /// One more task is done, in any order.
-    Progress,
-    /// The next result in report order.
-    Result(&'a CaseResult),
+#[derive(Debug, thiserror::Error)]
+pub enum SessionError {
+    #[error(transparent)]
+    Machine(#[from] MachineError),
+    #[error(transparent)]
+    Threads(#[from] ThreadPoolBuildError),
+    #[error(transparent)]
+    Process(#[from] io::Error),
 }
-
-pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
 
 /// What to keep beside the evidence of failures.
 #[derive(Clone, Copy, Default)]
@@ -39,169 +44,157 @@ pub struct Evidence {
     pub pictures: bool,
 }
 
-/// What running programs takes. Built-in solvers need none of it.
-pub struct Machine {
-    pub sandbox: Sandbox,
-    pub cache: Cache,
-}
-
-impl Machine {
-    pub fn new(confined: bool) -> Result<Machine> {
-        let sandbox = Sandbox::new(confined)?;
-        sandbox.prepare_process()?;
-        Ok(Machine { sandbox, cache: Cache::open().context("cannot open the build cache")? })
-    }
-}
-
 pub(super) struct Prepared {
-    pub program: Result<Program, Unready>,
+    pub program: Result<Program, PrepareError>,
     pub warm: WarmPolicy,
     pub named_files: NamedFiles,
     /// A too-slow submission has shown how slow it is, and need not again.
     pub has_run_over: AtomicBool,
 }
 
-pub struct Judge<'a> {
+pub struct Session<'a> {
     pub suite: &'a Suite,
     pub evidence: Evidence,
-    pub(super) stop: &'a Stop,
+    pub stop: &'a Stop,
     pub(super) programs: BTreeMap<ProgramId, Prepared>,
+    /// `None` where only built-in solvers run.
     pub(super) machine: Option<Machine>,
-    /// Held shared by every run, and exclusively by a rerun that must have the machine alone.
-    pub(super) turn: RwLock<()>,
-    pub pool: rayon::ThreadPool,
+    pub(super) pool: ThreadPool,
+    turn: RwLock<()>,
 }
 
-impl<'a> Judge<'a> {
-    /// Prepares `programs`, in parallel. `tasks` bounds the number of workers.
-    pub fn new(
+impl<'a> Session<'a> {
+    /// Readies this process to run programs, builds `programs` in parallel, and trims the build
+    /// cache. From here on, Ctrl-C waits for a report. `tasks` bounds the number of workers.
+    pub fn start(
         suite: &'a Suite,
         programs: &[ProgramId],
         tasks: usize,
         stop: &'a Stop,
         listener: Listener,
-    ) -> Result<Self> {
-        const MOST_JOBS: usize = 1024;
+    ) -> Result<Self, SessionError> {
         stop.begin_work();
-        let jobs = suite
-            .settings
-            .get(|o| o.limits.jobs)
-            .or(std::thread::available_parallelism().ok())
-            .map_or(1, NonZeroUsize::get);
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(jobs.min(MOST_JOBS).min(tasks.max(programs.len()).max(1)))
-            .build()?;
-        let machine = (!programs.is_empty())
-            .then(|| Machine::new(!suite.settings.sandbox().no_sandbox))
-            .transpose()?;
-        let mut prepared = BTreeMap::new();
-        if let Some(Machine { sandbox, cache }) = &machine {
-            let mut workshop = Workshop::new(suite, sandbox, cache, stop);
-            let judged =
-                programs.iter().filter(|&&id| suite.program(id).role != Role::Tool).count();
-            // A lone solution is about to be edited and judged again, except on CI.
-            workshop.precompiles_eagerly =
-                judged == 1 && std::env::var_os("CI").is_none() || judged >= MANY_SOLUTIONS;
-            let prepare = |&id: &ProgramId| {
-                let spec = suite.program(id);
-                listener(Event::Status(&format!("building {}", spec.name)));
-                let recipe = if stop.is_requested() {
-                    Err(Unready::Broken("stopped".to_owned()))
-                } else {
-                    workshop.recipe(spec)
-                };
-                let program = recipe.and_then(|recipe| workshop.prepare(&recipe, spec));
-                let named_files = match &program {
-                    Ok(program) if spec.role == Role::Solution => {
-                        let own = spec.paths().into_iter().map(|path| {
-                            if path.is_dir() { path } else { path.with_file_name(".") }
-                        });
-                        NamedFiles::of(&program.files, own.chain([".".into()]).collect())
-                    }
-                    _ => NamedFiles::default(),
-                };
-                (
-                    id,
-                    Prepared {
-                        program,
-                        named_files,
-                        warm: WarmPolicy::default(),
-                        has_run_over: false.into(),
-                    },
-                )
-            };
-            prepared = pool.install(|| programs.par_iter().with_max_len(1).map(prepare).collect());
-        }
-        listener(Event::Status(""));
-        Ok(Judge {
+        let cores = || std::thread::available_parallelism().ok();
+        let jobs = suite.settings.limits.jobs.or_else(cores).map_or(1, NonZeroUsize::get);
+        let useful = tasks.max(programs.len()).clamp(1, MOST_JOBS);
+        let mut session = Session {
             suite,
             evidence: Evidence::default(),
             stop,
-            programs: prepared,
-            machine,
+            programs: BTreeMap::new(),
+            machine: None,
+            pool: ThreadPoolBuilder::new().num_threads(jobs.min(useful)).build()?,
             turn: RwLock::new(()),
-            pool,
-        })
+        };
+        if !programs.is_empty() {
+            let machine = Machine::open(!suite.settings.sandbox.no_sandbox)?;
+            machine.sandbox.prepare_process()?;
+            session.programs = session.prepare_all(programs, &machine, listener);
+            machine.cache.trim();
+            session.machine = Some(machine);
+        }
+        listener(Event::Status(""));
+        Ok(session)
     }
 
-    /// A digest of each program's files. This run need not have prepared them.
-    pub(super) fn digests(&self, programs: &[ProgramId]) -> Vec<[u8; 32]> {
-        let stand_in = (self.machine.is_none() && !programs.is_empty())
-            .then(|| Machine::new(false).ok())
-            .flatten();
-        let Some(Machine { sandbox, cache }) = self.machine.as_ref().or(stand_in.as_ref()) else {
-            return Vec::new();
+    fn prepare_all(
+        &self,
+        programs: &[ProgramId],
+        machine: &Machine,
+        listener: Listener,
+    ) -> BTreeMap<ProgramId, Prepared> {
+        let mut builder = Builder::new(self.suite, machine, self.stop);
+        let judged =
+            programs.iter().filter(|&&id| self.suite.programs[id].role != Role::Helper).count();
+        // A lone solution is about to be edited and judged again, except on CI.
+        let will_be_edited = judged == 1 && std::env::var_os("CI").is_none();
+        if will_be_edited || judged >= MANY_SOLUTIONS {
+            builder.precompile_eagerly();
+        }
+        let prepare = |&id: &ProgramId| {
+            let spec = &self.suite.programs[id];
+            listener(Event::Status(&format!("building {}", spec.name)));
+            (id, self.prepare(spec, &builder))
         };
-        let workshop = Workshop::new(self.suite, sandbox, cache, self.stop);
-        let digest =
-            |id: &ProgramId| workshop.recipe(self.suite.program(*id)).map(|recipe| recipe.digest());
-        programs.iter().map(|id| digest(id).unwrap_or_default()).collect()
+        self.pool.install(|| programs.par_iter().with_max_len(1).map(prepare).collect())
+    }
+
+    fn prepare(&self, spec: &ProgramSpec, builder: &Builder) -> Prepared {
+        let program = if self.stop.is_requested() {
+            Err(SetupError::Stopped.into())
+        } else {
+            builder.plan(spec).and_then(|plan| builder.prepare(&plan, spec))
+        };
+        let named_files = match &program {
+            Ok(program) if spec.role == Role::Solution => NamedFiles::of(spec, &program.files),
+            _ => NamedFiles::default(),
+        };
+        Prepared { program, named_files, warm: WarmPolicy::default(), has_run_over: false.into() }
+    }
+
+    /// The program, or the verdict that it gets on every case.
+    pub(super) fn solution(&self, id: ProgramId) -> Result<&Program, Box<Ruling>> {
+        let spec = &self.suite.programs[id];
+        self.programs[&id].program.as_ref().map_err(|failure| {
+            let verdict = match (failure, spec.role) {
+                (PrepareError::Compile { .. }, _)
+                | (PrepareError::NotRunnable(_), Role::Student) => Verdict::Ce,
+                (PrepareError::NotRunnable(_) | PrepareError::Missing(_), Role::Submission) => {
+                    Verdict::Skip
+                }
+                _ => Verdict::Je,
+            };
+            let names_itself = matches!(failure, PrepareError::Setup(SetupError::Path(_)));
+            let name = (verdict == Verdict::Je && !names_itself).then(|| spec.name.clone());
+            Box::new(Ruling::new(verdict, Reason::NotPrepared { name, cause: failure.to_string() }))
+        })
     }
 
     /// A program other than the solution. Its failure is the judge's.
-    pub fn helper(&self, id: ProgramId, role: &str) -> Result<&Program, String> {
-        self.programs[&id].program.as_ref().map_err(|failure| {
-            let first_error = match failure {
-                Unready::CompileError { words, .. } => {
-                    words::first_error(words).map(|line| format!(": {line}"))
-                }
-                _ => None,
-            };
-            format!(
-                "the {role} {}: {}{}",
-                self.suite.program(id).name,
-                failure.message(),
-                first_error.unwrap_or_default()
-            )
+    pub(super) fn helper(&self, id: ProgramId, role: HelperRole) -> Result<&Program, Reason> {
+        self.programs[&id].program.as_ref().map_err(|failure| Reason::HelperNotPrepared {
+            helper: self.name_helper(id, role),
+            cause: failure.to_string(),
+            first_error: failure.diagnostics().and_then(stderr::first_error),
         })
+    }
+
+    pub(super) fn name_helper(&self, id: ProgramId, role: HelperRole) -> Helper {
+        Helper { role, name: self.suite.programs[id].name.clone() }
     }
 
     /// The result that a solution gets on any case, if it could not be prepared.
-    pub fn unready_result(&self, id: ProgramId) -> Option<CaseResult> {
+    pub fn unprepared_result(&self, id: ProgramId) -> Option<CaseResult> {
         let ruling = self.solution(id).err()?;
-        let (solution, details) = (self.suite.program(id).name.clone(), self.compiler_words(id));
         Some(CaseResult {
-            solution,
-            verdict: ruling.verdict,
-            message: Some(ruling.message),
-            details,
-            ..CaseResult::default()
+            solution: self.suite.programs[id].name.clone(),
+            details: self.diagnostics(id),
+            ..CaseResult::of(ruling.verdict, ruling.explanation)
         })
     }
 
-    pub(super) fn compiler_words(&self, id: ProgramId) -> Option<Box<Details>> {
-        match &self.programs.get(&id)?.program {
-            Err(Unready::CompileError { words, .. }) if !words.is_empty() => {
-                Some(Box::new(Details {
-                    compiler: Some(words::compiler_excerpt(words)),
-                    ..Details::default()
-                }))
-            }
-            _ => None,
-        }
+    /// What the compiler said about a program that it rejected.
+    pub(super) fn diagnostics(&self, id: ProgramId) -> Option<Box<Details>> {
+        let diagnostics = self.programs.get(&id)?.program.as_ref().err()?.diagnostics()?;
+        Some(Details::of_compiler(stderr::compiler_excerpt(diagnostics)))
     }
 
     pub(super) fn is_confined(&self) -> bool {
         self.machine.as_ref().is_some_and(|machine| machine.sandbox.is_confined())
+    }
+
+    /// A note, if a program's failure looks like the sandbox's doing.
+    pub(super) fn refusal_note(&self, finished: &Finished) -> Option<Note> {
+        (self.is_confined() && looks_refused(&finished.stderr)).then_some(Note::LooksRefused)
+    }
+
+    /// Every run holds this or [`Session::run_alone`].
+    pub(super) fn run_beside_others(&self) -> RwLockReadGuard<'_, ()> {
+        self.turn.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Waits until no other case is running, and keeps it so.
+    pub(super) fn run_alone(&self) -> RwLockWriteGuard<'_, ()> {
+        self.turn.write().unwrap_or_else(PoisonError::into_inner)
     }
 }

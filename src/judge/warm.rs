@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use super::blame::Allowance;
+use super::limits::SolutionLimits;
 use crate::program::Program;
 use crate::sandbox::Finished;
 use crate::text::Size;
@@ -34,21 +34,21 @@ pub(super) struct WarmPolicy {
 }
 
 impl WarmPolicy {
-    pub fn next_start(&self, program: &Program, allowance: &Allowance) -> Start {
+    pub fn next_start(&self, program: &Program, limits: &SolutionLimits) -> Start {
         let is_past_first_runs = self.runs.fetch_add(1, Ordering::Relaxed) >= FIRST_COLD_RUNS;
         let is_quick = self.quick_streak.load(Ordering::Relaxed) >= QUICK_STREAK;
-        let has_room =
-            allowance.time >= LEAST_TIME_LIMIT && allowance.limits.memory >= LEAST_MEMORY_LIMIT;
-        if program.warm.is_some() && is_past_first_runs && is_quick && has_room {
+        let has_room = limits.time >= LEAST_TIME_LIMIT && limits.hard.memory >= LEAST_MEMORY_LIMIT;
+        if program.warm_start.is_some() && is_past_first_runs && is_quick && has_room {
             Start::Warm
         } else {
             Start::Cold
         }
     }
 
-    pub fn note_run(&self, program: &Program, finished: &Finished, allowance: &Allowance) {
-        let is_quick = program.warm.as_ref().is_some_and(|warm| finished.cpu <= warm.longest_case);
-        if is_quick && is_far_from_limits(finished, allowance) {
+    pub fn note_run(&self, program: &Program, finished: &Finished, limits: &SolutionLimits) {
+        let is_quick =
+            program.warm_start.as_ref().is_some_and(|warm| finished.cpu <= warm.longest_case);
+        if is_quick && is_far_from_limits(finished, limits) {
             self.quick_streak.fetch_add(1, Ordering::Relaxed);
         } else {
             self.note_failure();
@@ -61,9 +61,7 @@ impl WarmPolicy {
 }
 
 /// Whether the run would have kept to its limits after a cold start too.
-pub(super) fn is_far_from_limits(finished: &Finished, allowance: &Allowance) -> bool {
-    let limits = &allowance.limits;
-    finished.cpu <= allowance.time / 4
-        && finished.wall <= limits.wall / 2
-        && finished.memory.bytes() <= limits.memory.bytes() / 2
+pub(super) fn is_far_from_limits(finished: &Finished, limits: &SolutionLimits) -> bool {
+    let has_time = finished.cpu <= limits.time / 4 && finished.wall <= limits.hard.wall / 2;
+    has_time && finished.memory.bytes() <= limits.hard.memory.bytes() / 2
 }

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 
 use super::grid::{self, Puzzle};
 use super::spider::{self, Web};
-use super::{Halt, Pace};
+use super::{Deadline, Halt};
 use crate::results::Picture;
 use crate::text::Blob;
 
@@ -47,10 +47,10 @@ impl Problem {
         })
     }
 
-    pub fn parse(self, input: &Blob, pace: &mut Pace) -> Result<Instance, Halt> {
+    pub fn parse(self, input: &Blob, deadline: &mut Deadline) -> Result<Instance, Halt> {
         match self {
-            Problem::Spider => Web::parse(input, pace).map(Instance::Spider),
-            Problem::Grid => Puzzle::parse(input, pace).map(Instance::Grid),
+            Problem::Spider => Web::parse(input, deadline).map(Instance::Spider),
+            Problem::Grid => Puzzle::parse(input, deadline).map(Instance::Grid),
         }
     }
 
@@ -73,10 +73,10 @@ impl Instance {
         }
     }
 
-    pub fn solve(&self, out: &mut impl Write, pace: &mut Pace) -> Result<(), Halt> {
+    pub fn solve(&self, out: &mut impl Write, deadline: &mut Deadline) -> Result<(), Halt> {
         match self {
             Instance::Spider(web) => Ok(writeln!(out, "{}", web.exit())?),
-            Instance::Grid(puzzle) => puzzle.answer(out, pace),
+            Instance::Grid(puzzle) => puzzle.answer(out, deadline),
         }
     }
 

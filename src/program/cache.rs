@@ -7,13 +7,15 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::seal;
-use crate::settings::user_folders;
+use crate::os;
+use crate::settings::user_cache_folder;
 use crate::text::Size;
 
 const DEFAULT_LIMIT: Size = Size::mib(2048);
@@ -21,7 +23,7 @@ const DEFAULT_LIMIT: Size = Size::mib(2048);
 const BLOCK: u64 = 4096;
 
 #[derive(Clone)]
-pub(super) struct Key(blake3::Hasher);
+pub struct Key(blake3::Hasher);
 
 impl Key {
     pub fn new(kind: &str) -> Key {
@@ -37,11 +39,11 @@ impl Key {
 
     /// A file's identity. The change time cannot be set back, so any edit shows.
     pub fn stamp(&mut self, path: &Path) -> &mut Key {
-        self.add(path.as_os_str().as_encoded_bytes()).add(crate::os::FileStamp::of(path).to_bytes())
+        self.add(path.as_os_str().as_encoded_bytes()).add(os::FileStamp::of(path).to_bytes())
     }
 
     /// Makes it a key that nothing will be looked up by.
-    pub fn spoil(&mut self) -> &mut Key {
+    pub fn make_unique(&mut self) -> &mut Key {
         self.add(fastrand::u128(..).to_le_bytes())
     }
 
@@ -51,7 +53,7 @@ impl Key {
 }
 
 #[derive(Debug)]
-pub(super) struct Entry {
+pub struct CacheEntry {
     pub path: PathBuf,
     pub dependencies: Vec<PathBuf>,
     _lock: File,
@@ -60,6 +62,8 @@ pub(super) struct Entry {
 pub struct Cache {
     folder: PathBuf,
     limit: Size,
+    /// This process has stored a build.
+    has_grown: AtomicBool,
     /// Stands in where the user has no cache folder that can be written.
     _temporary: Option<TempDir>,
 }
@@ -70,32 +74,31 @@ impl Cache {
             std::env::var("GAVEL_CACHE_LIMIT").map_or(Ok(DEFAULT_LIMIT), |text| text.parse());
         let limit =
             limit.map_err(|cause| io::Error::other(format!("GAVEL_CACHE_LIMIT: {cause}")))?;
-        let own = user_folders().and_then(|(_, folder)| {
-            crate::os::create_private_folder(&folder).ok()?;
+        let usable = user_cache_folder().and_then(|folder| {
+            os::create_private_folder(&folder).ok()?;
             folder.canonicalize().ok()
         });
-        Ok(match own {
-            Some(folder) => Cache { folder, limit, _temporary: None },
-            None => crate::os::private_temp_folder().map(|folder| Cache {
-                folder: folder.path().to_owned(),
-                limit,
-                _temporary: Some(folder),
-            })?,
-        })
+        let (folder, temporary) = match usable {
+            Some(folder) => (folder, None),
+            None => {
+                os::private_temp_folder().map(|folder| (folder.path().to_owned(), Some(folder)))?
+            }
+        };
+        Ok(Cache { folder, limit, has_grown: false.into(), _temporary: temporary })
     }
 
     pub fn folder(&self) -> &Path {
         &self.folder
     }
 
-    pub(super) fn note(&self, key: &Key) -> Option<Vec<u8>> {
+    pub fn note(&self, key: &Key) -> Option<Vec<u8>> {
         let path = self.folder.join(key.name() + ".note");
         File::open(&path).ok()?.set_modified(SystemTime::now()).ok()?;
         fs::read(path).ok()
     }
 
     /// A note that cannot be kept only costs time later.
-    pub(super) fn set_note(&self, key: &Key, contents: &[u8]) {
+    pub fn set_note(&self, key: &Key, contents: &[u8]) {
         if let Ok(mut file) = tempfile::NamedTempFile::new_in(&self.folder)
             && file.write_all(contents).is_ok()
         {
@@ -104,42 +107,45 @@ impl Cache {
     }
 
     /// What the last run in `folder` left to remember, such as its failures.
-    pub fn memory_of(&self, folder: &Path) -> Option<Vec<u8>> {
+    pub fn last_run_in(&self, folder: &Path) -> Option<Vec<u8>> {
         self.note(Key::new("last run").add(folder.as_os_str().as_encoded_bytes()))
     }
 
-    pub fn remember(&self, folder: &Path, contents: &[u8]) {
+    pub fn set_last_run_in(&self, folder: &Path, contents: &[u8]) {
         self.set_note(Key::new("last run").add(folder.as_os_str().as_encoded_bytes()), contents);
     }
 
-    pub(super) fn find(&self, key: &Key) -> Option<Entry> {
+    pub fn find(&self, key: &Key) -> Option<CacheEntry> {
         let note = self.note(key)?;
         let names = note.split(|&byte| byte == 0).filter(|name| !name.is_empty());
-        self.hold(key, names.map(|name| crate::os::os_str(name).into()).collect()).ok()
+        self.hold(key, names.map(|name| os::os_str(name).into()).collect()).ok()
     }
 
     fn entry_path(&self, key: &Key, dependencies: &[PathBuf]) -> PathBuf {
-        self.folder
-            .join(dependencies.iter().fold(&mut key.clone(), |key, path| key.stamp(path)).name())
+        let mut key = key.clone();
+        for path in dependencies {
+            key.stamp(path);
+        }
+        self.folder.join(key.name())
     }
 
-    fn hold(&self, key: &Key, dependencies: Vec<PathBuf>) -> io::Result<Entry> {
+    fn hold(&self, key: &Key, dependencies: Vec<PathBuf>) -> io::Result<CacheEntry> {
         let path = self.entry_path(key, &dependencies);
         let lock = locked(&path, File::lock_shared)?;
         if !seal::is_intact(&path) {
             self.remove(&path);
             return Err(io::Error::other("a build in the cache was damaged"));
         }
-        Ok(Entry { path, dependencies, _lock: lock })
+        Ok(CacheEntry { path, dependencies, _lock: lock })
     }
 
     /// `fill` puts the build's products in a new folder.
-    pub(super) fn store(
+    pub fn store(
         &self,
         key: &Key,
         dependencies: Vec<PathBuf>,
         fill: impl FnOnce(&Path) -> io::Result<()>,
-    ) -> io::Result<Entry> {
+    ) -> io::Result<CacheEntry> {
         // Until the entry is in place and locked, nothing may be removed.
         let _no_trimming = locked(&self.folder, File::lock_shared)?;
         let draft = tempfile::tempdir_in(&self.folder)?;
@@ -148,14 +154,16 @@ impl Cache {
         seal::seal(draft.path())?;
         let list: Vec<_> =
             dependencies.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
-        let (note, path) = (list.join(&0), self.entry_path(key, &dependencies));
+        let note = list.join(&0);
+        let path = self.entry_path(key, &dependencies);
+        self.has_grown.store(true, Ordering::Relaxed);
         // Another run may have got there first. If its entry is damaged, this removes it.
         if let Ok(entry) = self.hold(key, dependencies.clone()) {
             self.set_note(key, &note);
             return Ok(entry);
         }
-        let entry = match crate::os::rename_if_absent(draft.path(), &path) {
-            Ok(()) => Entry { path, dependencies, _lock: lock },
+        let entry = match os::rename_if_absent(draft.path(), &path) {
+            Ok(()) => CacheEntry { path, dependencies, _lock: lock },
             // Another run got there first.
             Err(_) => self.hold(key, dependencies)?,
         };
@@ -164,15 +172,19 @@ impl Cache {
     }
 
     /// A folder that a toolchain keeps its own cache in, for one build at a time.
-    pub(super) fn scratch(&self, key: &Key) -> io::Result<Entry> {
+    pub fn scratch(&self, key: &Key) -> io::Result<CacheEntry> {
         let path = self.folder.join(key.name() + ".scratch");
         let take = || fs::create_dir_all(&path).and_then(|()| locked(&path, File::lock));
         let lock = take().or_else(|_| take())?;
-        Ok(Entry { path, dependencies: Vec::new(), _lock: lock })
+        Ok(CacheEntry { path, dependencies: Vec::new(), _lock: lock })
     }
 
-    /// Removes what was used longest ago, until the cache is within its limit.
-    pub(super) fn trim(&self) {
+    /// Removes what was used longest ago, until the cache is within its limit. It does nothing
+    /// unless a build was stored since the last call.
+    pub fn trim(&self) {
+        if !self.has_grown.swap(false, Ordering::Relaxed) {
+            return;
+        }
         let Ok(_alone) = locked(&self.folder, File::lock) else { return };
         let size = |path: &Path| {
             WalkDir::new(path)
@@ -202,7 +214,7 @@ impl Cache {
 
     fn remove(&self, path: &Path) -> bool {
         // Renamed first, so that no run ever sees half of an entry.
-        let doomed = self.folder.join(Key::new("doomed").spoil().name());
+        let doomed = self.folder.join(Key::new("doomed").make_unique().name());
         fs::rename(path, &doomed).is_ok()
             && fs::remove_dir_all(&doomed).or_else(|_| fs::remove_file(&doomed)).is_ok()
     }
@@ -212,7 +224,7 @@ impl Cache {
 fn locked(path: &Path, lock: fn(&File) -> io::Result<()>) -> io::Result<File> {
     let folder = File::open(path)?;
     lock(&folder)?;
-    if !crate::os::is_same_file(&path.metadata()?, &folder.metadata()?) {
+    if !os::is_same_file(&path.metadata()?, &folder.metadata()?) {
         return Err(io::ErrorKind::NotFound.into());
     }
     folder.set_modified(SystemTime::now())?;

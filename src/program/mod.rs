@@ -1,27 +1,36 @@
-//! From a program as it was named to a [`Program`] that can be run: its language, its own files,
-//! its toolchain, the build and the build cache.
+//! From a program as it was named to a [`Program`] that can be run.
+//!
+//! It takes two steps. The `planner` works out what the program is: its language, its toolchain and
+//! its own `files`. That gives a `BuildPlan`, and builds nothing. The [`Builder`] then follows the
+//! plan. Every compiler runs as a confined, cached `build` step, and what differs between compilers
+//! is in `languages`.
+//!
+//! A program's own files are what the sandbox lets it read, what its build is keyed by, and what
+//! `--watch` watches.
 
-mod access;
 mod build;
+mod builder;
 mod cache;
-mod cargo;
-mod compile;
-mod java;
-mod language;
-mod precompiled;
-mod prepare;
+mod context;
+mod entry_point;
+mod error;
+mod files;
+mod languages;
+mod plan;
+mod planner;
+mod prebuilt;
 mod probe;
-mod ready;
-mod recipe;
 mod runnable;
 mod seal;
-mod sources;
+mod template;
 mod toolchain;
-mod units;
+mod version_managers;
 
-pub use access::sandbox_hint;
+pub use builder::Builder;
 pub use cache::Cache;
-pub use language::{is_code, is_source_file};
-pub use prepare::{Unready, Workshop};
+pub use context::{Machine, MachineError};
+pub use error::{PrepareError, SANDBOX_ADVICE, SetupError, looks_refused};
+
+pub use languages::table::{is_code, is_source_file};
+
 pub use runnable::Program;
-pub use sources::anchored;

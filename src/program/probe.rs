@@ -3,79 +3,55 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use super::compile::Compilation;
-use super::language::Language;
-use super::prepare::{Unready, Workshop};
-use super::recipe::{Kind, Recipe, Sources};
-use crate::suite::ProgramSpec;
-use crate::text::{clip, visible};
+use super::error::{PrepareError, SANDBOX_ADVICE, SetupError, complaint, looks_refused};
+use super::files::OwnFiles;
+use super::languages::{Compilation, Sources, compile};
 
-/// What each toolchain made of its trivial program in this run. `Err` has its complaint.
+/// For each toolchain that was tried in this run, its complaint about the trivial program, if any.
 #[derive(Default)]
-pub(super) struct Probes(Mutex<BTreeMap<String, Result<(), String>>>);
+pub struct Probes(Mutex<BTreeMap<String, Option<String>>>);
 
 impl Probes {
-    /// Returns `failure`, unless the toolchain of `sources` turns out to be broken.
-    pub fn blame(
-        &self,
-        failure: Unready,
-        workshop: &Workshop,
-        sources: &Sources,
-        spec: &ProgramSpec,
-    ) -> Unready {
-        let Sources { language, tool, .. } = sources;
-        if !matches!(failure, Unready::CompileError { .. })
+    /// Returns `failure`, unless the toolchain turns out to be broken.
+    pub fn blame(&self, failure: PrepareError, compilation: &Compilation) -> PrepareError {
+        let Sources { language, toolchain, .. } = compilation.sources;
+        if !matches!(failure, PrepareError::Compile { .. })
             || language.definition.trivial.is_empty()
         {
             return failure;
         }
-        let identity = format!("{tool:?} {} {:?} {}", language.name, language.options, spec.debug);
+        let identity =
+            format!("{:?}", (toolchain, &language.name, &language.options, compilation.spec.debug));
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        match known
-            .entry(identity)
-            .or_insert_with(|| build_trivial(workshop, sources, spec).map_err(complaint))
-        {
-            Ok(()) => failure,
-            Err(complaint) => Unready::Broken(format!(
-                "{} fails even on a trivial program: {complaint}",
-                tool.path.display()
-            )),
+        let probe = || build_trivial(compilation).err().map(describe);
+        match known.entry(identity).or_insert_with(probe).clone() {
+            None => failure,
+            Some(complaint) => {
+                SetupError::BrokenToolchain { program: toolchain.path.clone(), complaint }.into()
+            }
         }
     }
 }
 
-fn complaint(failure: Unready) -> String {
-    match &failure {
-        Unready::CompileError { words, .. } if !words.trim_ascii().is_empty() => {
-            format!("{}{}", clip(&visible(words.trim_ascii()), 300), super::sandbox_hint(words))
-        }
-        _ => failure.message().to_owned(),
+fn describe(failure: PrepareError) -> String {
+    match failure.diagnostics().map(<[u8]>::trim_ascii) {
+        None | Some([]) => failure.to_string(),
+        Some(said) if looks_refused(said) => complaint(said) + SANDBOX_ADVICE,
+        Some(said) => complaint(said),
     }
 }
 
-fn build_trivial(
-    workshop: &Workshop,
-    sources: &Sources,
-    spec: &ProgramSpec,
-) -> Result<(), Unready> {
-    let definition = sources.language.definition;
-    let folder = tempfile::tempdir_in(workshop.sandbox.folder())?;
-    let extension =
-        definition.extensions.split(' ').next().filter(|extension| !extension.is_empty());
-    let source = folder.path().join("Trivial").with_extension(extension.unwrap_or("txt"));
+fn build_trivial(original: &Compilation) -> Result<(), PrepareError> {
+    let definition = original.sources.language.definition;
+    let folder = tempfile::tempdir_in(original.context.sandbox.folder())?;
+    let extension = definition.extensions.split_whitespace().next().unwrap_or("txt");
+    let source = folder.path().join("Trivial").with_extension(extension);
     std::fs::write(&source, definition.trivial)?;
-    let mut options = sources.language.options.clone();
-    // A word that is no flag may name a file, such as a grader, that only suits the solution.
-    options.flags.take_if(|flags| flags.iter().any(|flag| !flag.starts_with('-')));
-    let mut files = workshop.command_files(&sources.language, &sources.tool);
-    files.insert(source.clone());
-    let sources = Sources {
-        language: Language { name: sources.language.name.clone(), definition, options },
-        tool: sources.tool.clone(),
-        tool_arguments: sources.tool_arguments.clone(),
-        units: vec![source],
-        search: Vec::new(),
-    };
-    let recipe = Recipe { kind: Kind::Scripts, folder: folder.path().to_owned(), files };
-    Compilation { workshop, recipe: &recipe, sources: &sources, spec }.try_afresh()
+    let mut sources =
+        Sources { units: vec![source.clone()], search: Vec::new(), ..original.sources.clone() };
+    // An argument that is no flag may name a file, such as a grader, that only suits the solution.
+    sources.language.options.flags.take_if(|flags| flags.iter().any(|flag| !flag.starts_with('-')));
+    let mut own = OwnFiles::new(folder.path(), sources.command_files(original.context.suite));
+    own.paths.insert(source);
+    compile::try_afresh(&Compilation { own: &own, sources: &sources, ..*original })
 }

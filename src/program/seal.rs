@@ -53,8 +53,9 @@ pub(super) fn is_intact(entry: &Path) -> bool {
         let path = entry.join(&sealed.name);
         let metadata = path.metadata()?;
         let is_untouched = sealed.len > ALWAYS_HASHED && metadata.modified()? == sealed.modified;
-        Ok((metadata.len(), crate::os::is_executable(&path)) == (sealed.len, sealed.is_executable)
-            && (is_untouched || hash(&path)? == sealed.hash))
+        let looks_same =
+            metadata.len() == sealed.len && crate::os::is_executable(&path) == sealed.is_executable;
+        Ok(looks_same && (is_untouched || hash(&path)? == sealed.hash))
     };
     read_seal(entry)
         .is_some_and(|files| files.iter().all(|sealed| is_same(sealed).unwrap_or(false)))

@@ -1,73 +1,103 @@
 //! Finds a compiler or interpreter as the user's shell would, and what it needs to read.
 
+use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use super::cache::{Cache, Key};
+use super::cache::Cache;
+use super::error::{MissingToolchain, PrepareError, SetupError};
+use super::version_managers::real_program;
+use crate::os::is_executable;
+use crate::settings::{CommandLine, anchored};
 use crate::text::read_text;
 
+/// A compiler or an interpreter.
 #[derive(Clone, Debug)]
-pub(super) struct Tool {
+pub struct Toolchain {
     /// Absolute, but with its links: a venv's `python` must be called by its own name.
     pub path: PathBuf,
 }
 
-/// A version manager. Its shims are slow and read much of the home folder, so it is asked once,
-/// outside the sandbox, for the real program.
-struct Manager {
-    name: &'static str,
-    /// In the working folder or above it, these choose the version.
-    markers: &'static [&'static str],
-    /// Its own folder: the variable that names it, and its default under the home folder.
-    home: (&'static str, &'static str),
-    /// In its own folder, these choose the version.
-    state: &'static [&'static str],
-    variable: &'static str,
+/// The folders in `PATH`. A relative one could be a stranger's, so it is left out.
+pub fn search_path() -> Vec<PathBuf> {
+    let folders = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&folders).filter(|folder| folder.is_absolute()).collect()
 }
 
-const RUSTUP: Manager = Manager {
-    name: "rustup",
-    markers: &["rust-toolchain", "rust-toolchain.toml"],
-    home: ("RUSTUP_HOME", ".rustup"),
-    state: &["settings.toml", "toolchains"],
-    variable: "RUSTUP_TOOLCHAIN",
-};
-const PYENV: Manager = Manager {
-    name: "pyenv",
-    markers: &[".python-version"],
-    home: ("PYENV_ROOT", ".pyenv"),
-    state: &["version", "versions"],
-    variable: "PYENV_VERSION",
-};
-
-pub(super) fn search_path() -> Vec<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .filter(|folder| folder.is_absolute())
-        .collect()
+pub fn is_in_search_path(program: &Path) -> bool {
+    search_path().iter().any(|folder| program.parent() == Some(folder))
 }
 
-pub(super) use crate::os::is_executable;
-impl Tool {
+/// What follows a command's program. Programs run in a folder of their own, so paths are spelt out.
+pub fn absolute_argv(command: &CommandLine) -> Vec<OsString> {
+    let absolute = |index: usize| {
+        let (flag, path) = command.path_in(index)?;
+        let is_relative = Path::new(&command.argv[index][flag.len()..]).is_relative();
+        let mut argument = OsString::from(flag);
+        argument.push(anchored(&path)?);
+        is_relative.then_some(argument)
+    };
+    let arguments = command.argv.iter().enumerate();
+    arguments.map(|(index, typed)| absolute(index).unwrap_or_else(|| typed.into())).collect()
+}
+
+impl Toolchain {
     /// Looks for `name` in `PATH`.
-    pub fn find(name: &str, cache: &Cache) -> Option<Tool> {
-        let mut found = search_path()
-            .into_iter()
-            .map(|folder| folder.join(name))
-            .filter(|path| is_executable(path));
-        found.find_map(|path| Some(Tool { path: unshimmed(&path, cache)? }))
+    pub fn find(name: &str, cache: &Cache) -> Option<Toolchain> {
+        let mut found = which::which_in_global(name, env::join_paths(search_path()).ok()).ok()?;
+        found.find_map(|path| Some(Toolchain { path: real_program(&path, cache)? }))
     }
 
-    /// The program at `path`. Only a shim in `PATH` is the user's own, and safe to ask.
-    pub fn at(path: &Path, cache: &Cache) -> Option<Tool> {
+    /// The first of `names` that is installed. `package` says what to install if none is.
+    pub fn require(
+        names: &str,
+        package: &'static str,
+        cache: &Cache,
+    ) -> Result<Toolchain, MissingToolchain> {
+        names.split(' ').find_map(|name| Toolchain::find(name, cache)).ok_or_else(|| {
+            let name = names.split(' ').next().unwrap_or(names).to_owned();
+            MissingToolchain::NotFound { name, package }
+        })
+    }
+
+    /// The program that a command starts with.
+    pub fn of_command(command: &CommandLine, cache: &Cache) -> Result<Toolchain, PrepareError> {
+        let name = command.argv[0].clone();
+        let path = command.folder.join(&name);
+        let found = if name.contains('/') {
+            Toolchain::at(&path, cache)
+        } else {
+            Toolchain::find(&name, cache)
+        };
+        match found {
+            Some(toolchain) => Ok(toolchain),
+            None if path.is_file() => Err(SetupError::CommandNotExecutable(name).into()),
+            None => {
+                Err(MissingToolchain::NotFound { name, package: "it, or correct the command" }
+                    .into())
+            }
+        }
+    }
+
+    /// Only a shim in `PATH` is the user's own, and safe to ask.
+    fn at(path: &Path, cache: &Cache) -> Option<Toolchain> {
         let path = std::path::absolute(path).ok().filter(|path| is_executable(path))?;
-        let is_in_path = search_path().iter().any(|folder| path.parent() == Some(folder));
-        Some(Tool { path: if is_in_path { unshimmed(&path, cache)? } else { path } })
+        Some(Toolchain {
+            path: if is_in_search_path(&path) { real_program(&path, cache)? } else { path },
+        })
     }
 
-    /// Another program of the same installation, such as `java` for `javac`.
-    pub fn sibling(&self, name: &str) -> Option<Tool> {
-        Some(Tool { path: self.path.canonicalize().ok()?.with_file_name(name) })
-            .filter(|tool| is_executable(&tool.path))
+    /// Another program, from the same installation if that has it: `java` for `javac`.
+    pub fn companion(
+        &self,
+        name: &str,
+        package: &'static str,
+        cache: &Cache,
+    ) -> Result<Toolchain, MissingToolchain> {
+        match self.path.canonicalize().map(|real| real.with_file_name(name)) {
+            Ok(path) if is_executable(&path) => Ok(Toolchain { path }),
+            _ => Toolchain::require(name, package, cache),
+        }
     }
 
     /// Where it is installed, unless that is the system's own folders.
@@ -78,130 +108,77 @@ impl Tool {
     /// Whether it links against a C library of its own, as conda's compilers do with an old one.
     pub fn has_own_sysroot(&self) -> bool {
         self.prefix()
-            .and_then(|prefix| prefix.read_dir().ok())
-            .into_iter()
-            .flatten()
-            .flatten()
-            .any(|entry| entry.path().join("sysroot").is_dir())
+            .is_some_and(|prefix| entries(&prefix).any(|entry| entry.join("sysroot").is_dir()))
     }
 
     /// The parts of its installation that hold programs and libraries. The rest of a folder such
     /// as `~/.local` or `~/.cargo` holds the user's keys.
     pub fn readable(&self) -> Vec<PathBuf> {
         let Ok(real) = self.path.canonicalize() else { return Vec::new() };
-        let mut readable = vec![real.clone()];
         let mut prefixes: Vec<PathBuf> =
             [&self.path, &real].into_iter().filter_map(|path| prefix_of(path.parent()?)).collect();
-        // A venv made with copies names its base only here. A stranger may have written the file,
-        // so the base must hold the same interpreter.
-        let venv = prefixes
-            .first()
-            .and_then(|prefix| read_text(&prefix.join("pyvenv.cfg")).ok())
-            .unwrap_or_default();
-        let base = venv
-            .lines()
-            .filter_map(|line| line.split_once('='))
-            .find(|(key, _)| key.trim() == "home")
-            .map(|(_, home)| Path::new(home.trim()));
-        let size = |path: &Path| path.metadata().map(|file| file.len()).ok();
-        prefixes.extend(
-            base.filter(|bin| size(&bin.join("python3")) == size(&real)).and_then(prefix_of),
-        );
+        prefixes.extend(prefixes.first().and_then(|venv| base_of_venv(venv, &real)));
+        let mut readable = vec![real];
         for prefix in prefixes {
-            let is_go = prefix.join("pkg/tool").is_dir();
-            let is_wanted = |name: &str| {
-                matches!(name, "bin" | "include" | "conf" | "release" | "pyvenv.cfg" | "pypy3")
-                    || name.starts_with("lib")
-                    || name.contains("-linux-")
-                    || is_go && matches!(name, "pkg" | "src" | "go.env" | "VERSION")
-            };
-            let entries = std::fs::read_dir(&prefix).into_iter().flatten().flatten();
-            let wanted = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_wanted));
+            let parts = entries(&prefix).filter(|entry| holds_code(entry, &prefix));
+            let real_parts = parts.filter_map(|part| part.canonicalize().ok());
+            readable.extend(real_parts.filter(|part| part.starts_with(&prefix)));
+        }
+        if let Some(base) = self.user_packages() {
+            let versions = entries(&base.join("lib"));
             readable.extend(
-                wanted
-                    .filter_map(|entry| entry.path().canonicalize().ok())
-                    .filter(|path| path.starts_with(&prefix)),
+                versions.filter_map(|version| version.join("site-packages").canonicalize().ok()),
             );
         }
-        readable.extend(
-            self.user_packages()
-                .into_iter()
-                .flat_map(|base| {
-                    std::fs::read_dir(base.join("lib")).into_iter().flatten().flatten()
-                })
-                .filter_map(|entry| entry.path().join("site-packages").canonicalize().ok()),
-        );
         readable
     }
 
     /// Where `pip install --user` puts packages, if this is a Python.
     pub fn user_packages(&self) -> Option<PathBuf> {
         let name = self.path.file_name()?.as_encoded_bytes();
-        let base = std::env::var_os("PYTHONUSERBASE")
-            .map(PathBuf::from)
-            .or_else(|| Some(std::env::home_dir()?.join(".local")));
-        base.filter(|base| {
-            (name.starts_with(b"python") || name.starts_with(b"pypy")) && base.join("lib").is_dir()
-        })
+        if !name.starts_with(b"python") && !name.starts_with(b"pypy") {
+            return None;
+        }
+        let by_default = || Some(env::home_dir()?.join(".local"));
+        let base = env::var_os("PYTHONUSERBASE").map(PathBuf::from).or_else(by_default)?;
+        base.join("lib").is_dir().then_some(base)
     }
 }
 
-fn prefix_of(bin: &Path) -> Option<PathBuf> {
-    let prefix = bin.parent().filter(|_| bin.ends_with("bin"))?.canonicalize().ok()?;
-    let is_covered = prefix == Path::new("/") || prefix == Path::new("/usr");
-    (!is_covered
-        && std::env::home_dir().and_then(|home| home.canonicalize().ok()).as_ref() != Some(&prefix))
-    .then_some(prefix)
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// `None` for a shim with nothing behind it.
-fn unshimmed(path: &Path, cache: &Cache) -> Option<PathBuf> {
-    let folder = path.parent()?;
+fn holds_code(entry: &Path, prefix: &Path) -> bool {
+    match entry.file_name().and_then(|name| name.to_str()).unwrap_or_default() {
+        "bin" | "include" | "conf" | "release" | "pyvenv.cfg" | "pypy3" => true,
+        // Go's installation.
+        "pkg" | "src" | "go.env" | "VERSION" => prefix.join("pkg/tool").is_dir(),
+        name => name.starts_with("lib") || name.contains("-linux-"),
+    }
+}
+
+/// A venv made with copies names its base only in `pyvenv.cfg`. A stranger may have written that
+/// file, so the base must hold the same interpreter.
+fn base_of_venv(venv: &Path, interpreter: &Path) -> Option<PathBuf> {
+    let settings = read_text(&venv.join("pyvenv.cfg")).ok()?;
+    let (_, home) = settings
+        .lines()
+        .filter_map(|line| line.split_once('='))
+        .find(|(key, _)| key.trim() == "home")?;
+    let bin = Path::new(home.trim());
     let size = |path: &Path| path.metadata().map(|file| file.len()).ok();
-    let (manager, program) = if size(&folder.join("rustup")) == size(path) {
-        (RUSTUP, folder.join("rustup"))
-    } else if folder.ends_with("shims")
-        && read_text(path).is_ok_and(|script| script.contains("pyenv"))
-    {
-        let mut places = search_path()
-            .into_iter()
-            .chain([folder.with_file_name("bin")])
-            .map(|folder| folder.join("pyenv"));
-        (PYENV, places.find(|program| is_executable(program))?)
-    } else {
-        return Some(path.to_owned());
-    };
-    let here = std::env::current_dir().ok()?;
-    let own_folder = match manager.name {
-        "pyenv" => folder.parent()?.to_owned(),
-        _ => std::env::var_os(manager.home.0)
-            .map(PathBuf::from)
-            .or_else(|| Some(std::env::home_dir()?.join(manager.home.1)))?,
-    };
-    let mut key = Key::new(manager.name);
-    key.add(path.as_os_str().as_encoded_bytes()).add(here.as_os_str().as_encoded_bytes());
-    for variable in ["PATH", manager.variable] {
-        key.add(std::env::var_os(variable).unwrap_or_default().as_encoded_bytes());
+    if size(&bin.join("python3")) == size(interpreter) { prefix_of(bin) } else { None }
+}
+
+/// The folder above a `bin`, unless it is the system's or the whole home folder.
+fn prefix_of(bin: &Path) -> Option<PathBuf> {
+    if !bin.ends_with("bin") {
+        return None;
     }
-    let markers = here
-        .ancestors()
-        .flat_map(|folder| manager.markers.iter().map(|marker| folder.join(marker)));
-    for file in markers.chain(manager.state.iter().map(|name| own_folder.join(name))) {
-        key.stamp(&file);
-    }
-    let as_program = |bytes: Vec<u8>| {
-        Some(PathBuf::from(crate::os::os_str(&bytes)))
-            .filter(|real| real.is_absolute() && is_executable(real))
-    };
-    cache.note(&key).and_then(as_program).or_else(|| {
-        let mut which = Command::new(program);
-        which
-            .arg("which")
-            .arg(path.file_name()?)
-            .env(manager.home.0, own_folder)
-            .env("RUSTUP_AUTO_INSTALL", "0");
-        let answer = which.stdin(Stdio::null()).output().ok()?.stdout.trim_ascii().to_vec();
-        cache.set_note(&key, &answer);
-        as_program(answer)
-    })
+    let prefix = bin.parent()?.canonicalize().ok()?;
+    let is_system = prefix == Path::new("/") || prefix == Path::new("/usr");
+    let is_home =
+        env::home_dir().is_some_and(|home| home.canonicalize().is_ok_and(|home| home == prefix));
+    (!is_system && !is_home).then_some(prefix)
 }

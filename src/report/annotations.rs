@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::wording;
 use crate::results::Report;
 use crate::text::visible;
 
@@ -13,11 +14,7 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
         return Vec::new();
     }
     let of_cases = report.surprises().into_iter().map(|result| {
-        let message = format!(
-            "{}: {}",
-            result.solution,
-            result.message.as_deref().unwrap_or(result.verdict.meaning())
-        );
+        let message = format!("{}: {}", result.solution, wording::message_or_meaning(result));
         command(
             result.file.as_deref().unwrap_or(&result.case),
             &format!("{} on {}", result.verdict, result.case),
@@ -25,7 +22,7 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
         )
     });
     let of_submissions = report.solutions.iter().filter_map(|standing| {
-        Some(command(&standing.name, "Not as filed", standing.message.as_ref()?))
+        Some(command(&standing.name, "Not as filed", &wording::shortfall(standing)?))
     });
     of_submissions.chain(of_cases).take(MOST).collect()
 }

@@ -4,19 +4,44 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
+use super::terminal::Console;
 use super::{csv, html, json, junit, markdown};
 use crate::results::Report;
 use crate::save::{Existing, draft_for, save};
-use crate::settings::{ReportOptions, Settings};
+use crate::settings::{OutputPath, ReportOptions};
+use crate::suite::Precious;
 use crate::text::{Blob, shown_path};
+
+#[derive(Debug, thiserror::Error)]
+pub enum DestinationError {
+    /// `typed` is the flag with its path.
+    #[error("{typed} cannot be written: {cause}")]
+    Unwritable { typed: String, cause: io::Error },
+    #[error("{typed} would replace {}", match file {
+        Precious::Case => "a case",
+        Precious::ProgramFile => "a file of a program",
+        Precious::SettingsFile => "a settings file",
+        Precious::PackageFile => "a file of a package",
+        Precious::MergeInput => "one of the reports to merge",
+    })]
+    Precious { typed: String, file: Precious },
+    #[error(
+        "{typed} would replace a file that is no such report; remove it first, or choose a \
+             name that ends in .{extension}"
+    )]
+    NotAReport { typed: String, extension: &'static str },
+    #[error("{other_flag} and {typed} go to the same place")]
+    SamePlace { typed: String, other_flag: &'static str },
+    #[error("cannot write the {flag} report: {cause}")]
+    NotWritten { flag: &'static str, cause: io::Error },
+}
 
 struct Format {
     flag: &'static str,
-    path: fn(&ReportOptions) -> &Option<PathBuf>,
+    path: fn(&ReportOptions) -> &Option<OutputPath>,
     write: fn(&Report, &mut dyn Write) -> io::Result<()>,
     has_pictures: bool,
     extensions: &'static [&'static str],
@@ -28,7 +53,7 @@ struct Format {
 const FORMATS: [Format; 5] = [
     Format {
         flag: "--json",
-        path: |o| &o.json,
+        path: |options| &options.json,
         write: json::write,
         extensions: &["json"],
         start: "{\"version\":",
@@ -37,7 +62,7 @@ const FORMATS: [Format; 5] = [
     },
     Format {
         flag: "--junit",
-        path: |o| &o.junit,
+        path: |options| &options.junit,
         write: junit::write,
         extensions: &["xml"],
         start: "<?xml ",
@@ -46,7 +71,7 @@ const FORMATS: [Format; 5] = [
     },
     Format {
         flag: "--html",
-        path: |o| &o.html,
+        path: |options| &options.html,
         write: html::write,
         extensions: &["html", "htm"],
         start: "<!doctype html>",
@@ -55,7 +80,7 @@ const FORMATS: [Format; 5] = [
     },
     Format {
         flag: "--markdown",
-        path: |o| &o.markdown,
+        path: |options| &options.markdown,
         write: markdown::write,
         extensions: &["md", "markdown"],
         start: "## gavel: ",
@@ -64,7 +89,7 @@ const FORMATS: [Format; 5] = [
     },
     Format {
         flag: "--csv",
-        path: |o| &o.csv,
+        path: |options| &options.csv,
         write: csv::write,
         extensions: &["csv"],
         start: "solution,verdict,",
@@ -97,43 +122,47 @@ enum Sink {
 pub struct Destinations(Vec<(&'static Format, Sink)>);
 
 impl Destinations {
-    /// `precious_role` says what an existing file is, if no report may replace it. It is also told
+    /// `why_precious` says what an existing file is, if no report may replace it. It is also told
     /// whether that file is an earlier report.
     pub fn open(
-        settings: &Settings,
-        mut precious_role: impl FnMut(&Path, bool) -> Option<&'static str>,
-    ) -> Result<Destinations> {
+        options: &ReportOptions,
+        mut why_precious: impl FnMut(&Path, bool) -> Option<Precious>,
+    ) -> Result<Destinations, DestinationError> {
         let mut destinations: Vec<(&Format, Sink)> = Vec::new();
         for format in &FORMATS {
-            let Some(path) = settings.get(|o| (format.path)(&o.reports).as_ref()) else { continue };
-            let named = || format!("{} {}", format.flag, shown_path(path));
-            let sink =
-                Sink::open(path).with_context(|| format!("{} cannot be written", named()))?;
+            let Some(OutputPath(path)) = (format.path)(options) else { continue };
+            let typed = format!("{} {}", format.flag, shown_path(path));
+            let sink = Sink::open(path)
+                .map_err(|cause| DestinationError::Unwritable { typed: typed.clone(), cause })?;
             if let Sink::File(real) = &sink
                 && real.symlink_metadata().is_ok()
             {
                 let is_report = format.wrote(real);
-                if let Some(role) = precious_role(real, is_report) {
-                    bail!("{} would replace {role}", named());
+                if let Some(file) = why_precious(real, is_report) {
+                    return Err(DestinationError::Precious { typed, file });
                 }
-                ensure!(
-                    is_report
-                        || format.names(real)
-                        || real.metadata().is_ok_and(|file| file.len() == 0),
-                    "{} would replace a file that is no such report; remove it first, or choose a name that ends in .{}",
-                    named(),
-                    format.extensions[0]
-                );
+                let is_empty = real.metadata().is_ok_and(|file| file.len() == 0);
+                if !is_report && !is_empty && !format.names(real) {
+                    return Err(DestinationError::NotAReport {
+                        typed,
+                        extension: format.extensions[0],
+                    });
+                }
             }
             if let Some((other, _)) = destinations.iter().find(|(_, taken)| taken.is_same(&sink)) {
-                bail!("{} and {} go to the same place", other.flag, named());
+                return Err(DestinationError::SamePlace { typed, other_flag: other.flag });
             }
             destinations.push((format, sink));
         }
         Ok(Destinations(destinations))
     }
 
-    pub fn uses_stdout(&self) -> bool {
+    /// Where the report for people goes: out of the way of one on standard output.
+    pub fn console(&self) -> Console {
+        if self.uses_stdout() { Console::stderr() } else { Console::stdout() }
+    }
+
+    fn uses_stdout(&self) -> bool {
         self.0.iter().any(|(_, sink)| matches!(sink, Sink::Stdout))
     }
 
@@ -141,7 +170,7 @@ impl Destinations {
         self.0.iter().any(|(format, _)| format.has_pictures)
     }
 
-    pub fn write(&self, report: &Report) -> Result<()> {
+    pub fn write(&self, report: &Report) -> Result<(), DestinationError> {
         let write = |(format, sink): &(&Format, Sink)| {
             let stream = |out: &mut dyn Write| {
                 let mut out = BufWriter::with_capacity(1 << 16, out);
@@ -158,7 +187,7 @@ impl Destinations {
                     save(path, Existing::Replace, |out| (format.write)(report, out))
                 }
             };
-            written.with_context(|| format!("cannot write the {} report", format.flag))
+            written.map_err(|cause| DestinationError::NotWritten { flag: format.flag, cause })
         };
         // One that fails must not cost the others.
         self.0.par_iter().with_max_len(1).map(write).collect::<Vec<_>>().into_iter().collect()
@@ -179,10 +208,10 @@ impl Sink {
         if path.exists() {
             crate::os::check_writable(path)?;
         }
-        let name = path
-            .file_name()
-            .filter(|_| !path.as_os_str().as_encoded_bytes().ends_with(b"/"))
-            .ok_or(io::ErrorKind::IsADirectory)?;
+        if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        let name = path.file_name().ok_or(io::ErrorKind::IsADirectory)?;
         Ok(Sink::File(draft_for(path)?.path().canonicalize()?.with_file_name(name)))
     }
 

@@ -5,10 +5,62 @@ use std::io::{self, BufWriter, Write};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use crate::results::Report;
+use super::wording;
+use crate::results::{CaseResult, PackageLimit, Report, Standing};
+
+/// A report as it is written: its data, and the sentences that describe that data.
+#[derive(Serialize)]
+pub(super) struct WordedReport<'a> {
+    #[serde(flatten)]
+    data: &'a Report,
+    warnings: Vec<String>,
+    packages: Vec<WordedPackage<'a>>,
+    solutions: Vec<WordedStanding<'a>>,
+    results: Vec<WordedResult<'a>>,
+}
+
+#[derive(Serialize)]
+struct WordedPackage<'a> {
+    #[serde(flatten)]
+    data: &'a PackageLimit,
+    time_limit_source: String,
+}
+
+#[derive(Serialize)]
+struct WordedStanding<'a> {
+    #[serde(flatten)]
+    data: &'a Standing,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<String>,
+}
+
+#[derive(Serialize)]
+struct WordedResult<'a> {
+    #[serde(flatten)]
+    data: &'a CaseResult,
+    message: Option<String>,
+}
+
+impl<'a> WordedReport<'a> {
+    pub fn of(report: &'a Report) -> Self {
+        let package = |data: &'a PackageLimit| WordedPackage {
+            data,
+            time_limit_source: wording::time_limit_source(&data.time_limit_source),
+        };
+        let standing = |data| WordedStanding { data, message: wording::shortfall(data) };
+        let result = |data| WordedResult { data, message: wording::message(data) };
+        WordedReport {
+            data: report,
+            warnings: report.warnings.iter().map(wording::warning).collect(),
+            packages: report.packages.iter().map(package).collect(),
+            solutions: report.solutions.iter().map(standing).collect(),
+            results: report.results.iter().map(result).collect(),
+        }
+    }
+}
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    write_inert(report, out)?;
+    write_inert(&WordedReport::of(report), out)?;
     out.write_all(b"\n")
 }
 

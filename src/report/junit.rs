@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use quick_xml::escape::escape;
 
-use super::evidence;
+use super::{evidence, wording};
 use crate::results::{CaseResult, Report, Standing, Verdict};
 use crate::text::visible;
 
@@ -14,10 +14,10 @@ struct Test<'a> {
     name: Cow<'a, str>,
     time: Duration,
     /// `None` for a pass.
-    problem: Option<Problem>,
+    outcome: Option<Outcome>,
 }
 
-struct Problem {
+struct Outcome {
     element: &'static str,
     kind: &'static str,
     message: String,
@@ -53,35 +53,28 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             r#"  <testsuite name="{suite}" {}>"#,
             totals(tests.iter(), tests.iter().map(|test| test.time).sum())
         )?;
-        for Test { name, time, problem } in tests {
-            write!(
-                out,
-                r#"    <testcase classname="{suite}" name="{}" time="{}.{:06}""#,
-                text(name),
-                time.as_secs(),
-                time.subsec_micros()
-            )?;
-            match problem {
-                None => writeln!(out, "/>")?,
-                Some(Problem { element, kind, message, evidence }) => {
-                    // GitLab shows only the body, and others only the attribute.
-                    let (message, evidence) = (text(message), escape(evidence));
-                    let kind = if *element == "skipped" {
-                        String::new()
-                    } else {
-                        format!(r#" type="{kind}""#)
-                    };
-                    writeln!(
-                        out,
-                        ">\n      <{element} message=\"{message}\"{kind}>{message}\n{evidence}</{element}>\n    </testcase>"
-                    )?;
-                }
-            }
+        for test in tests {
+            write_test(out, &suite, test)?;
         }
         writeln!(out, "  </testsuite>")?;
     }
     writeln!(out, "</testsuites>")?;
     out.flush()
+}
+
+fn write_test(out: &mut impl Write, suite: &str, test: &Test) -> io::Result<()> {
+    let time = format_args!("{}.{:06}", test.time.as_secs(), test.time.subsec_micros());
+    write!(out, r#"    <testcase classname="{suite}" name="{}" time="{time}""#, text(&test.name))?;
+    let Some(Outcome { element, kind, message, evidence }) = &test.outcome else {
+        return writeln!(out, "/>");
+    };
+    let message = text(message);
+    write!(out, ">\n      <{element} message=\"{message}\"")?;
+    if *element != "skipped" {
+        write!(out, r#" type="{kind}""#)?;
+    }
+    // GitLab shows only the body, and others only the attribute.
+    writeln!(out, ">{message}\n{}</{element}>\n    </testcase>", escape(evidence))
 }
 
 /// `visible` leaves none of the characters that XML cannot hold.
@@ -93,10 +86,10 @@ fn totals<'a>(tests: impl Iterator<Item = &'a Test<'a>> + Clone, time: Duration)
     let count = |element| {
         tests
             .clone()
-            .filter(|test| test.problem.as_ref().is_some_and(|problem| problem.element == element))
+            .filter(|test| test.outcome.as_ref().is_some_and(|outcome| outcome.element == element))
             .count()
     };
-    let (failures, errors, skipped) = (count("failure"), count("error"), count("skipped"));
+    let [failures, errors, skipped] = ["failure", "error", "skipped"].map(count);
     format!(
         r#"tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{:.3}""#,
         tests.count(),
@@ -111,26 +104,24 @@ fn of_case<'a>(standing: &Standing, result: &'a CaseResult) -> Test<'a> {
         verdict if verdict.is_unjudged() => Some("error"),
         verdict => standing.is_surprised_by(verdict).then_some("failure"),
     };
-    let problem = element.map(|element| Problem {
+    let outcome = element.map(|element| Outcome {
         element,
         kind: result.verdict.code(),
-        message: format!(
-            "{}: {}",
-            result.verdict,
-            result.message.as_deref().unwrap_or(result.verdict.meaning())
-        ),
+        message: format!("{}: {}", result.verdict, wording::message_or_meaning(result)),
         evidence: result.details.as_deref().map(evidence::plain).unwrap_or_default(),
     });
-    Test { name: Cow::Borrowed(&result.case), time: result.wall.unwrap_or_default(), problem }
+    Test { name: Cow::Borrowed(&result.case), time: result.wall.unwrap_or_default(), outcome }
 }
 
 fn of_filing(standing: &Standing) -> Option<Test<'static>> {
-    let label = &standing.expected.as_ref().filter(|_| standing.passed.is_some())?.label;
-    let problem = standing.message.clone().map(|message| Problem {
+    // A submission that was skipped, or is left to `merge`, has no such test.
+    standing.passed?;
+    let label = &standing.expected.as_ref()?.label;
+    let outcome = wording::shortfall(standing).map(|message| Outcome {
         element: "failure",
         kind: "not as filed",
         message,
         evidence: String::new(),
     });
-    Some(Test { name: format!("filed under {label}").into(), time: Duration::ZERO, problem })
+    Some(Test { name: format!("filed under {label}").into(), time: Duration::ZERO, outcome })
 }

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::evidence;
 use super::summary::{Summary, filing, shown_memory};
+use super::{evidence, wording};
 use crate::results::{CaseResult, Report};
 use crate::text::{clip, plural, show_duration, visible};
 
@@ -22,7 +22,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .warnings
             .iter()
             .take(MOST_WARNINGS)
-            .map(|warning| format!("- **Warning:** {}\n", escaped(warning))),
+            .map(|warning| format!("- **Warning:** {}\n", escaped(&wording::warning(warning)))),
     );
     blocks.push(
         "\n| Solution | Verdict | Passed | Score | Time | Memory |\n|---|---|--:|--:|--:|--:|\n"
@@ -66,7 +66,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn failure(result: &CaseResult) -> String {
-    let message = escaped(result.message.as_deref().unwrap_or(result.verdict.meaning()));
+    let message = escaped(&wording::message_or_meaning(result));
     let mut block = format!(
         "\n### {} {} ({})\n\n> {message}\n",
         result.verdict,

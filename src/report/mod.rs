@@ -1,5 +1,7 @@
 //! Every way to show a run. [`Terminal`] follows the stream of events; each other format is one
 //! file with one function of the finished `Report`, and [`Destinations`] writes them.
+//!
+//! Results are plain data. All formats take their sentences from `wording`.
 
 mod annotations;
 mod csv;
@@ -11,6 +13,7 @@ mod junit;
 mod markdown;
 mod summary;
 mod terminal;
+mod wording;
 
 pub use destinations::Destinations;
 pub use terminal::{Console, Progress, Terminal, Volume};

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::results::{Exit, Report, Standing, Verdict};
+use super::wording;
+use crate::results::{Exit, ReasonCode, Report, Standing, Verdict};
 use crate::text::{Size, plural, show_duration, visible};
 
 #[derive(Serialize)]
@@ -50,9 +51,8 @@ impl Summary {
 pub(super) fn compares_solutions(report: &Report) -> bool {
     let mut seen = foldhash::HashSet::default();
     let is_filed = report.solutions.iter().any(|standing| standing.expected.is_some());
-    is_filed
-        || report.solutions.len() > 1
-            && !report.results.iter().all(|result| seen.insert(&*result.case))
+    let mut shares_cases = || !report.results.iter().all(|result| seen.insert(&*result.case));
+    is_filed || report.solutions.len() > 1 && shares_cases()
 }
 
 /// What a solution's row says about its expectation.
@@ -79,7 +79,7 @@ fn package_notes(report: &Report) -> Vec<String> {
         notes.push(format!(
             "time limit{of}: {} ({})",
             show_duration(limit),
-            package.time_limit_source
+            wording::time_limit_source(&package.time_limit_source)
         ));
         let timed = || {
             report
@@ -102,30 +102,21 @@ fn package_notes(report: &Report) -> Vec<String> {
             ));
         }
     }
-    notes.extend(
-        report.solutions.iter().filter_map(|standing| {
-            Some(format!("{}: {}", standing.name, standing.message.as_ref()?))
-        }),
-    );
+    notes.extend(report.solutions.iter().filter_map(|standing| {
+        Some(format!("{}: {}", standing.name, wording::shortfall(standing)?))
+    }));
     notes
 }
 
 /// A solution's longest run, and whether it was cut short. One that only waited counts by wall time.
 fn longest_run<'a>(report: &Report, standing: &'a Standing) -> Option<(Duration, bool, &'a str)> {
-    let runs = report.results.iter().filter(|result| result.solution == standing.name).filter_map(
-        |result| {
-            let has_ended = result
-                .message
-                .as_ref()
-                .is_some_and(|message| message.starts_with("CPU time: used"));
-            let is_tle = result.verdict == Verdict::Tle;
-            Some((
-                if is_tle && result.cpu <= result.time_limit { result.wall? } else { result.cpu? },
-                is_tle && !has_ended,
-                &*standing.name,
-            ))
-        },
-    );
+    let own = report.results.iter().filter(|result| result.solution == standing.name);
+    let runs = own.filter_map(|result| {
+        let only_waited = result.verdict == Verdict::Tle && result.cpu <= result.time_limit;
+        let time = if only_waited { result.wall? } else { result.cpu? };
+        let was_stopped = only_waited || result.reason == Some(ReasonCode::CpuTimeStopped);
+        Some((time, was_stopped, &*standing.name))
+    });
     runs.max()
 }
 
@@ -153,11 +144,11 @@ fn score_notes(report: &Report) -> Vec<String> {
 }
 
 fn slowest(report: &Report) -> Option<String> {
-    let slowest = report
-        .results
-        .iter()
-        .max_by_key(|result| result.cpu)
-        .filter(|_| report.packages.is_empty() || !compares_solutions(report))?;
+    // The notes on a package's submissions say more.
+    if !report.packages.is_empty() && compares_solutions(report) {
+        return None;
+    }
+    let slowest = report.results.iter().max_by_key(|result| result.cpu)?;
     let whose =
         if report.solutions.len() > 1 { format!(" ({})", slowest.solution) } else { String::new() };
     let memory = report.solutions.iter().filter_map(|standing| standing.max_memory_kib).max();

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
+use super::reason::{Explanation, Reason, ReasonCode};
+use super::verdict::Verdict;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CaseResult {
@@ -17,7 +18,12 @@ pub struct CaseResult {
     #[serde(rename = "wall_ms", with = "milliseconds")]
     pub wall: Option<Duration>,
     pub memory_kib: Option<u64>,
-    pub message: Option<String>,
+    /// Set both with `explain`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<ReasonCode>,
+    /// `report` writes it, as text.
+    #[serde(rename = "message", skip_serializing)]
+    pub explanation: Option<Box<Explanation>>,
     pub score: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_score: Option<f64>,
@@ -99,28 +105,47 @@ pub enum Picture {
 }
 
 impl CaseResult {
+    pub fn explain(&mut self, explanation: Explanation) {
+        self.reason = explanation.code();
+        self.explanation = (!explanation.is_empty()).then(|| Box::new(explanation));
+    }
+
+    /// A result with a verdict and its reason, and nothing else.
+    pub fn of(verdict: Verdict, explanation: Explanation) -> CaseResult {
+        let mut result = CaseResult { verdict, ..CaseResult::default() };
+        result.explain(explanation);
+        result
+    }
+
     /// Turns this into a case that was not run.
-    pub fn skip(&mut self, why: &str) {
+    pub fn skip(&mut self, reason: Reason) {
         self.verdict = Verdict::Skip;
-        self.message = Some(why.to_owned());
-        (self.cpu, self.wall, self.memory_kib, self.score) = (None, None, None, None);
-        (self.file, self.details) = (None, None);
+        self.explain(reason.into());
+        self.cpu = None;
+        self.wall = None;
+        self.memory_kib = None;
+        self.score = None;
+        self.file = None;
+        self.details = None;
     }
 
     /// Leaves the verdict, time and memory, and nothing that came from the case's files. The
-    /// compiler never saw those, so its words stay.
+    /// compiler never saw those, so its diagnostics stay.
     pub fn hide(&mut self) {
         self.hidden = true;
         let compiler = self.details.take().and_then(|details| details.compiler);
-        self.details =
-            compiler.map(|words| Box::new(Details { compiler: Some(words), ..Details::default() }));
+        self.details = compiler.map(Details::of_compiler);
         if !matches!(self.verdict, Verdict::Ce | Verdict::Skip) {
-            self.message = None;
+            self.explain(Explanation::default());
         }
     }
 }
 
 impl Details {
+    pub fn of_compiler(diagnostics: Excerpt) -> Box<Details> {
+        Box::new(Details { compiler: Some(diagnostics), ..Details::default() })
+    }
+
     /// The plain excerpts with their labels, in the order in which reports show them.
     pub fn excerpts(&self) -> impl Iterator<Item = (&'static str, &Excerpt)> {
         [

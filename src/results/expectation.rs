@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
+use super::verdict::Verdict;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Expectation {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Verdict};
+use super::case_result::CaseResult;
+use super::verdict::Verdict;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Group {
@@ -80,18 +81,20 @@ pub(super) fn grade(groups: &[Group], results: &[&CaseResult]) -> BTreeMap<usize
     while let Some((index, mut children)) = parts.pop_last() {
         let group = &groups[index];
         children.sort_by_key(|child| child.first);
-        if let Some(at) = children
-            .iter()
-            .position(|child| child.verdict != Verdict::Ac)
-            .filter(|_| group.stops_on_reject)
+        let first_rejected = children.iter().position(|child| child.verdict != Verdict::Ac);
+        if group.stops_on_reject
+            && let Some(at) = first_rejected
         {
             children.truncate(at + 1);
         }
         let mut grade = group.combine(&children);
         if group.requires.iter().any(|&required| failed[required]) {
-            (grade.verdict, grade.score) = (Verdict::Skip, 0.0);
+            grade.verdict = Verdict::Skip;
+            grade.score = 0.0;
         }
-        if let Some(parent) = group.parent.filter(|_| !group.ignored) {
+        if !group.ignored
+            && let Some(parent) = group.parent
+        {
             parts.entry(parent).or_default().push(grade);
         }
         grades.insert(index, grade);
@@ -116,17 +119,15 @@ impl Group {
             Aggregate::Average => scores().sum::<f64>() / children.len() as f64,
             Aggregate::Min => scores().fold(f64::INFINITY, f64::min),
             Aggregate::Max => scores().fold(f64::NEG_INFINITY, f64::max),
-            Aggregate::AllOrNothing => self.max_score.filter(|_| failure.is_none()).unwrap_or(0.0),
+            Aggregate::AllOrNothing if failure.is_some() => 0.0,
+            Aggregate::AllOrNothing => self.max_score.unwrap_or(0.0),
         };
         let is_forgiven = match self.leniency {
             Leniency::AllAccepted => false,
             Leniency::AnyAccepted => children.iter().any(|child| child.verdict == Verdict::Ac),
             Leniency::Always => true,
         };
-        Grade {
-            verdict: failure.filter(|_| !is_forgiven).unwrap_or(Verdict::Ac),
-            score,
-            first: children[0].first,
-        }
+        let verdict = if is_forgiven { Verdict::Ac } else { failure.unwrap_or(Verdict::Ac) };
+        Grade { verdict, score, first: children[0].first }
     }
 }

@@ -1,20 +1,27 @@
-//! What a run found, as plain data. [`Report`] is the JSON format, and every other report is made
-//! from it. Scores and exit codes are functions of it, so merged shards agree with a whole run.
+//! What a run found, as plain data. Every report is made from a [`Report`]. Scores and exit codes
+//! are functions of it, so merged shards agree with a whole run.
+//!
+//! Nothing here is a sentence of gavel's: a [`Reason`], a [`Warning`] or a [`Shortfall`] becomes one
+//! only in `report`.
 
 mod case_result;
 mod expectation;
-mod gate;
 mod group;
 mod merge;
+mod reason;
 mod report;
+mod skip_rules;
 mod standing;
 mod verdict;
+mod warning;
 
 pub use case_result::{CaseResult, Details, Diff, Excerpt, Picture};
 pub use expectation::Expectation;
-pub use gate::Gate;
 pub use group::{Aggregate, Group, Leniency};
-pub use merge::merge;
-pub use report::{DetailBudget, Exit, PackageLimit, Report, Shard};
-pub use standing::Standing;
+pub use merge::{merge, read_json};
+pub use reason::{Explanation, Helper, HelperRole, Note, Reason, ReasonCode};
+pub use report::{DetailBudget, Exit, PackageLimit, Report, Shard, TimeLimitSource};
+pub use skip_rules::SkipRules;
+pub use standing::{Shortfall, Standing};
 pub use verdict::Verdict;
+pub use warning::Warning;

@@ -5,12 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::case_result::milliseconds;
-use super::standing::Coverage;
-use super::{CaseResult, Expectation, Group, Standing, Verdict};
+use super::case_result::{CaseResult, milliseconds};
+use super::expectation::Expectation;
+use super::group::{Group, lineage};
+use super::standing::{Coverage, Standing};
+use super::verdict::Verdict;
+use super::warning::Warning;
 
+/// `report` adds the fields that are skipped here to the JSON, with their text.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Report {
@@ -24,10 +28,14 @@ pub struct Report {
     pub filtered: bool,
     pub fail_fast: bool,
     pub exit_zero: bool,
-    pub warnings: Vec<String>,
-    pub packages: Vec<PackageLimit>,
     pub groups: Vec<Group>,
+    #[serde(skip_serializing)]
+    pub warnings: Vec<Warning>,
+    #[serde(skip_serializing)]
+    pub packages: Vec<PackageLimit>,
+    #[serde(skip_serializing)]
     pub solutions: Vec<Standing>,
+    #[serde(skip_serializing)]
     pub results: Vec<CaseResult>,
 }
 
@@ -49,7 +57,26 @@ pub struct PackageLimit {
     pub group: usize,
     #[serde(rename = "time_limit_ms", with = "milliseconds")]
     pub time_limit: Option<Duration>,
-    pub time_limit_source: String,
+    #[serde(skip_serializing)]
+    pub time_limit_source: TimeLimitSource,
+}
+
+#[derive(Clone, Debug)]
+pub enum TimeLimitSource {
+    /// A flag or a file, by name; or the text from a JSON report.
+    Named(String),
+    Derived {
+        multiplier: f64,
+        slowest: Duration,
+    },
+    /// It was to be derived, but no accepted submission was timed.
+    Undetermined,
+}
+
+impl<'de> Deserialize<'de> for TimeLimitSource {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(TimeLimitSource::Named)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +112,8 @@ impl Report {
 
     /// Each solution's results, in the order of `solutions`.
     pub fn by_solution(&self) -> Vec<Vec<&CaseResult>> {
-        let (mut rows, mut row_of) = (Vec::<Vec<_>>::new(), HashMap::default());
+        let mut rows: Vec<Vec<_>> = Vec::new();
+        let mut row_of = HashMap::default();
         for result in &self.results {
             let row = *row_of.entry(&*result.solution).or_insert(rows.len());
             rows.resize_with(rows.len().max(row + 1), Vec::new);
@@ -129,9 +157,9 @@ impl Report {
         package: &PackageLimit,
     ) -> impl Iterator<Item = (&Standing, &Expectation)> {
         self.rows().filter_map(move |(standing, results)| {
-            let is_inside =
-                super::group::lineage(&self.groups, results[0].group).last() == Some(package.group);
-            Some((standing, standing.expected.as_ref().filter(|_| is_inside)?))
+            let expected = standing.expected.as_ref()?;
+            let root = lineage(&self.groups, results[0].group).last();
+            (root == Some(package.group)).then_some((standing, expected))
         })
     }
 
@@ -182,8 +210,9 @@ impl DetailBudget {
         } else {
             let own = self.failures.entry(result.solution.clone()).or_default();
             *own += 1;
-            let keeps = *own == 1
-                || *own <= Self::FAILURES_OF_A_SOLUTION && self.all_failures < Self::FAILURES;
+            let has_room =
+                *own <= Self::FAILURES_OF_A_SOLUTION && self.all_failures < Self::FAILURES;
+            let keeps = *own == 1 || has_room;
             self.all_failures += usize::from(keeps);
             keeps
         };

@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::case_result::milliseconds;
-use super::group::grade;
-use super::{CaseResult, Expectation, Group, Verdict};
+use super::case_result::{CaseResult, milliseconds};
+use super::expectation::Expectation;
+use super::group::{Group, grade};
+use super::verdict::Verdict;
 use crate::text::show_number;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,9 +29,19 @@ pub struct Standing {
     pub max_memory_kib: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<Expectation>,
-    /// How it fell short of what was expected.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub message: Option<String>,
+    /// `report` writes it, as text. On reading, it is worked out again from the results.
+    #[serde(skip)]
+    pub shortfall: Option<Shortfall>,
+}
+
+/// How a submission is not what it was filed as.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shortfall {
+    Forbidden { verdict: Verdict, case: Arc<str> },
+    NoneRequired(Vec<Verdict>),
+    GradedAs(Verdict),
+    RejectedByGroups,
+    FullScore,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -73,10 +84,11 @@ impl Standing {
         };
         let graded = standing.add_scores(results, groups);
         if let Some(expected) = expected {
-            let is_decided = coverage != Coverage::Shard && ran().next().is_some();
-            standing.message =
-                standing.shortfall(results, &expected, coverage, graded).filter(|_| is_decided);
-            standing.passed = is_decided.then_some(standing.message.is_none());
+            standing.passed = None;
+            if coverage != Coverage::Shard && ran().next().is_some() {
+                standing.shortfall = standing.find_shortfall(results, &expected, coverage, graded);
+                standing.passed = Some(standing.shortfall.is_none());
+            }
             standing.expected = Some(expected);
         }
         standing
@@ -115,39 +127,35 @@ impl Standing {
         verdict
     }
 
-    fn shortfall(
+    fn find_shortfall(
         &self,
         results: &[&CaseResult],
         expected: &Expectation,
         coverage: Coverage,
         graded: Verdict,
-    ) -> Option<String> {
-        let label = &expected.label;
+    ) -> Option<Shortfall> {
         if let Some(result) = results.iter().find(|result| !expected.permits(result.verdict)) {
-            return Some(format!(
-                "filed under {label}, but got {} on {}",
-                result.verdict, result.case
-            ));
+            return Some(Shortfall::Forbidden {
+                verdict: result.verdict,
+                case: result.case.clone(),
+            });
         }
         // The case that it should fail on may be among those left out.
         if coverage != Coverage::Whole {
             return None;
         }
-        if !expected.required.is_empty()
-            && !expected.required.iter().any(|verdict| self.counts.contains_key(verdict))
+        let required = &expected.required;
+        if !required.is_empty() && !required.iter().any(|verdict| self.counts.contains_key(verdict))
         {
-            let codes: Vec<_> = expected.required.iter().map(|verdict| verdict.code()).collect();
-            return Some(format!("filed under {label}, but no case got {}", codes.join(" or ")));
-        }
-        if expected.by_groups && !expected.required.contains(&graded) {
-            return Some(format!("filed under {label}, but its groups give it {graded}"));
-        }
-        match (expected.partial, graded == Verdict::Ac) {
-            (true, false) => Some(format!("filed under {label}, but the groups reject it")),
-            (true, true) if self.score == self.max_score => {
-                Some(format!("filed under {label}, but it has the full score"))
-            }
-            _ => None,
+            Some(Shortfall::NoneRequired(required.clone()))
+        } else if expected.by_groups && !required.contains(&graded) {
+            Some(Shortfall::GradedAs(graded))
+        } else if expected.partial && graded != Verdict::Ac {
+            Some(Shortfall::RejectedByGroups)
+        } else if expected.partial && self.score == self.max_score {
+            Some(Shortfall::FullScore)
+        } else {
+            None
         }
     }
 

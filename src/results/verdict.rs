@@ -1,3 +1,5 @@
+//! The twelve verdicts.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -23,14 +25,14 @@ pub enum Verdict {
 
 impl Verdict {
     pub fn code(self) -> &'static str {
-        self.words().0
+        self.names().0
     }
 
     pub fn meaning(self) -> &'static str {
-        self.words().1
+        self.names().1
     }
 
-    fn words(self) -> (&'static str, &'static str) {
+    fn names(self) -> (&'static str, &'static str) {
         match self {
             Verdict::Ac => ("AC", "accepted"),
             Verdict::Wa => ("WA", "wrong answer"),

@@ -1,180 +1,167 @@
-//! Reads a `gavel.toml` or the user's `config.toml`. Each key is handed to the flag of its name,
+//! Reads a `gavel.toml` or the user's `config.toml`. Each key is checked by the flag of its name,
 //! so a file and a command line accept the same values.
 
+use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Command, FromArgMatches};
+use clap::Arg;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::layers::Layer;
-use super::options::{CommandLine, LanguageOptions, Options};
+use super::error::{Mistake, SettingsError};
+use super::language::LanguageOptions;
+use super::layer::{Assignment, Layer, Origin, PARSER, definition, takes};
+use super::options::PROJECT_KEYS;
 use super::project::{Project, normalized};
+use super::values::{CommandLine, OutputPath};
 use crate::sandbox::system_paths;
-use crate::text::{quote, read_text};
+use crate::text::{quote, read_text, shown_path};
 
 const LANGUAGE_KEYS: [&str; 6] =
     ["extensions", "compiler", "flags", "include", "run", "time-factor"];
-/// These widen the sandbox or choose where gavel writes.
-const USER_ONLY: [&str; 10] = [
-    "allow",
-    "allow-write",
-    "env",
-    "no-sandbox",
-    "keep",
-    "json",
-    "junit",
-    "html",
-    "markdown",
-    "csv",
-];
+const TIME_FACTORS: Range<f64> = 0.01..1000.0;
 
-/// A place in the file, and what is wrong there.
-type Mistake = (Range<usize>, String);
+/// The bytes of the file where something is wrong, and what.
+type Located = (Range<usize>, Mistake);
 
-/// `confine_to` is the project, for a file that may come from a stranger.
-pub(super) fn read(
-    path: &Path,
-    name: String,
-    confine_to: Option<&Project>,
-) -> Result<Layer, String> {
-    let text = read_text(path).map_err(|error| format!("{name}: {error}"))?;
-    let mut reader = Reader {
-        folder: path.parent().unwrap_or(Path::new("")),
-        confine_to,
-        flags: Options::augment_args(
-            Command::new("gavel").no_binary_name(true).disable_help_flag(true),
-        ),
-    };
-    reader.layer(&text, name.clone()).map_err(|(span, cause)| {
-        let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-        format!("{name}: line {line}: {cause}")
-    })
+fn folder_of(file: &Path) -> PathBuf {
+    file.parent().unwrap_or(Path::new("")).to_owned()
 }
 
-struct Reader<'a> {
-    folder: &'a Path,
+pub(super) fn read_user_file(path: &Path) -> Result<Layer, SettingsError> {
+    let origin = Origin::UserFile { name: shown_path(path), folder: folder_of(path) };
+    FileReader { origin, confine_to: None }.read(path)
+}
+
+pub(super) fn read_project_file(path: &Path, project: &Project) -> Result<Layer, SettingsError> {
+    let origin = Origin::ProjectFile { name: project.shown(path), folder: folder_of(path) };
+    FileReader { origin, confine_to: Some(project) }.read(path)
+}
+
+struct FileReader<'a> {
+    origin: Origin,
+    /// The project, for a file that may come from a stranger.
     confine_to: Option<&'a Project>,
-    flags: Command,
 }
 
-impl Reader<'_> {
-    fn layer(&mut self, text: &str, origin: String) -> Result<Layer, Mistake> {
-        let table = DeTable::parse(text)
-            .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
-        let (mut arguments, mut switched_off, mut extras) =
-            (Vec::new(), Vec::new(), Options::default());
+impl FileReader<'_> {
+    fn read(&self, path: &Path) -> Result<Layer, SettingsError> {
+        let file = self.origin.to_string();
+        let text = read_text(path).map_err(|error| SettingsError::Unreadable {
+            file: file.clone(),
+            cause: error.into(),
+        })?;
+        self.layer(&text).map_err(|(span, mistake)| {
+            let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+            SettingsError::InFile { file, line, mistake }
+        })
+    }
+
+    fn layer(&self, text: &str) -> Result<Layer, Located> {
+        let table = DeTable::parse(text).map_err(|error| {
+            (error.span().unwrap_or_default(), Mistake::Syntax(error.message().to_owned()))
+        })?;
+        let mut layer = Layer::new(self.origin.clone(), Vec::new());
         for (key, value) in table.get_ref() {
-            let here = |cause| (key.span(), cause);
+            let here = |mistake| (key.span(), mistake);
             match (&**key.get_ref(), value.get_ref()) {
                 ("language", DeValue::Table(languages)) => {
                     for (name, table) in languages {
-                        extras
+                        layer
                             .languages
                             .insert(name.get_ref().to_lowercase(), self.language(table)?);
                     }
                 }
                 ("points", value) => {
-                    extras.points = Some(number(value, "points", 0.0).map_err(here)?)
+                    layer.points = Some(number(value, "points", 0.0).map_err(here)?)
                 }
                 (key, value) => {
-                    let words = self.arguments(key, value).map_err(here)?;
-                    self.parse(&words).map_err(|cause| here(format!("{key}: {cause}")))?;
-                    if words.is_empty() {
-                        switched_off.push(key.to_owned());
-                    }
-                    arguments.extend(words);
+                    layer.assignments.extend(self.assignments(key, value).map_err(here)?)
                 }
             }
         }
-        let options = self.parse(&arguments).map_err(|cause| (0..0, cause))?;
-        Ok(Layer {
-            origin,
-            folder: Some(self.folder.join(".")),
-            options: Options { points: extras.points, languages: extras.languages, ..options },
-            switched_off,
-        })
+        // Keys that are fine alone may conflict.
+        parse(&layer.assignments).map_err(|mistake| (0..0, mistake))?;
+        Ok(layer)
     }
 
-    /// The flags that say what this key and value say.
-    fn arguments(&self, key: &str, value: &DeValue) -> Result<Vec<String>, String> {
-        let Some(flag) = self.flags.get_arguments().find(|flag| flag.get_long() == Some(key))
-        else {
+    fn assignments(&self, key: &str, value: &DeValue) -> Result<Vec<Assignment>, Mistake> {
+        let Some(flag) = definition(key) else {
             return Err(unknown_key(
                 key,
-                self.flags.get_arguments().filter_map(|flag| flag.get_long()).chain(["points"]),
+                PARSER.get_arguments().filter_map(Arg::get_long).chain(["points"]),
             ));
         };
-        let words = match (flag.get_action().takes_values(), value) {
-            (false, DeValue::Boolean(on)) => on.then(|| format!("--{key}")).into_iter().collect(),
-            (false, _) => return Err(format!("{key} must be true or false")),
-            _ if flag.get_num_args().is_some_and(|count| count.min_values() > 1) => {
-                [vec![format!("--{key}")], words(value)?].concat()
+        let takes_several = flag.get_num_args().is_some_and(|count| count.min_values() > 1);
+        let assignments = match value {
+            DeValue::Boolean(is_on) if !flag.get_action().takes_values() => {
+                vec![Assignment::switch(key, *is_on)]
             }
-            _ => texts(value)?.iter().map(|text| format!("--{key}={text}")).collect(),
+            _ if !flag.get_action().takes_values() => {
+                return Err(Mistake::NotBoolean(key.to_owned()));
+            }
+            _ if takes_several => {
+                vec![Assignment {
+                    key: key.to_owned(),
+                    values: split(value)?.into_iter().map(OsString::from).collect(),
+                }]
+            }
+            _ => texts(value)?
+                .iter()
+                .map(|text| Assignment::new(key, self.placed_value(flag, text)))
+                .collect(),
         };
-        if self.confine_to.is_some() && USER_ONLY.contains(&key) && !words.is_empty() {
-            return Err(format!(
-                "a file in the project cannot set `{key}`: only flags (such as --{key}) and your own config.toml can \
-                 widen the sandbox, as --allow does, or choose where gavel writes"
-            ));
+        let has_effect = assignments.iter().any(|assignment| !assignment.to_argv().is_empty());
+        if self.confine_to.is_some() && has_effect && !PROJECT_KEYS.contains(&key) {
+            return Err(Mistake::NotForProjects(key.to_owned()));
         }
-        Ok(words)
+        let paths =
+            assignments.iter().flat_map(|assignment| assignment.named_paths(self.origin.folder()));
+        let checked = parse(&assignments).and_then(|()| self.confine(paths));
+        checked.map_err(|cause| Mistake::InValue { key: key.to_owned(), cause: cause.into() })?;
+        Ok(assignments)
     }
 
-    fn parse(&mut self, arguments: &[String]) -> Result<Options, String> {
-        let parsed = self
-            .flags
-            .try_get_matches_from_mut(arguments)
-            .and_then(|matches| Options::from_arg_matches(&matches));
-        let mut options = parsed.map_err(|error| {
-            let text = error.render().to_string();
-            let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            cause.split_whitespace().collect::<Vec<_>>().join(" ")
-        })?;
-        self.place(&mut options)?;
-        Ok(options)
+    fn placed_value(&self, flag: &Arg, text: &str) -> OsString {
+        let is_path = takes::<PathBuf>(flag) || takes::<OutputPath>(flag) && text != "-";
+        if is_path && !text.is_empty() { self.placed(text).into() } else { text.into() }
     }
 
-    /// Makes paths start at this file's folder, and holds a stranger's to the project.
-    fn place(&self, options: &mut Options) -> Result<(), String> {
-        let place = |path: &mut PathBuf| {
-            *path = match (path.strip_prefix("~"), std::env::home_dir()) {
-                (Ok(rest), Some(home)) => home.join(rest),
-                _ => normalized(&self.folder.join(&path)),
-            }
-        };
-        options.read_paths().for_each(place);
-        options.written_paths().filter(|path| path.as_os_str() != "-").for_each(place);
-        options.command_lines().for_each(|command| command.folder = self.folder.to_owned());
+    /// A path in this file starts at its folder, or at the home folder.
+    fn placed(&self, path: &str) -> PathBuf {
+        match (Path::new(path).strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => normalized(&self.origin.folder().join(path)),
+        }
+    }
+
+    /// A stranger's paths must lie in the project, or be readable by every program anyway.
+    fn confine(&self, paths: impl Iterator<Item = PathBuf>) -> Result<(), Mistake> {
         let Some(project) = self.confine_to else { return Ok(()) };
-        let is_public = |path: &Path| {
-            path.canonicalize()
-                .is_ok_and(|real| system_paths().iter().any(|system| real.starts_with(system)))
-        };
-        let paths = options.named_paths();
-        paths.iter().try_for_each(|path| {
-            project
-                .resolve(path)
-                .map(drop)
-                .or_else(|cause| if is_public(path) { Ok(()) } else { Err(cause) })
-        })
+        for path in paths {
+            let is_public =
+                |real: PathBuf| system_paths().iter().any(|system| real.starts_with(system));
+            if let Err(error) = project.resolve(&path)
+                && !path.canonicalize().is_ok_and(is_public)
+            {
+                return Err(error.into());
+            }
+        }
+        Ok(())
     }
 
-    fn language(&self, table: &Spanned<DeValue>) -> Result<LanguageOptions, Mistake> {
+    fn language(&self, table: &Spanned<DeValue>) -> Result<LanguageOptions, Located> {
         let DeValue::Table(entries) = table.get_ref() else {
-            return Err((table.span(), "a language is a table, such as [language.cpp]".to_owned()));
+            return Err((table.span(), Mistake::NotTable));
         };
         let mut language = LanguageOptions::default();
         for (key, value) in entries {
             self.language_key(&mut language, key.get_ref(), value.get_ref())
-                .map_err(|cause| (key.span(), cause))?;
+                .map_err(|mistake| (key.span(), mistake))?;
         }
-        let mut holder =
-            Options { languages: [(String::new(), language)].into(), ..Options::default() };
-        self.place(&mut holder).map_err(|cause| (table.span(), cause))?;
-        Ok(holder.languages.into_values().next().unwrap_or_default())
+        self.confine(language.named_paths()).map_err(|mistake| (table.span(), mistake))?;
+        Ok(language)
     }
 
     fn language_key(
@@ -182,64 +169,74 @@ impl Reader<'_> {
         language: &mut LanguageOptions,
         key: &str,
         value: &DeValue,
-    ) -> Result<(), String> {
-        let command = || CommandLine::parse(&shell_words::join(words(value)?));
+    ) -> Result<(), Mistake> {
+        let extension = |word: &String| word.trim_start_matches('.').to_lowercase();
         match key {
             "extensions" => {
-                language.extensions = Some(
-                    words(value)?
-                        .iter()
-                        .map(|word| word.trim_start_matches('.').to_lowercase())
-                        .collect(),
-                )
+                language.extensions = Some(split(value)?.iter().map(extension).collect())
             }
-            "compiler" => language.compiler = Some(command()?),
-            "run" => language.run = Some(command()?),
-            "flags" => language.flags = Some(self.with_placed_includes(words(value)?)),
+            "compiler" => language.compiler = Some(self.command(value)?),
+            "run" => language.run = Some(self.command(value)?),
+            "flags" => language.flags = Some(self.with_placed_includes(split(value)?)),
             "include" => {
-                language.include = Some(texts(value)?.into_iter().map(PathBuf::from).collect())
+                language.include =
+                    Some(texts(value)?.iter().map(|text| self.placed(text)).collect())
             }
-            "time-factor" => language.time_factor = Some(number(value, key, 0.01)?.min(1000.0)),
+            "time-factor" => {
+                language.time_factor =
+                    Some(number(value, key, TIME_FACTORS.start)?.min(TIME_FACTORS.end))
+            }
             _ => return Err(unknown_key(key, LANGUAGE_KEYS.into_iter())),
         }
         Ok(())
     }
 
+    fn command(&self, value: &DeValue) -> Result<CommandLine, Mistake> {
+        let command = CommandLine::parse(&shell_words::join(split(value)?))
+            .map_err(|error| Mistake::Syntax(error.to_string()))?;
+        Ok(CommandLine { folder: self.origin.folder().to_owned(), ..command })
+    }
+
     /// A compiler does not run in this file's folder, so `-I` needs the whole path.
     fn with_placed_includes(&self, flags: Vec<String>) -> Vec<String> {
+        let mut placed = Vec::new();
         let mut flags = flags.into_iter();
-        let next = || {
-            let flag = flags.next()?;
-            let Some(attached) = flag.strip_prefix("-I") else { return Some(flag) };
-            let folder = self.folder.join(if attached.is_empty() {
-                flags.next()?
-            } else {
-                attached.to_owned()
-            });
-            Some(format!("-I{}", std::path::absolute(&folder).unwrap_or(folder).display()))
-        };
-        std::iter::from_fn(next).collect()
+        while let Some(flag) = flags.next() {
+            let folder = match flag.strip_prefix("-I") {
+                Some("") => flags.next(),
+                attached => attached.map(str::to_owned),
+            };
+            placed.push(folder.map_or(flag, |folder| {
+                let folder = self.origin.folder().join(folder);
+                format!("-I{}", std::path::absolute(&folder).unwrap_or(folder).display())
+            }));
+        }
+        placed
     }
 }
 
-fn unknown_key<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> String {
+fn parse(assignments: &[Assignment]) -> Result<(), Mistake> {
+    PARSER.clone().try_get_matches_from(assignments.iter().flat_map(Assignment::to_argv))?;
+    Ok(())
+}
+
+fn unknown_key<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> Mistake {
     let known: Vec<&str> = known.collect();
-    let typed = quote(key);
-    match similar::get_close_matches(&*typed.to_lowercase().replace('_', "-"), &known, 1, 0.5)
-        .first()
-    {
-        Some(close) => format!("unknown key `{typed}`; did you mean `{close}`?"),
-        None => format!("unknown key `{typed}`; the keys are {}", known.join(", ")),
+    let key = quote(key);
+    let spelt = key.to_lowercase().replace('_', "-");
+    match similar::get_close_matches(&*spelt, &known, 1, 0.5).first() {
+        Some(close) => Mistake::Misspelt { key, close: close.to_string() },
+        None => Mistake::UnknownKey { key, known: known.join(", ") },
     }
 }
 
 /// A value, or each value of a list, as text.
-fn texts(value: &DeValue) -> Result<Vec<String>, String> {
+fn texts(value: &DeValue) -> Result<Vec<String>, Mistake> {
     let text = |value: &DeValue| match value {
         DeValue::String(text) => Ok(text.to_string()),
         DeValue::Integer(number) if number.radix() == 10 => Ok(number.as_str().to_owned()),
         DeValue::Float(number) => Ok(number.as_str().to_owned()),
-        other => Err(format!("expected text or a decimal number, not this {}", other.type_str())),
+        other => Err(Mistake::NotText(other.type_str())),
     };
     match value {
         DeValue::Array(values) => values.iter().map(|value| text(value.get_ref())).collect(),
@@ -247,20 +244,19 @@ fn texts(value: &DeValue) -> Result<Vec<String>, String> {
     }
 }
 
-/// A list of words, or one text that is split as a shell would.
-fn words(value: &DeValue) -> Result<Vec<String>, String> {
+/// A list, or one text that is split as a shell would.
+fn split(value: &DeValue) -> Result<Vec<String>, Mistake> {
     match value {
-        DeValue::String(text) => shell_words::split(text).map_err(|error| error.to_string()),
+        DeValue::String(text) => {
+            shell_words::split(text).map_err(|error| Mistake::Syntax(error.to_string()))
+        }
         other => texts(other),
     }
 }
 
-fn number(value: &DeValue, key: &str, least: f64) -> Result<f64, String> {
-    let parsed = texts(value)?
-        .join(" ")
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|number| (least..1e15).contains(number));
-    parsed.ok_or_else(|| format!("{key} must be a number, at least {least}"))
+fn number(value: &DeValue, key: &str, least: f64) -> Result<f64, Mistake> {
+    match texts(value)?.join(" ").trim().parse::<f64>() {
+        Ok(number) if (least..1e15).contains(&number) => Ok(number),
+        _ => Err(Mistake::NotNumber { key: key.to_owned(), least }),
+    }
 }

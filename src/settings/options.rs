@@ -1,18 +1,34 @@
-//! Every setting, defined once as a flag. A settings file is read through the same definitions.
+//! Every setting, defined once. A field here is a flag, a key in settings files, and a typed value.
 
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
+use clap::{ArgAction, Args};
 
-use super::pattern::Pattern;
+use super::values::{CommandLine, OutputPath, Pattern, parse_file_name};
 use crate::check::{Protocol, ScoreUnit, Spacing, Tolerance};
 use crate::problems::Problem;
 use crate::text::{Size, parse_duration};
 
-#[derive(Args, Clone, Debug, Default)]
+/// What a `gavel.toml` may set. It may come from a stranger, so a key belongs here only if it can
+/// neither widen the sandbox nor choose where gavel writes.
+#[rustfmt::skip]
+pub(super) const PROJECT_KEYS: &[&str] = &[
+    "solution", "solutions", "command", "problem", "reference", "language", "debug",
+    "time-limit", "memory-limit", "output-limit", "jobs",
+    "compare", "ignore-case", "tolerance", "abs-tolerance", "rel-tolerance",
+    "checker", "interactor", "validator", "protocol", "score-unit", "file-io", "raw-input",
+    "layout", "filter", "fail-fast",
+    "verbose", "quiet", "hide", "exit-zero",
+];
+/// The values of these come from every layer. Any other key takes those of the strongest.
+pub(super) const KEYS_THAT_ADD_UP: &[&str] = &["hide", "allow", "allow-write", "env"];
+pub(super) const SOLUTION_KEYS: &[&str] = &["solution", "solutions", "command"];
+/// A layer that sets one key of such a group overrules the whole group in weaker layers.
+pub(super) const KEYS_THAT_COUNT_AS_ONE: &[&[&str]] = &[SOLUTION_KEYS, &["verbose", "quiet"]];
+
+#[derive(Args, Clone, Debug)]
 pub struct Options {
     #[command(flatten)]
     pub solution: SolutionOptions,
@@ -26,16 +42,25 @@ pub struct Options {
     pub reports: ReportOptions,
     /// Save each output as DIR/SOLUTION/CASE.output
     #[arg(long, value_name = "DIR")]
-    pub keep: Option<PathBuf>,
+    pub keep: Option<OutputPath>,
     #[command(flatten)]
     pub sandbox: SandboxOptions,
-    #[arg(skip)]
-    pub points: Option<f64>,
-    #[arg(skip)]
-    pub languages: BTreeMap<String, LanguageOptions>,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+/// The groups that bear on a case's verdict. `record` and `stress` take these flags too.
+#[derive(Args)]
+pub struct JudgingOptions {
+    #[command(flatten)]
+    _solution: SolutionOptions,
+    #[command(flatten)]
+    _limits: LimitOptions,
+    #[command(flatten)]
+    _check: CheckOptions,
+    #[command(flatten)]
+    _sandbox: SandboxOptions,
+}
+
+#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Solutions")]
 pub struct SolutionOptions {
     /// A source file, executable or Cargo project; repeatable
@@ -61,15 +86,15 @@ pub struct SolutionOptions {
     pub debug: bool,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
-    /// CPU time, such as 2, 1.5 or 500ms [default: 2]
-    #[arg(short, long, value_name = "TIME", value_parser = parse_duration)]
-    pub time_limit: Option<Duration>,
-    /// Peak resident memory, such as 256, 256M or 1G [default: 512M]
-    #[arg(short, long, value_name = "SIZE")]
-    pub memory_limit: Option<Size>,
+    /// CPU time, such as 2, 1.5 or 500ms
+    #[arg(short, long, value_name = "TIME", value_parser = parse_duration, default_value = "2")]
+    pub time_limit: Duration,
+    /// Peak resident memory, such as 256, 256M or 1G
+    #[arg(short, long, value_name = "SIZE", default_value = "512M")]
+    pub memory_limit: Size,
     /// Output size [default: the larger of 64M and twice the answer]
     #[arg(long, value_name = "SIZE")]
     pub output_limit: Option<Size>,
@@ -78,12 +103,12 @@ pub struct LimitOptions {
     pub jobs: Option<NonZeroUsize>,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Checking")]
 pub struct CompareOptions {
-    /// How whitespace counts [default: lines]
-    #[arg(long, value_name = "MODE", ignore_case = true)]
-    pub compare: Option<Spacing>,
+    /// How whitespace counts
+    #[arg(long, value_name = "MODE", ignore_case = true, default_value = "lines")]
+    pub compare: Spacing,
     /// Ignore ASCII case
     #[arg(long)]
     pub ignore_case: bool,
@@ -98,7 +123,7 @@ pub struct CompareOptions {
     pub rel_tolerance: Option<f64>,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Checking")]
 pub struct CheckOptions {
     #[command(flatten)]
@@ -112,25 +137,26 @@ pub struct CheckOptions {
     /// A program that must accept each input
     #[arg(long, value_name = "PATH")]
     pub validator: Option<PathBuf>,
-    /// How those three are called [default: testlib]
-    #[arg(long, ignore_case = true)]
-    pub protocol: Option<Protocol>,
-    /// What a checker's number means, outside a package [default: share]
-    #[arg(long, value_name = "UNIT", ignore_case = true)]
-    pub score_unit: Option<ScoreUnit>,
+    /// How those three are called
+    #[arg(long, ignore_case = true, default_value = "testlib")]
+    pub protocol: Protocol,
+    /// What a checker's number means, outside a package
+    #[arg(long, value_name = "UNIT", ignore_case = true, default_value = "share")]
+    pub score_unit: ScoreUnit,
     /// The solution reads and writes these files in its working folder
-    #[arg(long, num_args = 2, value_names = ["IN", "OUT"], value_parser = file_name, action = clap::ArgAction::Set)]
+    #[arg(long, num_args = 2, value_names = ["IN", "OUT"], action = ArgAction::Set)]
+    #[arg(value_parser = parse_file_name)]
     pub file_io: Option<Vec<String>>,
     /// Serve input bytes untouched
     #[arg(long)]
     pub raw_input: bool,
     /// Also pair files named like these, with {} for the shared part: 'q{}.txt' 'r{}.txt'
-    #[arg(long, num_args = 2, value_names = ["IN", "OUT"], value_parser = Pattern::parse, action = clap::ArgAction::Set)]
-    #[arg(help_heading = "Choosing cases")]
+    #[arg(long, num_args = 2, value_names = ["IN", "OUT"], action = ArgAction::Set)]
+    #[arg(value_parser = Pattern::parse, help_heading = "Choosing cases")]
     pub layout: Option<Vec<Pattern>>,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Choosing cases")]
 pub struct ChoiceOptions {
     /// Only the cases whose name, or a part of its path, matches; repeatable
@@ -141,7 +167,7 @@ pub struct ChoiceOptions {
     pub fail_fast: bool,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Reports (a FILE of - is standard output)")]
 pub struct ReportOptions {
     /// Show every case in full
@@ -152,19 +178,19 @@ pub struct ReportOptions {
     pub quiet: bool,
     /// Write everything as JSON
     #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
+    pub json: Option<OutputPath>,
     /// Write JUnit XML
     #[arg(long, value_name = "FILE")]
-    pub junit: Option<PathBuf>,
+    pub junit: Option<OutputPath>,
     /// Write a self-contained web page
     #[arg(long, value_name = "FILE")]
-    pub html: Option<PathBuf>,
+    pub html: Option<OutputPath>,
     /// Write Markdown for a job summary
     #[arg(long, value_name = "FILE")]
-    pub markdown: Option<PathBuf>,
+    pub markdown: Option<OutputPath>,
     /// Write one row a solution
     #[arg(long, value_name = "FILE")]
-    pub csv: Option<PathBuf>,
+    pub csv: Option<OutputPath>,
     /// Report only verdict, time and memory for these cases; repeatable
     #[arg(long, value_name = "GLOB")]
     pub hide: Vec<String>,
@@ -173,7 +199,7 @@ pub struct ReportOptions {
     pub exit_zero: bool,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Sandbox")]
 pub struct SandboxOptions {
     /// Let programs read PATH, and project files refer to it; repeatable
@@ -188,128 +214,6 @@ pub struct SandboxOptions {
     /// Run programs unconfined; limits still hold
     #[arg(long)]
     pub no_sandbox: bool,
-}
-
-/// A `[language.NAME]` table.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct LanguageOptions {
-    pub extensions: Option<Vec<String>>,
-    pub compiler: Option<CommandLine>,
-    pub flags: Option<Vec<String>>,
-    pub include: Option<Vec<PathBuf>>,
-    pub run: Option<CommandLine>,
-    pub time_factor: Option<f64>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct CommandLine {
-    /// At least one.
-    pub words: Vec<String>,
-    /// What its relative paths start from.
-    pub folder: PathBuf,
-}
-
-impl CommandLine {
-    pub fn parse(text: &str) -> Result<CommandLine, String> {
-        match shell_words::split(text) {
-            Ok(words) if words.is_empty() => Err("the command is empty".to_owned()),
-            Ok(words) => Ok(CommandLine { words, folder: PathBuf::new() }),
-            Err(error) => Err(error.to_string()),
-        }
-    }
-
-    /// The path that a word names, or the value in its `--flag=value`, with the text before it.
-    /// A first word without a slash is looked up in `PATH`, as a shell would.
-    pub fn path_in(&self, index: usize) -> Option<(&str, PathBuf)> {
-        let word = &self.words[index];
-        let value_start = if word.starts_with('-') { word.find('=')? + 1 } else { 0 };
-        let (flag, value) = word.split_at(value_start);
-        let path = self.folder.join(value);
-        (!value.is_empty() && (index > 0 || value.contains('/')) && path.exists())
-            .then_some((flag, path))
-    }
-
-    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        (0..self.words.len()).filter_map(|index| Some(self.path_in(index)?.1))
-    }
-}
-
-fn file_name(text: &str) -> Result<String, String> {
-    match text {
-        "" | "." | ".." => Err("expected a file name".to_owned()),
-        _ if text.contains('/') => Err("expected a file name without a folder".to_owned()),
-        _ => Ok(text.to_owned()),
-    }
-}
-
-impl Options {
-    /// The files and folders that these settings read.
-    pub(super) fn read_paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let SolutionOptions { solution, solutions, reference, .. } = &mut self.solution;
-        let CheckOptions { checker, interactor, validator, .. } = &mut self.check;
-        let included =
-            self.languages.values_mut().flat_map(|language| language.include.iter_mut().flatten());
-        let allowed = self.sandbox.allow.iter_mut().chain(&mut self.sandbox.allow_write);
-        [solutions, reference, checker, interactor, validator]
-            .into_iter()
-            .flatten()
-            .chain(solution)
-            .chain(included)
-            .chain(allowed)
-    }
-
-    pub fn written_paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let ReportOptions { json, junit, html, markdown, csv, .. } = &mut self.reports;
-        [json, junit, html, markdown, csv, &mut self.keep].into_iter().flatten()
-    }
-
-    pub(super) fn command_lines(&mut self) -> impl Iterator<Item = &mut CommandLine> {
-        let of_languages = self
-            .languages
-            .values_mut()
-            .flat_map(|language| language.compiler.iter_mut().chain(&mut language.run));
-        self.solution.command.iter_mut().chain(of_languages)
-    }
-
-    /// Every path that these settings name for reading.
-    pub fn named_paths(&self) -> Vec<PathBuf> {
-        let mut copy = self.clone();
-        let mut paths: Vec<_> = copy.read_paths().map(|path| path.clone()).collect();
-        paths.extend(copy.command_lines().flat_map(|command| command.paths().collect::<Vec<_>>()));
-        paths.extend(self.languages.values().flat_map(LanguageOptions::folders_in_flags));
-        paths
-    }
-}
-
-impl LanguageOptions {
-    /// Where to look for headers and modules: `include`, and any `-I` among the flags.
-    pub fn search_folders(&self) -> Vec<PathBuf> {
-        self.include.iter().flatten().cloned().chain(self.folders_in_flags()).collect()
-    }
-
-    /// The keys that are set, with their values.
-    pub fn described(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let command = |command: &Option<CommandLine>| {
-            command.as_ref().map(|command| shell_words::join(&command.words))
-        };
-        let include = self.include.as_ref().map(|folders| {
-            shell_words::join(folders.iter().map(|folder| folder.to_string_lossy()))
-        });
-        [
-            ("extensions", self.extensions.as_ref().map(shell_words::join)),
-            ("compiler", command(&self.compiler)),
-            ("flags", self.flags.as_ref().map(shell_words::join)),
-            ("include", include),
-            ("run", command(&self.run)),
-            ("time-factor", self.time_factor.map(|factor| factor.to_string())),
-        ]
-        .into_iter()
-        .filter_map(|(key, value)| Some((key, value?)))
-    }
-
-    fn folders_in_flags(&self) -> impl Iterator<Item = PathBuf> {
-        self.flags.iter().flatten().filter_map(|flag| flag.strip_prefix("-I")).map(PathBuf::from)
-    }
 }
 
 impl SolutionOptions {

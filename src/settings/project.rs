@@ -2,10 +2,28 @@
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use etcetera::BaseStrategy;
 
 use crate::text::shown_path;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum PathError {
+    #[error(
+        "{path} leads outside the project, to {target}; pass --allow with that path if you trust it"
+    )]
+    Outside { path: String, target: String },
+    #[error("{path}: {cause}")]
+    Unreadable { path: String, cause: Arc<io::Error> },
+}
+
+#[derive(Clone, Debug)]
+pub struct Archive {
+    pub file: PathBuf,
+    /// The temporary folder that holds its contents.
+    pub unpacked: PathBuf,
+}
 
 /// The git work tree around the working folder (else that folder), and every path the user named.
 #[derive(Clone, Debug)]
@@ -13,8 +31,7 @@ pub struct Project {
     current: PathBuf,
     top: PathBuf,
     named: Vec<PathBuf>,
-    /// Each unpacked archive's folder, and the archive.
-    archives: Vec<(PathBuf, PathBuf)>,
+    archives: Vec<Archive>,
 }
 
 impl Project {
@@ -42,12 +59,12 @@ impl Project {
 
     pub fn add_archive(&mut self, folder: &Path, archive: &Path) {
         self.add(folder);
-        self.archives.push((folder.to_owned(), archive.to_owned()));
+        self.archives.push(Archive { file: archive.to_owned(), unpacked: folder.to_owned() });
     }
 
-    /// The archive that `path` came out of, and the folder that it was unpacked to.
-    pub fn archive_of(&self, path: &Path) -> Option<&(PathBuf, PathBuf)> {
-        self.archives.iter().find(|(folder, _)| path.starts_with(folder))
+    /// The archive that `path` came out of.
+    pub fn archive_of(&self, path: &Path) -> Option<&Archive> {
+        self.archives.iter().find(|archive| path.starts_with(&archive.unpacked))
     }
 
     /// `path` must be canonical.
@@ -56,40 +73,40 @@ impl Project {
     }
 
     /// The canonical path, if it lies in the project.
-    pub fn resolve(&self, path: &Path) -> Result<PathBuf, String> {
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf, PathError> {
         match path.canonicalize() {
             Ok(real) if self.contains(&real) => Ok(real),
-            Ok(real) => Err(format!(
-                "{} leads outside the project, to {}; pass --allow with that path if you trust it",
-                self.shown(path),
-                shown_path(&real)
-            )),
-            Err(error) => Err(format!("{}: {error}", self.shown(path))),
+            Ok(real) => {
+                Err(PathError::Outside { path: self.shown(path), target: shown_path(&real) })
+            }
+            Err(error) => Err(self.unreadable(path, error)),
         }
+    }
+
+    pub fn unreadable(&self, path: &Path, cause: io::Error) -> PathError {
+        PathError::Unreadable { path: self.shown(path), cause: cause.into() }
     }
 
     /// How reports name a path. A file from an archive is named as if the archive were a folder.
     pub fn shown(&self, path: &Path) -> String {
-        match self.archive_of(path) {
-            Some((folder, archive)) => {
-                shown_path(&normalized(&archive.join(path.strip_prefix(folder).unwrap_or(path))))
-            }
-            None => shown_path(path),
-        }
+        let Some(archive) = self.archive_of(path) else { return shown_path(path) };
+        let inner = path.strip_prefix(&archive.unpacked).unwrap_or(path);
+        shown_path(&normalized(&archive.file.join(inner)))
     }
 
     /// A canonical path as the user would type it.
     pub fn relative(&self, path: &Path) -> PathBuf {
-        let shared =
-            self.current.ancestors().enumerate().find(|(_, ancestor)| path.starts_with(ancestor));
-        match shared.filter(|_| path.starts_with(&self.top) && self.archive_of(path).is_none()) {
-            Some((steps, ancestor)) => normalized(
-                &std::iter::repeat_n("..", steps)
-                    .collect::<PathBuf>()
-                    .join(path.strip_prefix(ancestor).unwrap_or(path)),
-            ),
-            None => path.to_owned(),
+        if !path.starts_with(&self.top) || self.archive_of(path).is_some() {
+            return path.to_owned();
         }
+        let mut up = PathBuf::new();
+        for ancestor in self.current.ancestors() {
+            if let Ok(down) = path.strip_prefix(ancestor) {
+                return normalized(&up.join(down));
+            }
+            up.push("..");
+        }
+        path.to_owned()
     }
 }
 
@@ -99,8 +116,19 @@ pub fn normalized(path: &Path) -> PathBuf {
     if path.as_os_str().is_empty() { ".".into() } else { path }
 }
 
-/// Gavel's folders for the user's settings and for its cache.
-pub fn user_folders() -> Option<(PathBuf, PathBuf)> {
-    let base = etcetera::choose_base_strategy().ok()?;
-    Some((base.config_dir().join("gavel"), base.cache_dir().join("gavel")))
+/// A path whose folder is canonical, and whose own name is kept even if it is a link.
+pub fn anchored(path: &Path) -> Option<PathBuf> {
+    let absolute = std::path::absolute(path).ok()?;
+    match (absolute.parent(), absolute.file_name()) {
+        (Some(folder), Some(name)) => Some(folder.canonicalize().ok()?.join(name)),
+        _ => absolute.canonicalize().ok(),
+    }
+}
+
+pub(super) fn user_settings_folder() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.config_dir().join("gavel"))
+}
+
+pub fn user_cache_folder() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("gavel"))
 }

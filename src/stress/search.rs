@@ -4,20 +4,29 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use crate::judge::{Event, Judge, Listener, Trial, Worker};
-use crate::results::{CaseResult, Verdict};
-use crate::stop::Stop;
-use crate::suite::{ProgramId, Rules, Worth};
+use crate::judge::{Event, JudgeError, Listener, Session, Trial, Worker};
+use crate::problems::Problem;
+use crate::results::{CaseResult, Reason, Verdict};
+use crate::suite::{ProgramId, Rules, Scoring};
 use crate::text::Blob;
 
-#[derive(Clone, Copy)]
+/// How messages name an input.
+const INPUT_NAME: &str = "the generated input";
+
 pub struct Search<'a> {
-    pub judge: &'a Judge<'a>,
+    pub session: &'a Session<'a>,
     pub rules: &'a Rules,
-    /// With its arguments. `None` is the built-in problem's own.
-    pub generator: Option<(ProgramId, &'a [String])>,
-    pub stop: &'a Stop,
+    pub generator: Generator,
     pub listener: Listener<'a>,
+}
+
+pub enum Generator {
+    /// The seed follows the arguments.
+    Program {
+        id: ProgramId,
+        arguments: Vec<String>,
+    },
+    BuiltIn(Problem),
 }
 
 #[derive(Clone, Copy)]
@@ -36,52 +45,54 @@ pub struct Finding {
     pub result: CaseResult,
 }
 
-pub enum Found {
-    Nothing,
+/// Why a seed did not pass.
+pub enum Setback {
     Failure(Box<Finding>),
-    /// The generator, reference, validator or checker failed on this seed.
-    JudgeError(u64, String),
+    /// The generator, reference, validator or checker failed.
+    JudgeError {
+        seed: u64,
+        why: JudgeError,
+    },
 }
 
 impl Search<'_> {
     /// Returns how many seeds passed, and what the lowest other one showed. That is the same at
     /// any number of jobs, because seeds below one that fails are always finished.
-    pub fn first_failure(&self, bounds: Bounds) -> (u64, Found) {
-        let earliest = Mutex::new((u64::MAX, Found::Nothing));
-        let lock = || earliest.lock().unwrap_or_else(PoisonError::into_inner);
-        let passed = self.each_seed(bounds, |round, found| {
-            let mut earliest = lock();
-            if round < earliest.0 {
-                *earliest = (round, found);
-            }
+    pub fn first_setback(&self, bounds: Bounds) -> (u64, Option<Setback>) {
+        let setbacks = Mutex::new(Vec::new());
+        let passed = self.each_seed(bounds, |round, setback| {
+            setbacks.lock().unwrap_or_else(PoisonError::into_inner).push((round, setback));
             false
         });
-        let (round, found) = std::mem::replace(&mut *lock(), (0, Found::Nothing));
-        (passed.min(round), found)
+        let setbacks = setbacks.into_inner().unwrap_or_else(PoisonError::into_inner);
+        match setbacks.into_iter().min_by_key(|(round, _)| *round) {
+            Some((round, setback)) => (passed.min(round), Some(setback)),
+            None => (passed, None),
+        }
     }
 
     /// Calls `goes_on` with each round that did not pass. Returns how many did.
     pub(super) fn each_seed(
         &self,
         bounds: Bounds,
-        goes_on: impl Fn(u64, Found) -> bool + Sync,
+        goes_on: impl Fn(u64, Setback) -> bool + Sync,
     ) -> u64 {
-        let (next, end, passed) =
-            (AtomicU64::new(0), AtomicU64::new(bounds.count), AtomicU64::new(0));
-        self.judge.pool.broadcast(|_| {
-            let mut worker = Worker::new(self.judge);
-            while !self.stop.is_requested()
-                && bounds.deadline.is_none_or(|deadline| Instant::now() < deadline)
-            {
+        let stop = self.session.stop;
+        let next = AtomicU64::new(0);
+        let end = AtomicU64::new(bounds.count);
+        let passed = AtomicU64::new(0);
+        let has_time = || bounds.deadline.is_none_or(|deadline| Instant::now() < deadline);
+        Worker::on_each_thread(self.session, |worker| {
+            while !stop.is_requested() && has_time() {
                 let round = next.fetch_add(1, Ordering::Relaxed);
                 if round >= end.load(Ordering::Relaxed) {
                     break;
                 }
-                match self.round(&mut worker, bounds.first_seed.wrapping_add(round)) {
-                    _ if self.stop.is_requested() => break,
-                    Found::Nothing => _ = passed.fetch_add(1, Ordering::Relaxed),
-                    found => {
-                        if !goes_on(round, found) {
+                match self.try_seed(worker, bounds.first_seed.wrapping_add(round)) {
+                    _ if stop.is_requested() => break,
+                    Ok(()) => _ = passed.fetch_add(1, Ordering::Relaxed),
+                    Err(setback) => {
+                        if !goes_on(round, setback) {
                             end.fetch_min(round, Ordering::Relaxed);
                         }
                     }
@@ -92,25 +103,24 @@ impl Search<'_> {
         passed.into_inner()
     }
 
-    fn round(&self, worker: &mut Worker, seed: u64) -> Found {
-        let generated = match (self.generator, self.rules.problem) {
-            (Some((generator, arguments)), _) => {
-                worker.generate(generator, &[arguments, &[seed.to_string()]].concat(), self.rules)
+    fn try_seed(&self, worker: &mut Worker, seed: u64) -> Result<(), Setback> {
+        let input = self.generate(worker, seed).map_err(|why| Setback::JudgeError { seed, why })?;
+        self.try_input(worker, seed, input, &self.rules.solutions)
+    }
+
+    fn generate(&self, worker: &mut Worker, seed: u64) -> Result<Blob, JudgeError> {
+        let input = match &self.generator {
+            Generator::Program { id, arguments } => {
+                worker.generate(*id, &[arguments, &[seed.to_string()][..]].concat(), self.rules)?
             }
-            (None, Some(problem)) => Ok(problem.generate(seed).into()),
-            (None, None) => Err("there is no generator".to_owned()),
+            Generator::BuiltIn(problem) => problem.generate(seed).into(),
         };
-        let served = generated.and_then(|input| {
-            if self.rules.raw_input {
-                Ok(input)
-            } else {
-                input.served().map_err(|error| error.to_string())
-            }
-        });
-        served.map_or_else(
-            |cause| Found::JudgeError(seed, cause),
-            |input| self.try_input(worker, seed, input, &self.rules.solutions),
-        )
+        if self.rules.settings.check.raw_input {
+            return Ok(input);
+        }
+        input.served().map_err(|error| {
+            Reason::Failed { file: INPUT_NAME.to_owned(), cause: error.to_string() }.into()
+        })
     }
 
     pub(super) fn try_input(
@@ -119,25 +129,23 @@ impl Search<'_> {
         seed: u64,
         input: Blob,
         solutions: &[ProgramId],
-    ) -> Found {
+    ) -> Result<(), Setback> {
         let trial = Trial {
             rules: self.rules,
-            file: "the generated input",
+            file: INPUT_NAME,
             input: &input,
             answer: None,
             why_no_answer: None,
             solution: solutions.first().copied(),
-            problem: self.rules.problem,
-            time_limit: self.rules.time_limit.unwrap_or_default(),
-            worth: Worth::Unscored,
+            problem: self.rules.settings.solution.problem,
+            time_limit: self.rules.settings.limits.time_limit,
+            scoring: Scoring::Unscored,
             package: None,
             checks: true,
             wants_picture: false,
         };
-        let answer = match worker.vet(&trial) {
-            Ok(answer) => answer,
-            Err(cause) => return Found::JudgeError(seed, cause),
-        };
+        let answer =
+            worker.validate_and_answer(&trial).map_err(|why| Setback::JudgeError { seed, why })?;
         for &solution in solutions {
             let result = worker
                 .judge(&Trial { answer: answer.as_ref(), solution: Some(solution), ..trial })
@@ -145,18 +153,23 @@ impl Search<'_> {
             match result.verdict {
                 // With nothing to check against, only the limits are tested.
                 Verdict::Ac | Verdict::Na | Verdict::Skip => {}
-                Verdict::Je => return Found::JudgeError(seed, result.message.unwrap_or_default()),
+                Verdict::Je => {
+                    return Err(Setback::JudgeError {
+                        seed,
+                        why: result.explanation.unwrap_or_default(),
+                    });
+                }
                 _ => {
-                    return Found::Failure(Box::new(Finding {
+                    return Err(Setback::Failure(Box::new(Finding {
                         seed,
                         solution,
                         input,
                         answer,
                         result,
-                    }));
+                    })));
                 }
             }
         }
-        Found::Nothing
+        Ok(())
     }
 }

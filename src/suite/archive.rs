@@ -4,9 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
+use zip::read::ZipFile;
 
+use crate::os;
 use crate::text::{Size, quote};
 
 const MOST_ENTRIES: usize = 500_000;
@@ -15,27 +16,49 @@ const DEEPEST: usize = 64;
 const RATIO: u64 = 200;
 const ALWAYS_ALLOWED: Size = Size::mib(512);
 const NEVER_ABOVE: Size = Size::mib(8192);
+const LONGEST_LINK: u64 = 4096;
 
-pub(super) fn is_archive(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("zip") || extension == "kpp")
-        && path.is_file()
+#[derive(Debug, thiserror::Error)]
+pub enum ArchiveError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Zip(#[from] zip::result::ZipError),
+    #[error("it has more than {MOST_ENTRIES} entries")]
+    TooManyEntries,
+    #[error("it expands past the limit of {0}; unpack it yourself if you trust it")]
+    TooLarge(Size),
+    #[error("entry {0} leads outside the archive, which not even --allow permits")]
+    LeadsOutside(String),
+    #[error("entry {0} is nested more than {DEEPEST} deep")]
+    TooDeep(String),
+    #[error("entry {name}: {cause}")]
+    Entry { name: String, cause: io::Error },
+    #[error("a link clashes with another entry: {0}")]
+    LinkClash(io::Error),
 }
 
-pub(super) fn unpack(path: &Path) -> Result<TempDir> {
+pub(super) fn is_archive(path: &Path) -> bool {
+    let has_extension = path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("zip") || extension == "kpp");
+    has_extension && path.is_file()
+}
+
+pub(super) fn unpack(path: &Path) -> Result<TempDir, ArchiveError> {
     let file = File::open(path)?;
     let limit =
         Size::new(file.metadata()?.len().saturating_mul(RATIO)).clamp(ALWAYS_ALLOWED, NEVER_ABOVE);
-    let too_large =
-        || format!("it expands past the limit of {limit}; unpack it yourself if you trust it");
     let mut archive = zip::ZipArchive::new(BufReader::new(file))?;
-    ensure!(archive.len() <= MOST_ENTRIES, "it has more than {MOST_ENTRIES} entries");
-    ensure!(
-        archive.decompressed_size().is_none_or(|size| size <= limit.bytes().into()),
-        too_large()
-    );
-    let folder = crate::os::private_temp_folder()?;
-    let (mut room, mut links) = (limit.bytes(), Vec::new());
+    if archive.len() > MOST_ENTRIES {
+        return Err(ArchiveError::TooManyEntries);
+    }
+    if archive.decompressed_size().is_some_and(|size| size > limit.bytes().into()) {
+        return Err(ArchiveError::TooLarge(limit));
+    }
+    let folder = os::private_temp_folder()?;
+    let mut room = limit.bytes();
+    let mut links = Vec::new();
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
         let name = entry.name()?.replace('\\', "/");
@@ -44,45 +67,47 @@ pub(super) fn unpack(path: &Path) -> Result<TempDir> {
             continue;
         }
         let target = folder.path().join(inside(&name)?);
-        let mut extract = || -> io::Result<()> {
-            if name.ends_with('/') {
-                return fs::create_dir_all(&target);
-            }
-            fs::create_dir_all(target.parent().unwrap_or(&target))?;
-            if entry.is_symlink() {
-                links.push((io::read_to_string((&mut entry).take(4096))?, target.clone()));
-                return Ok(());
-            }
-            let is_executable = entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0);
-            let mut file = if is_executable {
-                crate::os::create_executable(&target)?
-            } else {
-                crate::os::create_private_file(&target)?
-            };
-            // The sizes that an archive declares may be false.
-            let written = io::copy(&mut (&mut entry).take(room + 1), &mut file)?;
-            room = room.checked_sub(written).ok_or_else(|| io::Error::other(too_large()))?;
-            Ok(())
+        let extracted = if name.ends_with('/') {
+            fs::create_dir_all(&target).map(|()| 0)
+        } else {
+            // The sizes that an archive declares may be false, so one byte too many shows it.
+            extract(&mut entry, target, room + 1, &mut links)
         };
-        extract().with_context(|| format!("entry {}", quote(&name)))?;
+        let written =
+            extracted.map_err(|cause| ArchiveError::Entry { name: quote(&name), cause })?;
+        room = room.checked_sub(written).ok_or(ArchiveError::TooLarge(limit))?;
     }
     // Last, and into folders that already exist, so that nothing is written through a link.
     for (destination, link) in links {
-        crate::os::symlink(destination.as_ref(), &link)
-            .context("a link clashes with another entry")?;
+        os::symlink(&destination, &link).map_err(ArchiveError::LinkClash)?;
     }
     Ok(folder)
 }
 
-fn inside(name: &str) -> Result<PathBuf> {
-    let path = PathBuf::from(name);
-    if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-        bail!("entry {} leads outside the archive, which not even --allow permits", quote(name));
+/// Writes at most `most` bytes, and returns how many. A link is only added to `links`.
+fn extract(
+    entry: &mut ZipFile<impl Read>,
+    target: PathBuf,
+    most: u64,
+    links: &mut Vec<(PathBuf, PathBuf)>,
+) -> io::Result<u64> {
+    fs::create_dir_all(target.parent().unwrap_or(&target))?;
+    if entry.is_symlink() {
+        links.push((io::read_to_string(entry.take(LONGEST_LINK))?.into(), target));
+        return Ok(0);
     }
-    ensure!(
-        path.components().count() <= DEEPEST,
-        "entry {} is nested more than {DEEPEST} deep",
-        quote(name)
-    );
+    let is_executable = entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0);
+    let create = if is_executable { os::create_executable } else { os::create_private_file };
+    io::copy(&mut entry.take(most), &mut create(&target)?)
+}
+
+fn inside(name: &str) -> Result<&Path, ArchiveError> {
+    let path = Path::new(name);
+    if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        return Err(ArchiveError::LeadsOutside(quote(name)));
+    }
+    if path.components().count() > DEEPEST {
+        return Err(ArchiveError::TooDeep(quote(name)));
+    }
     Ok(path)
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::os;
 use crate::text::Blob;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +78,7 @@ impl FileKind {
             return kind;
         }
         let start = Blob::open(path).and_then(|blob| blob.slice(0, 4)).unwrap_or_default();
-        if crate::os::is_compiled(path) || start.starts_with(b"#!") { FileKind::Code } else { kind }
+        if os::is_compiled(path) || start.starts_with(b"#!") { FileKind::Code } else { kind }
     }
 
     pub(super) fn may_be_case(self) -> bool {

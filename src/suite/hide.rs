@@ -2,33 +2,31 @@
 //! and a mistyped one must not go unnoticed.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Result, bail};
 use foldhash::HashSet;
-use globset::{GlobBuilder, GlobSet};
-use walkdir::WalkDir;
+use globset::{Glob, GlobSet};
+use walkdir::{DirEntry, WalkDir};
 
+use super::default_places::DEFAULT_FOLDERS;
+use super::error::{CaseError, FindError};
 use super::file_kind::{FileKind, is_litter};
-use super::find::DEFAULT_FOLDERS;
+use super::matcher::Matcher;
+use super::model::Suite;
 use super::precious::case_files_in;
-use super::{Matcher, Suite};
-use crate::settings::{Config, Layer};
+use crate::settings::{Origin, Resolver};
 use crate::text::shown_path;
 
-#[derive(Clone, Debug)]
 pub struct HideGlob {
     text: String,
-    /// The settings file that it is in, and that file's folder. `None` for a flag.
-    file: Option<(String, PathBuf)>,
-    /// The user's own file holds for every project, so its globs need match nothing in this one.
-    must_match: bool,
+    origin: Origin,
     anywhere: Matcher,
-    /// The glob as a path from its folder.
+    /// The glob as a path from its origin's folder.
     as_path: GlobSet,
 }
 
 /// A case's name or one of its files.
-pub struct Place {
+pub struct CasePath {
     shown: PathBuf,
     absolute: PathBuf,
     /// The end of `absolute`, without the folders that merely happen to hold the project.
@@ -48,9 +46,9 @@ fn resolved(path: &Path) -> PathBuf {
     real.map_or(path.clone(), |real| real.components().collect())
 }
 
-impl Place {
+impl CasePath {
     /// `top` is the project's.
-    pub fn new(shown: &Path, top: &Path) -> Place {
+    pub fn new(shown: &Path, top: &Path) -> CasePath {
         let absolute = match (shown.parent(), shown.file_name()) {
             (Some(folder), Some(name)) => resolved(&folder.join(".")).join(name),
             _ => resolved(shown),
@@ -62,119 +60,134 @@ impl Place {
             Some(parts.len().saturating_sub(2)),
         ];
         let inner = parts[starts.into_iter().flatten().min().unwrap_or(0)..].iter().collect();
-        Place { shown: shown.to_owned(), absolute, inner }
+        CasePath { shown: shown.to_owned(), absolute, inner }
     }
 }
 
 impl HideGlob {
-    pub fn of_flag(text: &str) -> Result<HideGlob> {
-        HideGlob::new(text, None, true)
-    }
-
-    pub(super) fn of_layer(text: &str, layer: &Layer, is_users_own: bool) -> Result<HideGlob> {
-        HideGlob::new(
-            text,
-            layer.folder.clone().map(|folder| (layer.origin.clone(), folder)),
-            !is_users_own,
-        )
-    }
-
-    fn new(text: &str, file: Option<(String, PathBuf)>, must_match: bool) -> Result<HideGlob> {
+    pub fn new(text: &str, origin: &Origin) -> Result<HideGlob, globset::Error> {
         let anywhere = Matcher::new([&text.to_owned()])?;
         let parts = Path::new(text).components();
         let fixed: PathBuf = parts.clone().take_while(|part| !has_wildcard(*part)).collect();
-        let base = file.as_ref().map_or(Path::new("."), |(_, folder)| folder);
-        let mut pattern = PathBuf::from(globset::escape(&shown_path(&resolved(&base.join(fixed)))));
+        let start = resolved(&origin.folder().join(".").join(fixed));
+        let mut pattern = PathBuf::from(globset::escape(&shown_path(&start)));
         pattern.extend(parts.skip_while(|part| !has_wildcard(*part)));
         let mut as_path = GlobSet::builder();
         for pattern in [pattern.clone(), pattern.join("**")] {
-            as_path.add(GlobBuilder::new(&shown_path(&pattern)).build()?);
+            as_path.add(Glob::new(&shown_path(&pattern))?);
         }
         Ok(HideGlob {
             text: text.to_owned(),
-            file,
-            must_match,
+            origin: origin.clone(),
             anywhere,
             as_path: as_path.build()?,
         })
     }
 
-    pub fn matches(&self, place: &Place) -> bool {
+    pub fn matches(&self, path: &CasePath) -> bool {
         // `secret` may name any folder above a case, but `t*` must not match `/tmp`.
         let starts_with_wildcard =
             Path::new(&self.text).components().next().is_some_and(has_wildcard);
-        let wider = if starts_with_wildcard { &place.inner } else { &place.absolute };
-        self.anywhere.matches_path(&place.shown)
+        let wider = if starts_with_wildcard { &path.inner } else { &path.absolute };
+        self.anywhere.matches_path(&path.shown)
             || self.anywhere.matches_path(wider)
-            || self.as_path.is_match(&place.absolute)
+            || self.as_path.is_match(&path.absolute)
     }
 
-    /// Fails unless the glob matches some case under `roots`, which the run has then left out.
-    pub fn require_case_under(&self, roots: &[PathBuf], config: &mut Config) -> Result<()> {
-        let roots = self.file.as_ref().map_or(roots.to_vec(), |(_, folder)| vec![resolved(folder)]);
+    /// For a glob that matches no case of the run. Fails unless it matches one that the run has left
+    /// out: under its file's folder, or for a flag under `roots`.
+    pub fn require_case_under(
+        &self,
+        roots: &[PathBuf],
+        resolver: &mut Resolver,
+    ) -> Result<(), FindError> {
+        let roots = match &self.origin {
+            Origin::Flag => roots.to_vec(),
+            Origin::ProjectFile { folder, .. } => vec![resolved(&folder.join("."))],
+            // The user's own file holds for every project, so it need match nothing in this one.
+            _ => return Ok(()),
+        };
+        let top = resolver.project.top().to_owned();
+        let is_match = |file: &Path| {
+            [file, &file.with_extension("")].iter().any(|path| {
+                let path = CasePath::new(path, &top);
+                self.matches(&CasePath { shown: path.inner.clone(), ..path })
+            })
+        };
+        let is_wanted = |entry: &DirEntry| {
+            entry.depth() == 0 || !is_litter(entry.file_name().as_encoded_bytes())
+        };
         let mut searched = HashSet::default();
-        let entries = roots.iter().flat_map(|root| {
-            let is_wanted = |entry: &walkdir::DirEntry| {
-                entry.depth() == 0 || !is_litter(entry.file_name().as_encoded_bytes())
-            };
-            WalkDir::new(root).into_iter().filter_entry(is_wanted).flatten()
-        });
-        for entry in entries
-            .filter(|entry| FileKind::of_name(entry.file_name().as_encoded_bytes()).may_be_case())
+        for entry in roots
+            .iter()
+            .flat_map(|root| WalkDir::new(root).into_iter().filter_entry(is_wanted))
+            .flatten()
         {
-            let top = config.project.top().to_owned();
-            let is_match = |file: &Path| {
-                [file, &file.with_extension("")].iter().any(|path| {
-                    let place = Place::new(path, &top);
-                    self.matches(&Place { shown: place.inner.clone(), ..place })
-                })
-            };
             let Some(folder) = entry.path().parent() else { continue };
-            if !searched.contains(folder) && is_match(entry.path()) {
+            let may_be_case = FileKind::of_name(entry.file_name().as_encoded_bytes()).may_be_case();
+            if may_be_case && !searched.contains(folder) && is_match(entry.path()) {
                 searched.insert(folder.to_owned());
-                if case_files_in(folder, config).iter().any(|file| is_match(file)) {
+                if case_files_in(folder, resolver).iter().any(|file| is_match(file)) {
                     return Ok(());
                 }
             }
         }
-        match &self.file {
-            Some((name, _)) => {
-                bail!("{name}: hide = {} matches no case, so nothing was shown", self.text)
-            }
-            None => bail!("--hide {} matches no case, so nothing was shown", self.text),
-        }
+        Err(FindError::HidesNothing { glob: self.text.clone(), origin: self.origin.clone() })
     }
 }
 
 /// Marks the hidden cases. A glob that matches no case at all would publish what it was meant to hide.
-pub(super) fn mark_hidden(suite: &mut Suite, config: &mut Config) -> Result<()> {
-    let mut globs: Vec<(HideGlob, bool)> = Vec::new();
-    for case in suite.cases.iter_mut().filter(|case| !case.rules.hide.is_empty()) {
-        let files = case.answer.iter().chain([&case.input]).map(|file| suite.project.shown(file));
-        let shown = files.chain([case.name.to_string()]);
-        let places =
-            Vec::from_iter(shown.map(|shown| Place::new(Path::new(&shown), suite.project.top())));
-        for glob in &case.rules.hide {
-            let is_match = places.iter().any(|place| glob.matches(place));
-            case.is_hidden |= is_match;
-            match globs
-                .iter_mut()
-                .find(|(known, _)| (&known.text, &known.file) == (&glob.text, &glob.file))
-            {
-                Some((_, has_matched)) => *has_matched |= is_match,
-                None => globs.push((glob.clone(), is_match)),
+pub(super) fn mark_hidden(suite: &mut Suite, resolver: &mut Resolver) -> Result<(), FindError> {
+    let mut globs: Vec<HideGlob> = Vec::new();
+    let mut matched = HashSet::default();
+    for cases in suite.cases.chunk_by_mut(|a, b| Arc::ptr_eq(&a.rules, &b.rules)) {
+        let settings = cases[0].rules.settings.clone();
+        let mut in_force = Vec::new();
+        for (assignment, origin) in settings.assignments_of("hide") {
+            let text = assignment.values[0].to_string_lossy();
+            let known = globs.iter().position(|glob| glob.text == text && glob.origin == *origin);
+            in_force.push(known.unwrap_or(globs.len()));
+            if known.is_none() {
+                globs.push(HideGlob::new(&text, origin).map_err(CaseError::from)?);
+            }
+        }
+        if in_force.is_empty() {
+            continue;
+        }
+        for case in cases {
+            let names =
+                case.files().map(|file| suite.project.shown(file)).chain([case.name.to_string()]);
+            let paths = Vec::from_iter(
+                names.map(|name| CasePath::new(Path::new(&name), suite.project.top())),
+            );
+            for &index in &in_force {
+                if paths.iter().any(|path| globs[index].matches(path)) {
+                    case.is_hidden = true;
+                    matched.insert(index);
+                }
             }
         }
     }
-    let beside_roots = suite.roots.iter().chain(&suite.shallow_roots).map(|root| resolved(root));
-    let outside = beside_roots.filter(|root| !root.starts_with(suite.project.top()));
-    let mut roots = vec![suite.project.top().to_owned()];
-    // The rest of a folder of cases lies beside the part that was named.
-    roots.extend(outside.filter_map(|root| {
-        root.parent().filter(|parent| parent.parent().is_some()).map(Path::to_owned)
-    }));
-    for (glob, _) in globs.iter().filter(|(glob, has_matched)| glob.must_match && !has_matched) {
-        glob.require_case_under(&roots, config)?;
+    for index in (0..globs.len()).filter(|index| !matched.contains(index)) {
+        globs[index].require_case_under(&folders_around(suite), resolver)?;
     }
     Ok(())
+}
+
+/// Where the cases that a run has left out may be: in the project, or beside a path that was named.
+fn folders_around(suite: &Suite) -> Vec<PathBuf> {
+    let top = suite.project.top();
+    let mut folders = vec![top.to_owned()];
+    for root in
+        suite.searched.roots.iter().chain(&suite.searched.shallow_roots).map(|root| resolved(root))
+    {
+        // Searching the whole file system would take too long.
+        if let Some(parent) = root.parent()
+            && parent.parent().is_some()
+            && !root.starts_with(top)
+        {
+            folders.push(parent.to_owned());
+        }
+    }
+    folders
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::file_kind::{FileKind, split_extension};
+use crate::os;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Side {
@@ -347,12 +348,12 @@ pub fn answer_path(input: &Path) -> PathBuf {
     let mirrored = inputs.and_then(|(inputs, word)| {
         let answers = match answer_folders(inputs).into_iter().map(|(path, _)| path).min() {
             Some(existing) => existing,
-            None if inputs == folder || name == own_name => inputs.with_file_name(
-                crate::os::os_str(&word.counterpart_of(inputs.file_name()?.as_encoded_bytes())),
-            ),
+            None if inputs == folder || name == own_name => inputs.with_file_name(os::os_str(
+                &word.counterpart_of(inputs.file_name()?.as_encoded_bytes()),
+            )),
             None => return None,
         };
         Some(answers.join(folder.strip_prefix(inputs).ok()?))
     });
-    mirrored.as_deref().unwrap_or(folder).join(crate::os::os_str(&name))
+    mirrored.as_deref().unwrap_or(folder).join(os::os_str(&name))
 }

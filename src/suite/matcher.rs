@@ -1,6 +1,8 @@
 //! The globs of `--filter`, on which those of `--hide` build.
 
-use anyhow::Result;
+use std::ffi::OsStr;
+use std::path::Path;
+
 use globset::{GlobBuilder, GlobSet};
 
 #[derive(Clone, Debug)]
@@ -8,7 +10,7 @@ pub struct Matcher(GlobSet);
 
 impl Matcher {
     /// A glob may match a case's whole name, its last parts, or a folder above it.
-    pub fn new<'a>(globs: impl IntoIterator<Item = &'a String>) -> Result<Matcher> {
+    pub fn new<'a>(globs: impl IntoIterator<Item = &'a String>) -> Result<Matcher, globset::Error> {
         let mut set = GlobSet::builder();
         for glob in globs {
             GlobBuilder::new(glob).build()?;
@@ -29,17 +31,14 @@ impl Matcher {
         self.0.is_empty()
     }
 
-    pub fn matches_path(&self, path: &std::path::Path) -> bool {
+    pub fn matches_path(&self, path: &Path) -> bool {
         self.0.is_match(path)
     }
 
     /// People type a case with its extension or without, so both count.
-    pub fn matches(&self, name: &str, input: Option<&std::path::Path>) -> bool {
-        let with_extension = |extension: &std::ffi::OsStr| {
-            self.0.is_match(format!("{name}.{}", extension.display()))
-        };
-        !self.is_empty()
-            && (self.0.is_match(name)
-                || input.and_then(|input| input.extension()).is_some_and(with_extension))
+    pub fn matches(&self, name: &str, input: &Path) -> bool {
+        let with_extension = |extension: &OsStr| format!("{name}.{}", extension.display());
+        self.0.is_match(name)
+            || input.extension().is_some_and(|extension| self.0.is_match(with_extension(extension)))
     }
 }

@@ -1,7 +1,13 @@
 //! What to judge. Folders in any layout, archives and packages all fill one [`Suite`].
+//!
+//! [`find`] does it in two steps. `search` walks the paths and pairs the files that it sees, by
+//! the rules of `layout`. `assemble` then gives each case its [`Rules`], and reads the packages.
 
 mod archive;
-mod describe;
+mod assemble;
+mod case;
+mod default_places;
+mod error;
 mod file_kind;
 mod find;
 mod hide;
@@ -11,17 +17,23 @@ mod model;
 mod package;
 mod pairing;
 mod precious;
+mod programs;
 mod rules;
+mod search;
 mod secrets;
 mod walk;
 
+pub use assemble::program_spec;
+pub use case::Case;
+pub use default_places::{StressPlace, stress_place};
+
 pub use file_kind::{FileKind, is_litter};
-pub use find::stress_place;
-pub use hide::{HideGlob, Place};
+pub use find::{find, without_cases};
+pub use hide::{CasePath, HideGlob};
 pub use layout::{answer_path, looks_like_case};
 pub use matcher::Matcher;
-pub use model::{Case, PackageInfo, ProgramId, ProgramSpec, Role, Source, Suite, Timing, Worth};
-pub use pairing::MissingAnswer;
-pub use precious::precious_role;
+pub use model::{PackageInfo, Suite};
+pub use package::Scoring;
+pub use precious::{Precious, why_precious};
+pub use programs::{ProgramId, ProgramSpec, Role, Source};
 pub use rules::Rules;
-pub use secrets::Secrets;

@@ -1,13 +1,15 @@
 //! Pairs the files of one walk into cases, and accounts for every file that is left over.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
+use super::error::CaseError;
 use super::file_kind::FileKind;
 use super::layout::{self, Name, Rule, Side, Word};
-use crate::settings::{Pattern, Project};
+use crate::os;
+use crate::results::Warning;
+use crate::settings::{PathError, Pattern, Project};
 
 /// How many unpaired files are named to an input that has no answer.
 const NEAREST: usize = 3;
@@ -29,7 +31,7 @@ pub(super) struct File {
     pub folder: usize,
     pub kind: FileKind,
     /// Why it cannot be read.
-    pub fault: Option<String>,
+    pub error: Option<Box<PathError>>,
     pub is_paired: bool,
 }
 
@@ -37,7 +39,13 @@ pub(super) struct File {
 pub(super) enum Partner {
     Answer(PathBuf),
     Missing(Box<MissingAnswer>),
-    Fault(String),
+    Error(Box<CaseError>),
+}
+
+impl From<CaseError> for Partner {
+    fn from(error: CaseError) -> Partner {
+        Partner::Error(Box::new(error))
+    }
 }
 
 #[derive(Default)]
@@ -59,19 +67,19 @@ pub(super) struct Pair {
 #[derive(Default)]
 pub(super) struct Paired {
     pub pairs: Vec<Pair>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// The files that are in no case, and are no source, setting, document or litter.
-    pub strays: Vec<String>,
+    pub unpaired: Vec<String>,
     /// The files of cases whose names alone do not show that they are.
     pub unmarked: Vec<PathBuf>,
 }
 
-/// One way in which a rule reads a file.
+/// One way in which a rule could pair a file.
 #[derive(Clone, Copy)]
-struct Reading {
+struct Candidate {
     file: usize,
     word: &'static Word,
-    /// The reading with the same key that came before this one.
+    /// The candidate with the same key that came before this one.
     previous: Option<usize>,
 }
 
@@ -100,11 +108,7 @@ pub(super) fn pair(folders: Vec<Folder>, files: Vec<File>, project: &Project) ->
     pairing.paired
 }
 
-pub(super) fn stray_warning(name: &str) -> String {
-    format!("{name} is not part of any case, so it was not judged; rename it, or see --layout")
-}
-
-fn file_name(path: &Path) -> &[u8] {
+pub(super) fn file_name(path: &Path) -> &[u8] {
     let bytes = path.as_os_str().as_encoded_bytes();
     &bytes[memchr::memrchr(b'/', bytes).map_or(0, |slash| slash + 1)..]
 }
@@ -134,9 +138,12 @@ impl Pairing<'_> {
         self.project.shown(&self.files[file].path)
     }
 
-    fn listed(&self, files: impl IntoIterator<Item = usize>) -> String {
-        let names: BTreeSet<String> = files.into_iter().map(|file| self.shown(file)).collect();
-        Vec::from_iter(names).join(" and ")
+    fn names(&self, candidates: &[Candidate]) -> Vec<String> {
+        let mut names =
+            Vec::from_iter(candidates.iter().map(|candidate| self.shown(candidate.file)));
+        names.sort();
+        names.dedup();
+        names
     }
 
     fn unpaired(&self) -> impl Iterator<Item = usize> {
@@ -153,18 +160,20 @@ impl Pairing<'_> {
     }
 
     fn add_case(&mut self, input: usize, partner: Partner) {
-        let File { path, folder, fault, .. } = &self.files[input];
+        let File { path, folder, error, .. } = &self.files[input];
         self.paired.pairs.push(Pair {
             input: path.clone(),
             suffix_len: self.name(input).suffix_len(),
             folder: self.folders[*folder].index,
-            partner: fault.clone().map_or(partner, Partner::Fault),
+            partner: error.clone().map_or(partner, |error| CaseError::Path(*error).into()),
         });
     }
 
     fn partner(&self, answer: usize) -> Partner {
-        let File { path, fault, .. } = &self.files[answer];
-        fault.clone().map_or_else(|| Partner::Answer(path.clone()), Partner::Fault)
+        let File { path, error, .. } = &self.files[answer];
+        error
+            .clone()
+            .map_or_else(|| Partner::Answer(path.clone()), |error| CaseError::Path(*error).into())
     }
 
     fn pair_by_patterns(&mut self) {
@@ -173,9 +182,7 @@ impl Pairing<'_> {
         for input in 0..self.files.len() {
             let Some(wanted) = self.answer_by_pattern(input) else { continue };
             let partner = match by_path.get(&wanted) {
-                Some(&answer) if answer == input => {
-                    Partner::Fault("the two patterns of --layout name the same file".to_owned())
-                }
+                Some(&answer) if answer == input => CaseError::SamePatterns.into(),
                 Some(&answer) => {
                     self.mark_paired(answer);
                     self.partner(answer)
@@ -186,7 +193,7 @@ impl Pairing<'_> {
                         self.paired.unmarked.push(real);
                         Partner::Answer(self.project.relative(&wanted))
                     }
-                    Err(cause) => Partner::Fault(cause),
+                    Err(error) => CaseError::Path(error).into(),
                 },
                 None => {
                     let path = Some(self.project.relative(&wanted));
@@ -219,7 +226,7 @@ impl Pairing<'_> {
             let path = &self.files[file].path;
             let is_program = match self.name(file).side() {
                 Some(Side::Input) => false,
-                Some(Side::Answer) => crate::os::is_compiled(path),
+                Some(Side::Answer) => os::is_compiled(path),
                 None => FileKind::of(path) == FileKind::Code,
             };
             if is_program {
@@ -231,33 +238,30 @@ impl Pairing<'_> {
     fn pair_by(&mut self, rule: Rule) {
         let groups = self.groups(rule);
         let mut groups_of_file = vec![0u8; self.files.len()];
-        for reading in groups.iter().flatten() {
-            groups_of_file[reading.file] = groups_of_file[reading.file].saturating_add(1);
+        for candidate in groups.iter().flatten() {
+            groups_of_file[candidate.file] = groups_of_file[candidate.file].saturating_add(1);
         }
         for group in &groups {
-            let is_contested = group.iter().any(|reading| groups_of_file[reading.file] > 1);
-            for input in group.iter().filter(|reading| reading.word.side == Side::Input) {
+            let is_contested = group.iter().any(|candidate| groups_of_file[candidate.file] > 1);
+            for input in group.iter().filter(|candidate| candidate.word.side == Side::Input) {
                 let partner = if is_contested {
-                    let names = self.listed(group.iter().map(|reading| reading.file));
-                    Partner::Fault(format!(
-                        "ambiguous: {names} can also be paired with other files; rename them, or see --layout"
-                    ))
+                    CaseError::SeveralPairings(self.names(group)).into()
                 } else {
-                    self.choose(input.file, group).unwrap_or_else(Partner::Fault)
+                    self.choose(input.file, group)
                 };
                 self.add_case(input.file, partner);
             }
-            group.iter().for_each(|reading| self.mark_paired(reading.file));
+            group.iter().for_each(|candidate| self.mark_paired(candidate.file));
         }
     }
 
     /// The unpaired files to which `rule` gives one key, where both sides are among them.
-    fn groups(&self, rule: Rule) -> Vec<Vec<Reading>> {
-        let mut readings: Vec<Reading> = Vec::new();
+    fn groups(&self, rule: Rule) -> Vec<Vec<Candidate>> {
+        let mut candidates: Vec<Candidate> = Vec::new();
         let mut last_of_key: HashMap<Vec<u8>, usize> = HashMap::default();
         for file in self.unpaired() {
             let File { path, folder, kind, .. } = &self.files[file];
-            let is_default_executable = file_name(path) == b"a.out" && crate::os::is_compiled(path);
+            let is_default_executable = file_name(path) == b"a.out" && os::is_compiled(path);
             // `login.html` and `logout.html` are no case.
             if is_default_executable || rule == Rule::PartOfWord && *kind != FileKind::Data {
                 continue;
@@ -268,75 +272,70 @@ impl Pairing<'_> {
                 if rule == Rule::PartOfWord || rule == Rule::SameStem {
                     key.make_ascii_lowercase();
                 }
-                let previous = last_of_key.insert(key, readings.len());
-                readings.push(Reading { file, word, previous });
+                let previous = last_of_key.insert(key, candidates.len());
+                candidates.push(Candidate { file, word, previous });
             });
         }
         let mut lasts: Vec<usize> = last_of_key.into_values().collect();
         lasts.sort_unstable();
-        let group = |last: usize| -> Vec<Reading> {
-            std::iter::successors(Some(readings[last]), |reading| Some(readings[reading.previous?]))
-                .collect()
+        let group = |last: usize| -> Vec<Candidate> {
+            std::iter::successors(Some(candidates[last]), |candidate| {
+                Some(candidates[candidate.previous?])
+            })
+            .collect()
         };
-        let has_both_sides = |group: &Vec<Reading>| {
-            group.iter().any(|reading| reading.word.side != group[0].word.side)
+        let has_both_sides = |group: &Vec<Candidate>| {
+            group.iter().any(|candidate| candidate.word.side != group[0].word.side)
         };
         let mut groups: Vec<_> = lasts.into_iter().map(group).filter(has_both_sides).collect();
         if rule == Rule::PartOfWord {
             // `testinput` and `testoutput` differ in `input`, and also in `in`.
             let mut seen = HashSet::default();
             groups.retain(|group| {
-                seen.insert(Vec::from_iter(group.iter().map(|reading| reading.file)))
+                seen.insert(Vec::from_iter(group.iter().map(|candidate| candidate.file)))
             });
         }
         groups
     }
 
     /// The answer of `input` among the files of one key. Anything unclear is said.
-    fn choose(&mut self, input: usize, group: &[Reading]) -> Result<Partner, String> {
+    fn choose(&mut self, input: usize, group: &[Candidate]) -> Partner {
         if let [one, other] = group {
-            return Ok(self.partner(if one.file == input { other.file } else { one.file }));
+            return self.partner(if one.file == input { other.file } else { one.file });
         }
-        let (inputs, mut answers): (Vec<Reading>, Vec<Reading>) =
-            group.iter().partition(|reading| reading.word.side == Side::Input);
-        let listed =
-            |readings: &[Reading]| self.listed(readings.iter().map(|reading| reading.file));
+        let (inputs, mut answers): (Vec<Candidate>, Vec<Candidate>) =
+            group.iter().partition(|candidate| candidate.word.side == Side::Input);
         if inputs.len() > 1 {
             // Each input may still have an answer that is plainly its own.
-            let is_own = |input: usize, answer: &Reading| {
-                self.files[answer.file]
-                    .path
-                    .as_os_str()
-                    .eq_ignore_ascii_case(layout::answer_path(&self.files[input].path))
+            let is_own = |input: usize, answer: &Candidate| {
+                let expected = layout::answer_path(&self.files[input].path);
+                self.files[answer.file].path.as_os_str().eq_ignore_ascii_case(expected)
             };
             let has_one_owner =
                 |answer| inputs.iter().filter(|input| is_own(input.file, answer)).count() == 1;
             if answers.len() < inputs.len() || !answers.iter().all(has_one_owner) {
-                let (inputs, answers) = (listed(&inputs), listed(&answers));
-                return Err(format!(
-                    "ambiguous: {inputs} could each be the input of {answers}; rename or remove one"
-                ));
+                return CaseError::SeveralInputs {
+                    inputs: self.names(&inputs),
+                    answers: self.names(&answers),
+                }
+                .into();
             }
             answers.retain(|answer| is_own(input, answer));
         }
-        let (outputs, others): (Vec<Reading>, Vec<Reading>) =
+        let (outputs, others): (Vec<Candidate>, Vec<Candidate>) =
             answers.iter().partition(|answer| answer.word.may_name_an_output());
         match (&answers[..], &others[..]) {
-            ([], _) => Ok(Partner::Missing(Box::default())),
-            ([only], _) => Ok(self.partner(only.file)),
+            ([], _) => Partner::Missing(Box::default()),
+            ([only], _) => self.partner(only.file),
             (_, [answer]) => {
-                let warning = format!(
-                    "{} is the answer, so {} beside it is ignored",
-                    self.shown(answer.file),
-                    listed(&outputs)
-                );
+                let warning = Warning::AnswerPreferred {
+                    file: self.shown(answer.file),
+                    ignored: self.names(&outputs),
+                };
                 self.paired.warnings.push(warning);
-                Ok(self.partner(answer.file))
+                self.partner(answer.file)
             }
-            _ => Err(format!(
-                "ambiguous: {} could each be its answer; rename or remove one",
-                listed(&answers)
-            )),
+            _ => CaseError::SeveralAnswers(self.names(&answers)).into(),
         }
     }
 
@@ -358,15 +357,17 @@ impl Pairing<'_> {
                 Some(Side::Answer) => {
                     self.paired
                         .warnings
-                        .push(format!("{} has no input, so it was not judged", self.shown(file)));
+                        .push(Warning::AnswerWithoutInput { file: self.shown(file) });
                     leftovers.push(file);
                 }
                 None => {
-                    self.paired.strays.push(self.shown(file));
+                    self.paired.warnings.push(Warning::StrayFile { file: self.shown(file) });
+                    self.paired.unpaired.push(self.shown(file));
                     leftovers.push(file);
                 }
             }
         }
+
         let mut leftovers: Vec<(Vec<u8>, usize)> =
             leftovers.into_iter().map(|file| (self.sort_key(file), file)).collect();
         leftovers.sort();

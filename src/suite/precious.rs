@@ -2,27 +2,40 @@
 
 use std::path::{Path, PathBuf};
 
+use super::case::Case;
 use super::file_kind::FileKind;
+use super::model::Suite;
 use super::pairing::Partner;
-use super::walk::{Kind, Reach, Walk};
-use super::{Secrets, Suite, layout, package};
-use crate::settings::Config;
+use super::programs::ProgramSpec;
+use super::walk::{Finding, Reach, Walk};
+use super::{layout, package};
+use crate::settings::Resolver;
 
 const SETTINGS_FILES: [&str; 6] =
     ["gavel.toml", "config.toml", "Cargo.toml", "package.json", "package-lock.json", "pom.xml"];
 
-/// The inputs and answers of the cases that lie in one folder, whether or not a run has them.
-pub(super) fn case_files_in(folder: &Path, config: &mut Config) -> Vec<PathBuf> {
+/// What a file is to the user.
+#[derive(Clone, Copy, Debug)]
+pub enum Precious {
+    Case,
+    ProgramFile,
+    SettingsFile,
+    PackageFile,
+    MergeInput,
+}
+
+/// The inputs and answers of the cases that lie in one absolute folder, whether or not a run has them.
+pub(super) fn case_files_in(folder: &Path, resolver: &mut Resolver) -> Vec<PathBuf> {
     // An answer under `out` is found from the folder that holds `in` too.
     let root = match folder.parent() {
         Some(parent) if layout::is_named_by_word(folder) => parent,
         _ => folder,
     };
     let mut walk = Walk::default();
-    walk.search(root, Reach::Beside, config, &mut Secrets::default());
+    walk.search(root, Reach::Beside, resolver);
     let mut files = Vec::new();
     for found in walk.found {
-        if let Kind::Case(Partner::Answer(answer)) = found.kind {
+        if let Finding::Case(Partner::Answer(answer)) = found.finding {
             files.extend(std::path::absolute(answer));
         }
         files.push(found.path);
@@ -30,40 +43,35 @@ pub(super) fn case_files_in(folder: &Path, config: &mut Config) -> Vec<PathBuf> 
     files
 }
 
-/// What the existing file at `path`, whose folder is canonical, is to the user.
-///
-/// `is_report` says that gavel wrote it, so that merely lying among other files does not protect it.
-pub fn precious_role(
+/// `path` exists, and its folder is canonical. `is_report` says that gavel wrote it, so that merely
+/// lying among other files does not protect it.
+pub fn why_precious(
     path: &Path,
     is_report: bool,
     suite: Option<&Suite>,
-    config: &mut Config,
-) -> Option<&'static str> {
-    let is_same = |other: &PathBuf| {
+    resolver: &mut Resolver,
+) -> Option<Precious> {
+    let is_it = |other: &PathBuf| {
         other.file_name() == path.file_name() && other.canonicalize().is_ok_and(|real| real == path)
     };
-    let mut run_cases = suite
-        .into_iter()
-        .flat_map(|suite| &suite.cases)
-        .flat_map(|case| case.answer.iter().chain([&case.input]));
-    if run_cases.any(is_same) {
-        return Some("a case");
+    if suite.is_some_and(|suite| suite.cases.iter().flat_map(Case::files).any(is_it)) {
+        return Some(Precious::Case);
     }
     if is_report {
         return None;
     }
     let folder = path.parent()?;
-    let programs =
-        suite.into_iter().flat_map(|suite| &suite.programs).flat_map(|spec| spec.paths());
     let holds_it =
         |program: PathBuf| program.canonicalize().is_ok_and(|real| path.starts_with(real));
-    if FileKind::of(path) == FileKind::Code || { programs }.any(holds_it) {
-        Some("a file of a program")
+    let is_in_program =
+        suite.is_some_and(|suite| suite.programs.iter().flat_map(ProgramSpec::paths).any(holds_it));
+    if is_in_program || FileKind::of(path) == FileKind::Code {
+        Some(Precious::ProgramFile)
     } else if SETTINGS_FILES.iter().any(|name| path.ends_with(name)) {
-        Some("a settings file")
-    } else if folder.ancestors().any(package::is_package) {
-        Some("a file of a package")
+        Some(Precious::SettingsFile)
+    } else if folder.ancestors().any(|above| package::format_at(above).is_some()) {
+        Some(Precious::PackageFile)
     } else {
-        case_files_in(folder, config).iter().any(|file| file == path).then_some("a case")
+        case_files_in(folder, resolver).iter().any(|file| file == path).then_some(Precious::Case)
     }
 }

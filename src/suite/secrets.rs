@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{ProgramSpec, layout};
+use super::layout;
+use super::programs::{ProgramSpec, Source};
 
 /// All paths are canonical.
 #[derive(Default)]
@@ -17,26 +18,25 @@ pub struct Secrets {
 
 impl Secrets {
     pub(super) fn add_case_folder(&mut self, folder: &Path, holds_only_cases: bool) {
-        if holds_only_cases { &mut self.whole } else { &mut self.case_folders }
-            .extend(folder.canonicalize());
+        let folders = if holds_only_cases { &mut self.whole } else { &mut self.case_folders };
+        folders.extend(folder.canonicalize());
     }
 
-    pub fn add_file(&mut self, canonical: PathBuf) {
+    pub(super) fn add_file(&mut self, canonical: PathBuf) {
         self.whole.insert(canonical);
     }
 
     pub(super) fn add_program(&mut self, spec: &ProgramSpec) {
         let paths = spec.paths().into_iter().filter_map(|path| path.canonicalize().ok());
         // A folder in a command line is a class path or the like, not a program.
-        self.programs.extend(
-            paths.filter(|path| path.is_file() || matches!(spec.source, super::Source::Path(_))),
-        );
+        self.programs
+            .extend(paths.filter(|path| path.is_file() || matches!(spec.source, Source::Path(_))));
     }
 
     pub fn is_case(&self, path: &Path) -> bool {
-        path.ancestors().any(|above| self.whole.contains(above))
-            || path.parent().is_some_and(|folder| self.case_folders.contains(folder))
-                && layout::looks_like_case(path)
+        let is_wholly_secret = path.ancestors().any(|above| self.whole.contains(above));
+        let is_among_cases = path.parent().is_some_and(|folder| self.case_folders.contains(folder));
+        is_wholly_secret || is_among_cases && layout::looks_like_case(path)
     }
 
     /// Whether `path` belongs to a program other than the one made of `own`.

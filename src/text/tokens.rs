@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::io;
 
-use super::Blob;
-use super::blob::CHUNK;
+use super::blob::{Blob, CHUNK};
 
 /// C's `isspace`, which contest judges use. Rust's own leaves out the vertical tab.
 #[inline]

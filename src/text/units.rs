@@ -6,6 +6,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum UnitError {
+    #[error("`{0}` is not a size from 1B to 1024G, such as 256, 256M or 1G (a bare number is MiB)")]
+    Size(String),
+    #[error(
+        "`{0}` is not a time from 1ms to 24h, such as 2, 1.5 or 500ms (a bare number is seconds)"
+    )]
+    Time(String),
+}
+
 /// A number of bytes. Judges mean binary units whatever the spelling.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Size(u64);
@@ -33,9 +43,9 @@ impl Size {
 }
 
 impl FromStr for Size {
-    type Err = String;
+    type Err = UnitError;
 
-    fn from_str(text: &str) -> Result<Size, String> {
+    fn from_str(text: &str) -> Result<Size, UnitError> {
         let bytes = scaled(text, |unit| match unit {
             "b" => Some(1.0),
             "k" | "kb" | "kib" => Some(1024.0),
@@ -44,9 +54,7 @@ impl FromStr for Size {
             _ => None,
         });
         let bytes = bytes.filter(|bytes| (1.0..=1024f64.powi(4)).contains(bytes));
-        bytes.map(|bytes| Size(bytes as u64)).ok_or_else(|| {
-            format!("`{text}` is not a size from 1B to 1024G, such as 256, 256M or 1G (a bare number is MiB)")
-        })
+        bytes.map(|bytes| Size(bytes as u64)).ok_or_else(|| UnitError::Size(text.to_owned()))
     }
 }
 
@@ -62,7 +70,7 @@ impl fmt::Display for Size {
     }
 }
 
-pub fn parse_duration(text: &str) -> Result<Duration, String> {
+pub fn parse_duration(text: &str) -> Result<Duration, UnitError> {
     let seconds = scaled(text, |unit| match unit {
         "ms" => Some(0.001),
         "" | "s" | "sec" | "second" | "seconds" => Some(1.0),
@@ -71,9 +79,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
         _ => None,
     });
     let seconds = seconds.filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or_else(|| {
-        format!("`{text}` is not a time from 1ms to 24h, such as 2, 1.5 or 500ms (a bare number is seconds)")
-    })
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| UnitError::Time(text.to_owned()))
 }
 
 fn scaled(text: &str, factor: impl Fn(&str) -> Option<f64>) -> Option<f64> {

@@ -4,36 +4,36 @@ use std::io::Write;
 
 use super::puzzle::{Cell, Puzzle, Query, written};
 use super::routes::{self, Routes};
-use crate::problems::{Halt, Pace};
+use crate::problems::{Deadline, Halt};
 
 const NO_ROUTE: &str = "no such route";
 
 impl Puzzle {
-    pub fn answer(&self, out: &mut impl Write, pace: &mut Pace) -> Result<(), Halt> {
+    pub fn answer(&self, out: &mut impl Write, deadline: &mut Deadline) -> Result<(), Halt> {
         // Each is worked out once, and only if a query needs it.
         let (mut count, mut found) = (None, None);
         for query in &self.queries {
             if found.is_none() && matches!(query, Query::List | Query::Route(_) | Query::DrawAll) {
-                found = Some(Routes::find(self, pace)?);
+                found = Some(Routes::find(self, deadline)?);
             }
-            pace.spend(1)?;
+            deadline.spend(1)?;
             match (query, &found) {
                 (Query::Count, _) => {
                     let digits = match count.take() {
                         Some(digits) => digits,
-                        None => routes::count(self, pace)?.to_string(),
+                        None => routes::count(self, deadline)?.to_string(),
                     };
                     writeln!(out, "{}", count.insert(digits))?;
                 }
                 (Query::Draw(moves), _) => match self.follow(moves) {
-                    Some(cells) => self.write_map(&cells, out, pace)?,
+                    Some(cells) => self.write_map(&cells, out, deadline)?,
                     None => writeln!(out, "{NO_ROUTE}")?,
                 },
                 (Query::List, Some(routes)) => routes.each(|moves, _| {
-                    pace.spend(moves.len())?;
+                    deadline.spend(moves.len())?;
                     write_moves(moves, out)
                 })?,
-                (Query::Route(rank), Some(routes)) => match routes.nth(rank, pace)? {
+                (Query::Route(rank), Some(routes)) => match routes.nth(rank, deadline)? {
                     Some(moves) => write_moves(&moves, out)?,
                     None => writeln!(out, "{NO_ROUTE}")?,
                 },
@@ -42,7 +42,7 @@ impl Puzzle {
                     routes.each(|_, cells| {
                         number += 1;
                         writeln!(out, "No.{number}:")?;
-                        self.write_map(cells, out, pace)
+                        self.write_map(cells, out, deadline)
                     })?;
                 }
                 (_, None) => unreachable!("the routes were found above"),
@@ -51,7 +51,12 @@ impl Puzzle {
         Ok(())
     }
 
-    fn write_map(&self, cells: &[Cell], out: &mut impl Write, pace: &mut Pace) -> Result<(), Halt> {
+    fn write_map(
+        &self,
+        cells: &[Cell],
+        out: &mut impl Write,
+        deadline: &mut Deadline,
+    ) -> Result<(), Halt> {
         let mut row = b"^ ".repeat(self.cols);
         row[2 * self.cols - 1] = b'\n';
         let mut map = row.repeat(self.rows);
@@ -59,7 +64,7 @@ impl Puzzle {
             let (row, col) = (cell as usize / (self.cols + 1) - 1, cell as usize % (self.cols + 1));
             map[2 * (row * self.cols + col)] = b'#';
         }
-        pace.spend(cells.len() + map.len() / 16)?;
+        deadline.spend(cells.len() + map.len() / 16)?;
         Ok(out.write_all(&map)?)
     }
 }

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::puzzle::{Puzzle, Query, written};
 use super::routes::Routes;
-use crate::problems::{Halt, Pace};
+use crate::problems::{Deadline, Halt};
 use crate::results::Picture;
 use crate::text::{pad, quote};
 
@@ -17,19 +17,19 @@ const PICTURED_CELLS: usize = 400;
 impl Puzzle {
     /// The first route that a query names, or else the first of all.
     fn chosen_route(&self) -> Result<Option<Vec<u8>>, Halt> {
-        let pace = &mut Pace::unlimited();
-        let routes = Routes::find(self, pace)?;
+        let deadline = &mut Deadline::unlimited();
+        let routes = Routes::find(self, deadline)?;
         for query in self.queries.iter().take(100) {
             let named = match query {
                 Query::Draw(moves) => self.follow(moves).map(|_| moves.clone()),
-                Query::Route(rank) => routes.nth(rank, pace)?,
+                Query::Route(rank) => routes.nth(rank, deadline)?,
                 _ => None,
             };
             if named.is_some() {
                 return Ok(named);
             }
         }
-        routes.nth(&UBig::ONE, pace)
+        routes.nth(&UBig::ONE, deadline)
     }
 
     fn shown_cells(&self) -> Vec<Vec<String>> {

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::puzzle::{MOVES, Puzzle, Query};
 use super::routes;
-use crate::problems::{Pace, spans};
+use crate::problems::{Deadline, spans};
 use crate::text::Blob;
 
 /// A puzzle as its text has it.
@@ -56,9 +56,9 @@ pub fn generate(rng: &mut Rng, size: usize) -> String {
         phrase[index] = letters[0];
     }
     let mut draft = Draft { rows, phrase, queries: vec![Query::Count] };
-    let pace = &mut Pace::unlimited();
-    let count = Puzzle::parse(&Blob::from(draft.to_string()), pace)
-        .and_then(|puzzle| routes::count(&puzzle, pace))
+    let deadline = &mut Deadline::unlimited();
+    let count = Puzzle::parse(&Blob::from(draft.to_string()), deadline)
+        .and_then(|puzzle| routes::count(&puzzle, deadline))
         .expect("a draft is valid and small");
     let is_short = count <= UBig::from(200u8);
     match rng.u8(..8) {

@@ -7,7 +7,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::puzzle::{MOVES, Puzzle, Query, Symbol, WALL};
-use crate::problems::{Halt, Pace};
+use crate::problems::{Deadline, Halt};
 use crate::text::{Blob, plural, quote};
 
 const LONGEST_SIDE: usize = 5000;
@@ -16,7 +16,7 @@ const LONGEST_PHRASE: usize = 1_000_000;
 const LONGEST_RANK: usize = 1_000_000;
 
 impl Puzzle {
-    pub fn parse(input: &Blob, pace: &mut Pace) -> Result<Puzzle, Halt> {
+    pub fn parse(input: &Blob, deadline: &mut Deadline) -> Result<Puzzle, Halt> {
         let mut lines =
             Lines { input, buffer: Vec::new(), taken: 0, read: 0, number: 0, last_filled: 1 };
         let (rows, cols) = lines.required("`rows cols`", size)?;
@@ -26,14 +26,14 @@ impl Puzzle {
             lines.required(&format!("row {row} of {rows}"), |line| {
                 read_row(line, cols, &mut alphabet, &mut cells)
             })?;
-            pace.spend(cols)?;
+            deadline.spend(cols)?;
         }
         cells.resize(cells.len() + cols + 1, WALL);
         let phrase = lines.required("the phrase", |line| read_phrase(line, &mut alphabet))?;
         let mut queries = Vec::new();
         while let Some(query) = lines.next(read_query)? {
             queries.push(query);
-            pace.spend(16)?;
+            deadline.spend(16)?;
         }
         if queries.is_empty() {
             queries.push(Query::Count);

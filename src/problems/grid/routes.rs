@@ -9,7 +9,7 @@ use dashu_int::UBig;
 use dashu_int::ops::BitTest;
 
 use super::puzzle::{Cell, MOVES, Puzzle};
-use crate::problems::{Halt, Pace};
+use crate::problems::{Deadline, Halt};
 use crate::text::Size;
 
 /// For the layers, and again for the numbers held at once.
@@ -84,7 +84,7 @@ impl Counts {
         mut source: Neighbours,
         from: &Counts,
         cap: Option<&UBig>,
-        pace: &mut Pace,
+        deadline: &mut Deadline,
     ) -> Result<(), Halt> {
         // Numbers keep their storage from step to step.
         self.numbers.resize(cells.len(), UBig::ZERO);
@@ -101,19 +101,19 @@ impl Counts {
             if self.bytes > MEMORY.bytes() {
                 return Err(too_large());
             }
-            pace.spend(bytes / 16)?;
+            deadline.spend(bytes / 16)?;
         }
         Ok(())
     }
 }
 
 /// Holds two layers at a time, so a long phrase costs no memory.
-pub(super) fn count(puzzle: &Puzzle, pace: &mut Pace) -> Result<UBig, Halt> {
+pub(super) fn count(puzzle: &Puzzle, deadline: &mut Deadline) -> Result<UBig, Halt> {
     let (mut layer, mut next) = (first_layer(puzzle), Vec::new());
     let (mut counts, mut next_counts) = (Counts::ones(layer.len()), Counts::default());
     for step in 1..puzzle.phrase.len() {
         next_layer(puzzle, &layer, step, &mut next);
-        next_counts.pull(&next, Neighbours::new(puzzle, &layer), &counts, None, pace)?;
+        next_counts.pull(&next, Neighbours::new(puzzle, &layer), &counts, None, deadline)?;
         (layer, next, counts, next_counts) = (next, layer, next_counts, counts);
     }
     Ok(counts.numbers.iter().sum())
@@ -127,7 +127,7 @@ pub(super) struct Routes<'a> {
 }
 
 impl<'a> Routes<'a> {
-    pub fn find(puzzle: &'a Puzzle, pace: &mut Pace) -> Result<Self, Halt> {
+    pub fn find(puzzle: &'a Puzzle, deadline: &mut Deadline) -> Result<Self, Halt> {
         let mut cells = first_layer(puzzle);
         let mut layers = Vec::with_capacity(puzzle.phrase.len());
         layers.push(0..cells.len());
@@ -139,13 +139,13 @@ impl<'a> Routes<'a> {
             }
             layers.push(cells.len()..cells.len() + next.len());
             cells.extend(&next);
-            pace.spend(next.len())?;
+            deadline.spend(next.len())?;
         }
         for step in (1..layers.len()).rev() {
             let (earlier, later) = cells.split_at_mut(layers[step].start);
             let mut onward = Neighbours::new(puzzle, &later[..layers[step].len()]);
             let layer = &mut layers[step - 1];
-            pace.spend(layer.len())?;
+            deadline.spend(layer.len())?;
             let mut kept = layer.start;
             for index in layer.clone() {
                 if onward.of(earlier[index]).next().is_some() {
@@ -210,7 +210,7 @@ impl<'a> Routes<'a> {
     ///
     /// It needs, for each cell, the number of ways to finish. Those are capped at `rank`, kept for
     /// only every √L-th layer, and worked out again a stretch at a time on the way forward.
-    pub fn nth(&self, rank: &UBig, pace: &mut Pace) -> Result<Option<Vec<u8>>, Halt> {
+    pub fn nth(&self, rank: &UBig, deadline: &mut Deadline) -> Result<Option<Vec<u8>>, Halt> {
         let last = self.layers.len() - 1;
         let stride = last.isqrt().max(1);
         let mut step_back = |step: usize, later: &Counts, held: &[Counts]| {
@@ -220,7 +220,7 @@ impl<'a> Routes<'a> {
                 Neighbours::new(self.puzzle, self.layer(step + 1)),
                 later,
                 Some(rank),
-                pace,
+                deadline,
             )?;
             let bytes = held.iter().map(|counts| counts.bytes).sum::<u64>();
             if bytes > MEMORY.bytes() { Err(too_large()) } else { Ok(counts) }

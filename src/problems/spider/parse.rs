@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::web::{Rung, Web};
-use crate::problems::{Halt, Pace};
+use crate::problems::{Deadline, Halt};
 use crate::text::{Blob, Tokens, quote};
 
 pub(super) const LARGEST: u32 = 1_000_000_000;
@@ -12,7 +12,7 @@ const MOST_RUNGS: u32 = 10_000_000;
 const SHORTEST_RUNG: u64 = 6;
 
 impl Web {
-    pub fn parse(input: &Blob, pace: &mut Pace) -> Result<Web, Halt> {
+    pub fn parse(input: &Blob, deadline: &mut Deadline) -> Result<Web, Halt> {
         let mut reader = Reader::new(input);
         let (lines, count, start) = reader.header()?;
         // The header's word alone must not make us allocate.
@@ -20,7 +20,7 @@ impl Web {
             Vec::with_capacity(u64::from(count).min(input.size() / SHORTEST_RUNG) as usize);
         for _ in 0..count {
             rungs.push(reader.rung(lines)?);
-            pace.spend(3)?;
+            deadline.spend(3)?;
         }
         let extra = reader.tokens.piece()?;
         if !extra.token.is_empty() {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::json::{WordedReport, write_inert};
 use super::summary::Summary;
 use crate::results::Report;
 
@@ -12,7 +13,7 @@ const PAGE: &str = include_str!("page.html");
 #[derive(Serialize)]
 struct Data<'a> {
     summary: Summary,
-    report: &'a Report,
+    report: WordedReport<'a>,
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -22,6 +23,6 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let (before, after) =
         page.split_once("{\"data\":null}").expect("the page has a place for its data");
     out.write_all(before.as_bytes())?;
-    super::json::write_inert(&Data { summary: Summary::of(report), report }, out)?;
+    write_inert(&Data { summary: Summary::of(report), report: WordedReport::of(report) }, out)?;
     out.write_all(after.as_bytes())
 }

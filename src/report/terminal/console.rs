@@ -8,7 +8,8 @@ use anstyle::{AnsiColor, Style};
 use terminal_size::{Height, Width, terminal_size_of};
 
 use crate::report::evidence::{self, Tone};
-use crate::results::{Details, Verdict};
+use crate::report::wording;
+use crate::results::{Details, Verdict, Warning};
 use crate::text::visible;
 
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -83,7 +84,8 @@ impl Console {
         _ = writeln!(self.out, "{line}");
     }
 
-    pub fn warning(&mut self, text: &str) {
+    pub fn warning(&mut self, warning: &Warning) {
+        let text = &wording::warning(warning);
         self.line(format!(
             "{} {}",
             self.paint(AnsiColor::Yellow.on_default().bold(), "warning:"),

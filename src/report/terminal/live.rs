@@ -9,15 +9,18 @@ use super::console::{Console, DIM, style_of};
 use super::progress::Progress;
 use super::table;
 use crate::judge::Event;
-use crate::report::annotations;
 use crate::report::summary::{Summary, compares_solutions, shown_memory};
-use crate::results::{CaseResult, Exit, Expectation, Report, Verdict};
+use crate::report::{annotations, wording};
+use crate::results::{CaseResult, Exit, Expectation, Explanation, ReasonCode, Report, Verdict};
+use crate::settings::ReportOptions;
 use crate::text::{pad, plural, show_duration, visible};
 
 /// Up to this many results, each pass gets a line.
 const SHORT_RUN: usize = 60;
 const IN_FULL: usize = 8;
 const IN_BRIEF: usize = 30;
+/// Where several solutions are compared.
+const OF_EACH_SOLUTION: usize = 3;
 const CLOSE_CALLS: usize = 10;
 const WARNINGS: usize = 20;
 const WIDEST_NAME: usize = 50;
@@ -27,6 +30,16 @@ pub enum Volume {
     Quiet,
     Normal,
     Verbose,
+}
+
+impl Volume {
+    pub fn of(options: &ReportOptions) -> Volume {
+        match options {
+            ReportOptions { verbose: true, .. } => Volume::Verbose,
+            ReportOptions { quiet: true, .. } => Volume::Quiet,
+            _ => Volume::Normal,
+        }
+    }
 }
 
 pub struct Terminal {
@@ -41,8 +54,8 @@ struct Printer {
     compares_solutions: bool,
     is_short: bool,
     widths: (usize, usize),
-    /// How many failures of each solution have been printed, and the last message.
-    failures: HashMap<Arc<str>, (usize, Option<String>)>,
+    /// How many failures of each solution have been printed, and why the last one failed.
+    failures: HashMap<Arc<str>, (usize, Option<Box<Explanation>>)>,
     printed_failures: usize,
     close_calls: usize,
     left_out: usize,
@@ -177,14 +190,11 @@ impl Printer {
             (Volume::Verbose, Verdict::Ce) => self.choose_failure(result).and(Some(Extent::Full)),
             (Volume::Verbose, _) => Some(Extent::Full),
             (_, Verdict::Ac) => {
-                let is_close = result
-                    .message
-                    .as_ref()
-                    .is_some_and(|message| message.contains("close to the "));
+                let is_close = result.reason == Some(ReasonCode::CloseToLimit);
                 self.close_calls += usize::from(is_close);
-                (self.is_short && !self.compares_solutions
-                    || is_close && self.close_calls <= CLOSE_CALLS)
-                    .then_some(Extent::Line)
+                let lists_every_case = self.is_short && !self.compares_solutions;
+                let is_notable = is_close && self.close_calls <= CLOSE_CALLS;
+                (lists_every_case || is_notable).then_some(Extent::Line)
             }
             _ if is_expected => None,
             _ => self.choose_failure(result),
@@ -192,19 +202,25 @@ impl Printer {
     }
 
     fn choose_failure(&mut self, result: &CaseResult) -> Option<Extent> {
-        let (own, last_message) = self.failures.entry(result.solution.clone()).or_default();
-        // A missing compiler or a broken checker gives every case the same words.
-        let is_repeat = result.verdict == Verdict::Je
-            && result.message.is_some()
-            && *last_message == result.message;
-        let has_room = self.printed_failures < IN_BRIEF && (!self.compares_solutions || *own < 3);
-        if is_repeat || *own > 0 && !has_room && (self.compares_solutions || !self.is_short) {
+        let (own, last_explanation) = self.failures.entry(result.solution.clone()).or_default();
+        let is_first = *own == 0;
+        // A missing compiler or a broken checker fails every case in the same way.
+        let is_same = result.explanation.is_some() && *last_explanation == result.explanation;
+        let is_repeat = result.verdict == Verdict::Je && is_same;
+        let has_room = if self.compares_solutions {
+            self.printed_failures < IN_BRIEF && *own < OF_EACH_SOLUTION
+        } else {
+            self.printed_failures < IN_BRIEF || self.is_short
+        };
+        if is_repeat || !is_first && !has_room {
             self.left_out += 1;
             return None;
         }
-        let is_full = self.printed_failures < IN_FULL && (*own == 0 || !self.compares_solutions)
-            || result.verdict == Verdict::Ce;
-        (*own, *last_message) = (*own + 1, result.message.clone());
+        let has_room_in_full =
+            self.printed_failures < IN_FULL && (is_first || !self.compares_solutions);
+        let is_full = has_room_in_full || result.verdict == Verdict::Ce;
+        *own += 1;
+        *last_explanation = result.explanation.clone();
         self.printed_failures += 1;
         Some(if is_full { Extent::Full } else { Extent::Line })
     }
@@ -231,13 +247,12 @@ impl Printer {
             format!("{} {names} {}", console.verdict(result.verdict), figures.unwrap_or_default())
                 .trim_end(),
         );
-        let is_routine = result.verdict == Verdict::Ac && self.volume != Volume::Verbose;
-        if let Some(message) = result
-            .message
-            .as_ref()
-            .filter(|message| !is_routine || message.contains("close to the "))
+        let is_routine =
+            result.verdict == Verdict::Ac && result.reason != Some(ReasonCode::CloseToLimit);
+        if (!is_routine || self.volume == Volume::Verbose)
+            && let Some(message) = wording::message(result)
         {
-            console.line(format!("     {}", visible(message)));
+            console.line(format!("     {}", visible(&message)));
         }
         self.needs_gap = true;
         if let (Extent::Full, Some(details)) = (extent, &result.details) {

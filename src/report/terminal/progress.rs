@@ -36,7 +36,8 @@ impl Progress {
             ProgressDrawTarget::hidden(),
         );
         bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
-        let ((alive, ended), shared) = (mpsc::channel(), bar.clone());
+        let (alive, ended) = mpsc::channel();
+        let shared = bar.clone();
         let redraw = std::thread::spawn(move || {
             let is_running = |wait| ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
             if is_running(DELAY) {

@@ -42,6 +42,103 @@ pub(super) fn print(console: &mut Console, report: &Report) {
     }
 }
 
+/// The widths of a block's columns, and how its cases are shown.
+struct Columns {
+    name_width: usize,
+    /// 0 for a figure that no row has.
+    figure_widths: [usize; 6],
+    cases: CaseColumns,
+}
+
+enum CaseColumns {
+    /// One column for each case, under these headers.
+    Named(Vec<String>),
+    /// A strip of marks, each for this many cases.
+    Strip(usize),
+}
+
+impl Columns {
+    fn fit(rows: &[Row], names: &[String], is_aligned: bool, width: usize) -> Columns {
+        let name_width =
+            names.iter().map(|name| name.width()).max().unwrap_or(0).max("solution".len());
+        let figures: Vec<[String; 6]> = rows.iter().map(|row| figures(row.0)).collect();
+        let figure_widths: [usize; 6] =
+            std::array::from_fn(|column| match figures.iter().map(|row| row[column].len()).max() {
+                None | Some(0) => 0,
+                Some(width) => width.max(FIGURES[column].len()),
+            });
+        let for_figures: usize =
+            figure_widths.iter().filter(|&&width| width > 0).map(|width| width + 2).sum();
+        let room = width.saturating_sub(name_width + for_figures + 2);
+        let (_, cases) =
+            without_shared_folder(rows[0].1.iter().map(|result| &*result.case).collect());
+        let headers: Vec<String> = cases.iter().map(|case| pad(&visible(*case), 4)).collect();
+        let headers_fit = headers.iter().map(|header| header.width() + 1).sum::<usize>() <= room;
+        let longest = rows.iter().map(|row| row.1.len()).max().unwrap_or(1);
+        let cases = if is_aligned && headers_fit {
+            CaseColumns::Named(headers)
+        } else {
+            CaseColumns::Strip(longest.div_ceil(room.max(NARROWEST_STRIP)))
+        };
+        Columns { name_width, figure_widths, cases }
+    }
+
+    /// Text goes to the left, and numbers to the right.
+    fn aligned(&self, cells: [impl AsRef<str>; 6]) -> [String; 6] {
+        std::array::from_fn(|column| match column {
+            0 | 5 => pad(cells[column].as_ref(), self.figure_widths[column]),
+            _ => format!("{:>1$}", cells[column].as_ref(), self.figure_widths[column]),
+        })
+    }
+
+    fn line(&self, name: &str, cells: [String; 6], cases: &str) -> String {
+        let shown = cells.iter().zip(self.figure_widths).filter(|(_, width)| *width > 0);
+        let cells: String = shown.map(|(cell, _)| format!("  {cell}")).collect();
+        format!("{}{cells}  {cases}", pad(name, self.name_width)).trim_end().to_owned()
+    }
+
+    fn heading(&self) -> String {
+        let cases = match &self.cases {
+            CaseColumns::Named(headers) => headers.join(" "),
+            CaseColumns::Strip(1) => "cases".to_owned(),
+            CaseColumns::Strip(per_mark) => format!("cases, {per_mark} to a mark"),
+        };
+        self.line("solution", self.aligned(FIGURES), &cases)
+    }
+
+    fn cases(
+        &self,
+        results: &[&CaseResult],
+        console: &Console,
+        marks_used: &mut BTreeSet<Verdict>,
+    ) -> String {
+        match &self.cases {
+            CaseColumns::Named(headers) => {
+                let cell = |(result, header): (&&CaseResult, &String)| {
+                    console.paint(
+                        style_of(result.verdict),
+                        pad(result.verdict.code(), header.width() + 1),
+                    )
+                };
+                results.iter().zip(headers).map(cell).collect()
+            }
+            CaseColumns::Strip(per_mark) => {
+                let verdicts: Vec<Verdict> = results.chunks(*per_mark).filter_map(worst).collect();
+                marks_used.extend(&verdicts);
+                let runs = verdicts.chunk_by(Verdict::eq);
+                runs.map(|run| console.paint(style_of(run[0]), mark(run[0]).repeat(run.len())))
+                    .collect()
+            }
+        }
+    }
+}
+
+/// The first failure, else a skip, else a pass.
+fn worst(results: &[&CaseResult]) -> Option<Verdict> {
+    let verdicts = results.iter().map(|result| result.verdict);
+    verdicts.min_by_key(|&verdict| (verdict == Verdict::Ac, verdict == Verdict::Skip))
+}
+
 fn print_block(
     console: &mut Console,
     rows: &[Row],
@@ -50,89 +147,22 @@ fn print_block(
 ) {
     let (folder, names) = without_shared_folder(rows.iter().map(|row| &*row.0.name).collect());
     let names: Vec<String> = names.iter().map(|name| clip(&visible(*name), WIDEST_NAME)).collect();
-    let name_width = names.iter().map(|name| name.width()).max().unwrap_or(0).max("solution".len());
-    let figures: Vec<[String; 6]> = rows.iter().map(|row| figures(row.0)).collect();
-    let widths: [usize; 6] =
-        std::array::from_fn(|column| match figures.iter().map(|row| row[column].len()).max() {
-            None | Some(0) => 0,
-            Some(width) => width.max(FIGURES[column].len()),
-        });
-    let room = console.width.saturating_sub(
-        name_width
-            + widths.iter().filter(|&&width| width > 0).map(|width| width + 2).sum::<usize>()
-            + 2,
-    );
-    let (_, cases) = without_shared_folder(rows[0].1.iter().map(|result| &*result.case).collect());
-    let headers: Vec<String> = cases.iter().map(|case| pad(&visible(*case), 4)).collect();
-    let has_columns =
-        is_aligned && headers.iter().map(|header| header.width() + 1).sum::<usize>() <= room;
-    let longest = rows.iter().map(|row| row.1.len()).max().unwrap_or(1);
-    let per_mark = longest.div_ceil(room.max(NARROWEST_STRIP));
-    let heading = match (has_columns, per_mark) {
-        (true, _) => headers.join(" "),
-        (false, 1) => "cases".to_owned(),
-        (false, _) => format!("cases, {per_mark} to a mark"),
-    };
-    let line = |name: &str, cells: [String; 6], cases: &str| {
-        let cells: String = cells
-            .iter()
-            .zip(widths)
-            .filter(|(_, width)| *width > 0)
-            .map(|(cell, _)| format!("  {cell}"))
-            .collect();
-        format!("{}{cells}  {cases}", pad(name, name_width)).trim_end().to_owned()
-    };
-    let aligned = |column: usize, text: &str| {
-        if matches!(column, 0 | 5) {
-            pad(text, widths[column])
-        } else {
-            format!("{text:>0$}", widths[column])
-        }
-    };
+    let columns = Columns::fit(rows, &names, is_aligned, console.width);
     if !folder.is_empty() {
         console.line(console.paint(BOLD, visible(folder)));
     }
-    console.line(console.paint(
-        DIM,
-        line("solution", std::array::from_fn(|column| aligned(column, FIGURES[column])), &heading),
-    ));
-    for (((standing, results), name), figures) in rows.iter().zip(&names).zip(&figures) {
-        let mut cells: [String; 6] =
-            std::array::from_fn(|column| aligned(column, &figures[column]));
-        cells[0] = console.paint(style_of(standing.verdict), &cells[0]);
-        cells[5] =
-            console.paint(
-                style_of(standing.passed.map_or(Verdict::Skip, |passed| {
-                    if passed { Verdict::Ac } else { Verdict::Wa }
-                })),
-                &cells[5],
-            );
-        let cases: String = if has_columns {
-            results
-                .iter()
-                .zip(&headers)
-                .map(|(result, header)| {
-                    console.paint(
-                        style_of(result.verdict),
-                        pad(result.verdict.code(), header.width() + 1),
-                    )
-                })
-                .collect()
-        } else {
-            let worst = |group: &[&CaseResult]| {
-                group
-                    .iter()
-                    .map(|result| result.verdict)
-                    .min_by_key(|&verdict| (verdict == Verdict::Ac, verdict == Verdict::Skip))
-            };
-            let verdicts: Vec<Verdict> = results.chunks(per_mark).filter_map(worst).collect();
-            marks_used.extend(&verdicts);
-            verdicts
-                .chunk_by(Verdict::eq)
-                .map(|run| console.paint(style_of(run[0]), mark(run[0]).repeat(run.len())))
-                .collect()
+    console.line(console.paint(DIM, columns.heading()));
+    for ((standing, results), name) in rows.iter().zip(&names) {
+        let filing_colour = match standing.passed {
+            None => Verdict::Skip,
+            Some(true) => Verdict::Ac,
+            Some(false) => Verdict::Wa,
         };
-        console.line(line(name, cells, &cases));
+        let mut cells = columns.aligned(figures(standing));
+        cells[0] = console.paint(style_of(standing.verdict), &cells[0]);
+        cells[5] = console.paint(style_of(filing_colour), &cells[5]);
+        let cases = columns.cases(results, console, marks_used);
+        console.line(columns.line(name, cells, &cases));
     }
     console.line("");
 }

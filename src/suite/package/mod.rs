@@ -1,10 +1,12 @@
-//! Problem packages. Each format reads into a [`Package`], which is then added to the suite.
+//! Problem packages. Each format is a row of `FORMATS` and a reader that returns a [`Package`].
 
-mod add;
+mod error;
+mod formats;
 mod kattis;
-mod kattis_data;
-mod kattis_submissions;
+mod model;
 mod polygon;
-mod yaml;
 
-pub(super) use add::{Package, is_package, keeps_cases_at};
+pub use error::PackageError;
+pub(super) use formats::{format_at, read};
+pub use model::{Arguments, Conventions, Scoring, Timing};
+pub(super) use model::{Package, PackageCase, Submission};

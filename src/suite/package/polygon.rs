@@ -6,29 +6,50 @@ use std::time::Duration;
 use foldhash::HashSet;
 use roxmltree::{Document, Node};
 
-use super::add::{Arguments, Package, PackageCase, Submission, stray_warning};
-use crate::check::Protocol;
+use super::error::PackageError;
+use super::model::{
+    Arguments, Conventions, Package, PackageCase, Scoring, Submission, Timing, size_setting,
+    stray_warning, time_setting,
+};
 use crate::results::Verdict::{self, Mle, Ole, Pc, Pe, Re, Tle, Wa};
-use crate::results::{Aggregate, Expectation, Group};
-use crate::settings::{Options, Project};
-use crate::suite::{Timing, Worth};
+use crate::results::{Aggregate, Expectation, Group, Warning};
+use crate::settings::{Assignment, Layer, Origin, Project};
 use crate::text::{Size, quote, read_text};
 
 pub(super) const MANIFEST: &str = "problem.xml";
 const MOST_TESTS: u64 = 1_000_000;
+const LONGEST_MILLISECONDS: u64 = 86_400_000;
+const MOST_BYTES: u64 = 1 << 40;
+const CONVENTIONS: Conventions = Conventions {
+    has_presentation_errors: true,
+    derives_time_limit: false,
+    runs_python_on_pypy: false,
+    least_output_limit: None,
+};
 
-struct Reader<'a> {
+struct PolygonReader<'a> {
     root: &'a Path,
     project: &'a Project,
     name: &'a str,
 }
 
-pub(super) fn read(root: &Path, project: &Project) -> Result<Package, String> {
-    let origin = root.join(MANIFEST);
-    let name = project.shown(&origin);
-    let text = read_text(&project.resolve(&origin)?).map_err(|error| format!("{name}: {error}"))?;
-    let document = Document::parse(&text).map_err(|error| format!("{name}: {error}"))?;
-    Reader { root, project, name: &name }.package(document.root_element(), origin)
+pub(super) fn read(root: &Path, project: &Project) -> Result<Package, PackageError> {
+    let path = root.join(MANIFEST);
+    let name = project.shown(&path);
+    let text =
+        read_text(&project.resolve(&path)?).map_err(|error| project.unreadable(&path, error))?;
+    let document = Document::parse(&text)
+        .map_err(|error| PackageError::Invalid { place: name.clone(), rule: error.to_string() })?;
+    PolygonReader { root, project, name: &name }.package(document.root_element())
+}
+
+fn points(node: Node) -> Option<f64> {
+    node.attribute("points")?.parse::<f64>().ok().filter(|points| (0.0..1e15).contains(points))
+}
+
+/// The index of a declared group among the package's, where 0 is the root.
+fn group_index(declared: &[Node], name: Option<&str>) -> Option<usize> {
+    declared.iter().position(|group| group.attribute("name") == name).map(|at| at + 1)
 }
 
 /// The elements at the end of a path of tag names, such as `assets/checker`.
@@ -42,184 +63,207 @@ fn first<'a, 'x>(node: Node<'a, 'x>, path: &str) -> Option<Node<'a, 'x>> {
     all(node, path).first().copied()
 }
 
-impl Reader<'_> {
-    fn error(&self, node: Node, cause: impl std::fmt::Display) -> String {
-        format!(
-            "{}: line {}: {cause}",
-            self.name,
-            node.document().text_pos_at(node.range().start).row
-        )
+impl PolygonReader<'_> {
+    fn place(&self, node: Node) -> String {
+        format!("{}: line {}", self.name, node.document().text_pos_at(node.range().start).row)
     }
 
-    fn required<'a, 'x>(&self, node: Node<'a, 'x>, path: &str) -> Result<Node<'a, 'x>, String> {
-        first(node, path)
-            .ok_or_else(|| self.error(node, format!("<{}> lacks <{path}>", node.tag_name().name())))
+    fn invalid(&self, node: Node, rule: impl ToString) -> PackageError {
+        PackageError::Invalid { place: self.place(node), rule: rule.to_string() }
     }
 
-    fn number(&self, parent: Node, tag: &str, most: u64) -> Result<u64, String> {
+    fn required<'a, 'x>(
+        &self,
+        node: Node<'a, 'x>,
+        path: &str,
+    ) -> Result<Node<'a, 'x>, PackageError> {
+        first(node, path).ok_or_else(|| {
+            self.invalid(node, format!("<{}> lacks <{path}>", node.tag_name().name()))
+        })
+    }
+
+    fn number(&self, parent: Node, tag: &str, most: u64) -> Result<u64, PackageError> {
         let node = self.required(parent, tag)?;
         let number = node
             .text()
             .and_then(|text| text.trim().parse().ok())
             .filter(|number| (1..=most).contains(number));
-        number.ok_or_else(|| self.error(node, format!("<{tag}> must be a number from 1 to {most}")))
+        number
+            .ok_or_else(|| self.invalid(node, format!("<{tag}> must be a number from 1 to {most}")))
     }
 
-    fn source(&self, parent: Node) -> Result<PathBuf, String> {
+    fn source(&self, parent: Node) -> Result<PathBuf, PackageError> {
         let source = self.required(parent, "source")?;
         let path = self.root.join(
-            source.attribute("path").ok_or_else(|| self.error(source, "<source> lacks a path"))?,
+            source
+                .attribute("path")
+                .ok_or_else(|| self.invalid(source, "<source> lacks a path"))?,
         );
-        self.project.resolve(&path).map_err(|cause| self.error(source, cause))?;
+        self.project.resolve(&path).map_err(|cause| self.invalid(source, cause))?;
         Ok(path)
     }
 
-    fn package(&self, problem: Node, origin: PathBuf) -> Result<Package, String> {
+    fn package(&self, problem: Node) -> Result<Package, PackageError> {
         let judging = self.required(problem, "judging")?;
-        if judging.attribute("run-count").is_some_and(|count| count != "1") {
-            return Err(self.error(
-                judging,
-                "it is a multi-pass problem (run-count), which gavel does not support",
-            ));
-        }
-        if let Some(asset) = all(problem, "files/resources/file/assets/asset")
-            .into_iter()
-            .find(|asset| asset.attribute("name") == Some("solution"))
-        {
-            return Err(self.error(
-                asset,
-                "solutions are built with a custom grader, which gavel does not support",
-            ));
-        }
+        self.refuse_unsupported(problem, judging)?;
         let sets = all(judging, "testset");
-        let set = sets
-            .iter()
-            .find(|set| set.attribute("name") == Some("tests"))
-            .copied()
-            .map_or_else(|| self.required(judging, "testset"), Ok)?;
-        let mut options = Options::default();
-        options.limits.time_limit =
-            Some(Duration::from_millis(self.number(set, "time-limit", 86_400_000)?));
-        options.limits.memory_limit = Some(Size::new(self.number(set, "memory-limit", 1 << 40)?));
-        options.check.protocol = Some(Protocol::Testlib);
-        options.check.checker =
-            first(problem, "assets/checker").map(|checker| self.source(checker)).transpose()?;
-        options.check.interactor = first(problem, "assets/interactor")
-            .map(|interactor| self.source(interactor))
-            .transpose()?;
-        let files = ["input-file", "output-file"].map(|key| {
-            judging.attribute(key).filter(|name| !matches!(*name, "stdin" | "stdout")).unwrap_or("")
-        });
-        if files.iter().any(|name| name.contains('/') || matches!(*name, "." | "..")) {
-            return Err(self.error(judging, "input-file and output-file must be plain file names"));
-        }
-        options.check.file_io = (files != ["", ""]).then(|| files.map(str::to_owned).to_vec());
+        let set = match sets.iter().find(|set| set.attribute("name") == Some("tests")) {
+            Some(&main) => main,
+            None => self.required(judging, "testset")?,
+        };
+        let settings = self.settings(problem, judging, set)?;
         let (groups, cases) = self.tests(set)?;
-        let mut warnings: Vec<String> = sets
-            .iter()
-            .filter(|other| **other != set)
-            .map(|other| self.error(*other, "only the main test set is judged, not this one"))
-            .collect();
+        let other_sets = sets.iter().filter(|other| **other != set);
+        let mut warnings = Vec::from_iter(
+            other_sets.map(|other| Warning::OtherTestSet { place: self.place(*other) }),
+        );
         warnings.extend(self.strays(&cases));
         Ok(Package {
-            origin,
-            time_limit_origin: None,
-            options,
+            manifest: self.name.to_owned(),
+            layers: vec![Layer::new(Origin::Package { name: self.name.to_owned() }, settings)],
             cases,
             groups,
             submissions: self.solutions(problem, &mut warnings)?,
             submissions_refused: None,
             timing: Timing { multiplier: 2.0, resolution: Duration::from_secs(1), margin: 2.0 },
-            warnings,
-            is_kattis: false,
-            tool_time_limit: None,
+            conventions: CONVENTIONS,
+            helper_time_limit: None,
             additions: None,
             headers: Some(self.root.join("files"))
                 .filter(|folder| self.project.resolve(folder).is_ok()),
+            warnings,
         })
     }
 
-    fn tests(&self, set: Node) -> Result<(Vec<Group>, Vec<PackageCase>), String> {
+    fn refuse_unsupported(&self, problem: Node, judging: Node) -> Result<(), PackageError> {
+        let refuse = |node, feature: &str| {
+            Err(PackageError::Unsupported { place: self.place(node), feature: feature.to_owned() })
+        };
+        if judging.attribute("run-count").is_some_and(|count| count != "1") {
+            return refuse(judging, "it is a multi-pass problem (run-count)");
+        }
+        let assets = all(problem, "files/resources/file/assets/asset");
+        match assets.into_iter().find(|asset| asset.attribute("name") == Some("solution")) {
+            Some(grader) => refuse(grader, "solutions are built with a custom grader"),
+            None => Ok(()),
+        }
+    }
+
+    fn settings(
+        &self,
+        problem: Node,
+        judging: Node,
+        set: Node,
+    ) -> Result<Vec<Assignment>, PackageError> {
+        let time = Duration::from_millis(self.number(set, "time-limit", LONGEST_MILLISECONDS)?);
+        let memory = Size::new(self.number(set, "memory-limit", MOST_BYTES)?);
+        let mut settings = vec![
+            time_setting("time-limit", time),
+            size_setting("memory-limit", memory),
+            Assignment::new("protocol", "testlib"),
+        ];
+        for key in ["checker", "interactor"] {
+            if let Some(helper) = first(problem, &format!("assets/{key}")) {
+                settings.push(Assignment::new(key, self.source(helper)?));
+            }
+        }
+        // An empty name stands for the standard stream.
+        let files = ["input-file", "output-file"].map(|key| match judging.attribute(key) {
+            None | Some("stdin" | "stdout") => "",
+            Some(name) => name,
+        });
+        if files
+            .iter()
+            .any(|name| name.contains('/') || name.starts_with('-') || matches!(*name, "." | ".."))
+        {
+            return Err(
+                self.invalid(judging, "input-file and output-file must be plain file names")
+            );
+        }
+        if files != ["", ""] {
+            settings.push(Assignment {
+                key: "file-io".to_owned(),
+                values: files.map(Into::into).to_vec(),
+            });
+        }
+        Ok(settings)
+    }
+
+    fn tests(&self, set: Node) -> Result<(Vec<Group>, Vec<PackageCase>), PackageError> {
         let tests = all(set, "tests/test");
-        let count = if tests.is_empty() {
-            self.number(set, "test-count", MOST_TESTS)? as usize
-        } else {
-            tests.len()
-        };
-        let points = |node: Option<&Node>| {
-            node?
-                .attribute("points")?
-                .parse::<f64>()
-                .ok()
-                .filter(|points| (0.0..1e15).contains(points))
-        };
         let declared = all(set, "groups/group");
-        let is_scored = tests.iter().chain(&declared).any(|node| points(Some(node)).is_some());
+        let is_scored = tests.iter().chain(&declared).any(|node| points(*node).is_some());
         let mut groups = vec![Group {
             name: "tests".to_owned(),
             aggregate: is_scored.then_some(Aggregate::Sum),
             ..Group::default()
         }];
-        let index_of = |name: Option<&str>| {
-            declared.iter().position(|group| group.attribute("name") == name).map(|at| at + 1)
-        };
         for node in &declared {
-            let members =
-                tests.iter().filter(|test| test.attribute("group") == node.attribute("name"));
-            let of_tests: f64 = members.filter_map(|test| points(Some(test))).sum();
-            let is_whole = node.attribute("points-policy") == Some("complete-group");
-            let requires = all(*node, "dependencies/dependency").into_iter().map(|dependency| {
-                index_of(dependency.attribute("group")).ok_or_else(|| {
-                    self.error(dependency, "it depends on a group that is not declared")
-                })
-            });
-            groups.push(Group {
-                name: node.attribute("name").unwrap_or_default().to_owned(),
-                parent: Some(0),
-                aggregate: is_scored.then_some(if is_whole {
-                    Aggregate::AllOrNothing
-                } else {
-                    Aggregate::Sum
-                }),
-                max_score: is_scored.then(|| {
-                    points(Some(node))
-                        .filter(|&points| is_whole && points > 0.0)
-                        .unwrap_or(of_tests)
-                }),
-                requires: requires.collect::<Result<_, _>>()?,
-                ..Group::default()
-            });
+            groups.push(self.group(*node, &tests, &declared, is_scored)?);
         }
         let mut total: f64 = groups.iter().filter_map(|group| group.max_score).sum();
+        let count = if tests.is_empty() {
+            self.number(set, "test-count", MOST_TESTS)? as usize
+        } else {
+            tests.len()
+        };
         let mut cases = Vec::new();
         for number in 1..=count {
-            let (test, input) =
-                (tests.get(number - 1), self.numbered(set, "input-path-pattern", number)?);
+            let input = self.numbered(set, "input-path-pattern", number)?;
             if input.symlink_metadata().is_err() {
-                return Err(format!(
-                    "{} is missing: a \"standard\" Polygon package lacks its generated tests, so download the full package",
-                    self.project.shown(&input)
-                ));
+                return Err(PackageError::NotGenerated(self.project.shown(&input)));
             }
-            let group = test.and_then(|test| index_of(Some(test.attribute("group")?))).unwrap_or(0);
-            let points = points(test).unwrap_or(0.0);
-            total += if group == 0 { points } else { 0.0 };
-            let worth = if is_scored { Worth::UpTo(points) } else { Worth::Unscored };
-            let answer = self.numbered(set, "answer-path-pattern", number)?;
+            let test = tests.get(number - 1).copied();
+            let group =
+                test.and_then(|test| group_index(&declared, Some(test.attribute("group")?)));
+            let points = test.and_then(points).unwrap_or(0.0);
+            if group.is_none() {
+                total += points;
+            }
             cases.push(PackageCase {
                 input,
-                answer,
-                group,
-                worth,
+                answer: self.numbered(set, "answer-path-pattern", number)?,
+                group: group.unwrap_or(0),
+                scoring: if is_scored { Scoring::UpTo(points) } else { Scoring::Unscored },
                 arguments: Arguments::default(),
+                settings: Vec::new(),
             });
         }
         groups[0].max_score = is_scored.then_some(total);
         Ok((groups, cases))
     }
 
+    fn group(
+        &self,
+        node: Node,
+        tests: &[Node],
+        declared: &[Node],
+        is_scored: bool,
+    ) -> Result<Group, PackageError> {
+        let members = tests.iter().filter(|test| test.attribute("group") == node.attribute("name"));
+        let is_all_or_nothing = node.attribute("points-policy") == Some("complete-group");
+        let max_score = match points(node) {
+            Some(points) if is_all_or_nothing && points > 0.0 => points,
+            _ => members.filter_map(|test| points(*test)).sum(),
+        };
+        let requires = all(node, "dependencies/dependency").into_iter().map(|dependency| {
+            group_index(declared, dependency.attribute("group")).ok_or_else(|| {
+                self.invalid(dependency, "it depends on a group that is not declared")
+            })
+        });
+        let aggregate = if is_all_or_nothing { Aggregate::AllOrNothing } else { Aggregate::Sum };
+        Ok(Group {
+            name: node.attribute("name").unwrap_or_default().to_owned(),
+            parent: Some(0),
+            aggregate: is_scored.then_some(aggregate),
+            max_score: is_scored.then_some(max_score),
+            requires: requires.collect::<Result<_, _>>()?,
+            ..Group::default()
+        })
+    }
+
     /// Warns of the files beside the tests that `problem.xml` does not count.
-    fn strays(&self, cases: &[PackageCase]) -> Vec<String> {
+    fn strays(&self, cases: &[PackageCase]) -> Vec<Warning> {
         let known: HashSet<&PathBuf> =
             cases.iter().flat_map(|case| [&case.input, &case.answer]).collect();
         let folder = cases.first().and_then(|case| case.input.parent());
@@ -232,7 +276,7 @@ impl Reader<'_> {
     }
 
     /// Fills in a pattern such as `tests/%02d`.
-    fn numbered(&self, set: Node, tag: &str, number: usize) -> Result<PathBuf, String> {
+    fn numbered(&self, set: Node, tag: &str, number: usize) -> Result<PathBuf, PackageError> {
         let node = self.required(set, tag)?;
         let fill = || {
             let (before, rest) = node.text()?.trim().split_once('%')?;
@@ -241,7 +285,7 @@ impl Reader<'_> {
             Some(self.root.join(format!("{before}{number:0width$}{after}")))
         };
         fill().ok_or_else(|| {
-            self.error(node, format!("<{tag}> must hold a pattern such as tests/%02d"))
+            self.invalid(node, format!("<{tag}> must hold a pattern such as tests/%02d"))
         })
     }
 
@@ -249,15 +293,14 @@ impl Reader<'_> {
     fn solutions(
         &self,
         problem: Node,
-        warnings: &mut Vec<String>,
-    ) -> Result<Vec<Submission>, String> {
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Vec<Submission>, PackageError> {
         let mut solutions = Vec::new();
         for node in all(problem, "assets/solutions/solution") {
             let tag = node.attribute("tag").unwrap_or_default();
             let Some(expected) = expectation(tag) else {
-                warnings.push(
-                    self.error(node, format!("a solution tagged `{}` is not judged", quote(tag))),
-                );
+                warnings
+                    .push(Warning::UnknownSolutionTag { place: self.place(node), tag: quote(tag) });
                 continue;
             };
             let kind = self.required(node, "source")?.attribute("type").unwrap_or_default();
@@ -277,7 +320,7 @@ fn expectation(tag: &str) -> Option<Expectation> {
     let (permitted, required): (&[Verdict], &[Verdict]) = match tag {
         "main" | "accepted" => (&[], &[]),
         "rejected" => (&[], &[Wa, Pe, Pc, Tle, Mle, Ole, Re]),
-        // testlib's own checkers call the same fault either, by where the output stops making sense.
+        // testlib's own checkers call one fault WA or PE, depending on where in the output it is.
         "wrong-answer" => (&[], &[Wa, Pe, Pc]),
         "presentation-error" => (&[], &[Pe]),
         "time-limit-exceeded" => (&[], &[Tle]),

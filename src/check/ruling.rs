@@ -1,0 +1,45 @@
+//! A verdict with its reason, before it is scored.
+
+use clap::ValueEnum;
+
+use crate::results::{Explanation, Verdict};
+
+/// What the number in a checker's `points X` or `score.txt` means, outside a package.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum ScoreUnit {
+    /// From 0 to 1 of what the case is worth
+    Share,
+    /// From 0 to what the case is worth
+    Points,
+    /// From 0 to 100
+    Percent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Score {
+    Points(f64),
+    /// A share of what the case is worth.
+    Fraction(f64),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub explanation: Explanation,
+    /// What a checker or interactor stated.
+    pub score: Option<Score>,
+}
+
+impl Ruling {
+    pub fn new(verdict: Verdict, explanation: impl Into<Explanation>) -> Ruling {
+        Ruling { verdict, explanation: explanation.into(), score: None }
+    }
+
+    pub fn accepted() -> Ruling {
+        Ruling::new(Verdict::Ac, Explanation::default())
+    }
+
+    pub fn judge_error(explanation: impl Into<Explanation>) -> Ruling {
+        Ruling::new(Verdict::Je, explanation)
+    }
+}

@@ -1,0 +1,132 @@
+//! One command line of `gavel run`, which `--watch` judges again and again.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::failures::{Failures, LastRun};
+use super::keep;
+use super::rerun::Rerun;
+use super::targets::Targets;
+use crate::judge::{self, Choice, Event, Evidence, Hooks, Plan, Selection, Session, ShardChoice};
+use crate::report::{Destinations, Terminal, Volume};
+use crate::results::{Exit, Warning};
+use crate::settings::{Layer, Options};
+use crate::stop::Stop;
+use crate::suite::{Case, Suite, why_precious};
+
+#[derive(Args)]
+pub(super) struct RunArguments {
+    /// Folders, cases, packages or zips; a source file is a solution [default: cases, test or tests]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    _settings: Options,
+    /// Only what failed here last time
+    #[arg(long, help_heading = "Choosing cases", conflicts_with = "shard")]
+    pub failed: bool,
+    /// Only the I-th of N equal parts, from 1; see `gavel merge`
+    #[arg(long, value_name = "I/N", help_heading = "Choosing cases")]
+    pub shard: Option<ShardChoice>,
+    /// Judge again whenever a solution, case or setting changes
+    #[arg(long, help_heading = "Choosing cases")]
+    pub watch: bool,
+}
+
+pub(super) struct Invocation {
+    pub arguments: RunArguments,
+    pub targets: Targets,
+}
+
+impl Invocation {
+    pub fn new(arguments: RunArguments, flags: Layer) -> Result<Invocation> {
+        Ok(Invocation { targets: Targets::new(arguments.paths.clone(), flags)?, arguments })
+    }
+
+    /// The plan, and a warning if `--failed` had nothing to choose.
+    pub fn plan(&self, suite: &Suite, failures: &Failures) -> Result<(Plan, Option<Warning>)> {
+        let RunArguments { failed, shard, watch, .. } = self.arguments;
+        let by_solution: Choice = &|solution, case: &Case| failures.has(solution, case);
+        // The solution may have been renamed or replaced since.
+        let by_case: Choice = &|_, case: &Case| failures.has_case(case);
+        if failed {
+            for only in [by_solution, by_case] {
+                let plan = Plan::new(suite, Selection { only: Some(only), shard: None })?;
+                if !plan.tasks.is_empty() {
+                    return Ok((plan, None));
+                }
+            }
+        }
+        let mut plan = Plan::new(suite, Selection { only: None, shard })?;
+        if watch {
+            plan.put_first(suite, by_solution);
+        }
+        Ok((plan, failed.then_some(Warning::NothingFailedLastTime)))
+    }
+
+    pub fn judge(&self, suite: &Suite, started: Instant, stop: &Stop) -> Result<Exit> {
+        let settings = &suite.settings;
+        let mut resolver = self.targets.resolver()?;
+        let destinations = Destinations::open(&settings.reports, |path, is_report| {
+            why_precious(path, is_report, Some(suite), &mut resolver)
+        })?;
+        let kept_in = settings.keep.as_ref().map(|folder| &*folder.0);
+        kept_in.map(keep::prepare).transpose()?;
+        let failures = Failures::load();
+        let (plan, warning) = self.plan(suite, &failures)?;
+
+        let volume = Volume::of(&settings.reports);
+        let names =
+            plan.tasks.iter().map(|task| (&*task.case(suite).name, task.solution_name(suite)));
+        let terminal = Terminal::new(
+            destinations.console(),
+            volume,
+            names,
+            plan.compares_solutions(suite),
+            &suite.expectations,
+        );
+        let listener = &|event: Event| terminal.follow(event);
+        let mut session =
+            Session::start(suite, &plan.programs(suite), plan.tasks.len(), stop, listener)?;
+        session.evidence = Evidence {
+            everything: volume == Volume::Verbose,
+            pictures: destinations.want_pictures(),
+        };
+        let rerun = Rerun::new(&self.targets);
+        let hooks = Hooks {
+            listener,
+            rerun: &|task| rerun.of_task(suite, task),
+            on_output: &|outcome| {
+                kept_in.map_or(Ok(()), |folder| keep::save_output(folder, outcome))
+            },
+            checks: true,
+        };
+        let mut report = judge::run(&session, &plan, &hooks);
+        // A run that a changed file cut short is about to be replaced.
+        if stop.is_requested() && !stop.is_interrupted() {
+            return Ok(Exit::Interrupted);
+        }
+
+        report.warnings.extend(warning.into_iter().chain(self.unset_variables()));
+        report.elapsed = Some(started.elapsed());
+        report.exit_zero = settings.reports.exit_zero;
+        report.conclude(&suite.expectations);
+        let written = destinations.write(&report);
+        let paths = self.arguments.paths.iter().map(OsString::from).collect();
+        failures.update(&report, LastRun::new(paths, &self.targets.flags));
+        terminal.finish(&report);
+        written?;
+        Ok(report.exit())
+    }
+
+    /// A variable that is passed by name alone is easily missing in another shell.
+    fn unset_variables(&self) -> impl Iterator<Item = Warning> {
+        let passed = self.targets.flags.iter().filter(|flag| flag.key == "env");
+        let names = passed.map(|flag| flag.values[0].to_string_lossy().into_owned());
+        let unset = names.filter(|name| !name.contains('=') && std::env::var_os(name).is_none());
+        unset.map(|name| Warning::UnsetVariable { name })
+    }
+}

@@ -1,0 +1,54 @@
+//! `--keep`, which saves each output in a folder.
+
+use std::error::Error;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::judge::Outcome;
+use crate::save::{Existing, draft_for, save};
+use crate::text::shown_path;
+
+const LONGEST_FOLDER_NAME: usize = 60;
+
+/// Makes the folder, before anything runs.
+pub(super) fn prepare(folder: &Path) -> Result<()> {
+    let draft = fs::create_dir_all(folder).and_then(|()| draft_for(&folder.join("output")));
+    draft.map(drop).with_context(|| format!("--keep {} cannot be written", shown_path(folder)))
+}
+
+pub(super) fn save_output(folder: &Path, outcome: Outcome) -> Result<(), Box<dyn Error>> {
+    if outcome.case.is_hidden {
+        return Ok(());
+    }
+    let parts = Path::new(&*outcome.case.name).components().filter_map(|part| match part {
+        Component::Normal(name) => Some(name),
+        Component::ParentDir => Some("_".as_ref()),
+        _ => None,
+    });
+    let name = parts.collect::<PathBuf>().with_added_extension("output");
+    let path = folder.join(folder_name(&outcome.result.solution)).join(name);
+    let shown = shown_path(&path);
+    if is_case_file(&path) {
+        return Err(anyhow!("--keep would replace {shown}, which is the answer of a case").into());
+    }
+    let saved = fs::create_dir_all(path.parent().unwrap_or(folder))
+        .and_then(|()| save(&path, Existing::Replace, |out| outcome.output.write_to(out)));
+    Ok(saved.map_err(|error| anyhow!("cannot write {shown}: {error}"))?)
+}
+
+/// A name that had to be changed ends in a hash, so that two solutions do not share one.
+fn folder_name(solution: &str) -> String {
+    let name = solution.chars().take(LONGEST_FOLDER_NAME).collect::<String>().replace('/', "_");
+    if name.len() == solution.len() && !name.starts_with('.') {
+        return name;
+    }
+    let hash = blake3::hash(solution.as_bytes()).to_hex();
+    format!("{}-{}", name.trim_start_matches('.'), &hash[..8])
+}
+
+fn is_case_file(kept: &Path) -> bool {
+    let has_input = |extension| kept.with_extension(extension).exists();
+    kept.exists() && ["in", "inp", "input"].into_iter().any(has_input)
+}

@@ -1,0 +1,106 @@
+//! Runs a solution once, and checks and scores what it wrote.
+
+use std::io;
+
+use super::limits::SolutionLimits;
+use super::runner::{LauncherSlot, Runner};
+use super::trial::{Attempt, Trial};
+use super::warm::Start;
+use super::{builtin, checker, execute, interaction, score};
+use crate::check::Ruling;
+use crate::results::{Reason, Verdict};
+use crate::text::Blob;
+
+pub(super) fn attempt(
+    runner: &mut Runner,
+    trial: &Trial,
+    limits: &SolutionLimits,
+    start: Start,
+) -> Attempt {
+    let stop = runner.session.stop;
+    let interrupted = || Ruling::new(Verdict::Skip, Reason::Interrupted).into();
+    if stop.is_requested() {
+        return interrupted();
+    }
+    let checked = run(runner, trial, limits, start).and_then(|mut attempt| {
+        if trial.checks {
+            check_and_score(runner, trial, &mut attempt)?;
+        }
+        Ok(attempt)
+    });
+    let attempt = checked.unwrap_or_else(|error| Ruling::judge_error(trial.failed(error)).into());
+    // Stopping may have caused any failure.
+    if attempt.ruling.verdict != Verdict::Ac && stop.is_requested() {
+        interrupted()
+    } else {
+        attempt
+    }
+}
+
+fn run(
+    runner: &mut Runner,
+    trial: &Trial,
+    limits: &SolutionLimits,
+    start: Start,
+) -> io::Result<Attempt> {
+    let session = runner.session;
+    let Some(id) = trial.solution else { return Ok(builtin::run(trial, limits, session.stop)) };
+    match (session.solution(id), trial.rules.interactor) {
+        (Err(ruling), _) => Ok((*ruling).into()),
+        (Ok(program), Some(interactor)) => {
+            interaction::run(runner, program, interactor, trial, limits)
+        }
+        (Ok(program), None) => {
+            execute::run_program(runner, LauncherSlot::Solution, program, trial, limits, start)
+        }
+    }
+}
+
+pub(super) fn check_and_score(
+    runner: &mut Runner,
+    trial: &Trial,
+    attempt: &mut Attempt,
+) -> io::Result<()> {
+    let unit = score::unit(trial.scoring, trial.rules);
+    // An interactor's full score is a pass, which a checker must still confirm.
+    if attempt.ruling.score.is_some() || attempt.ruling.verdict != Verdict::Ac {
+        attempt.score = score::settle(&mut attempt.ruling, trial.scoring, unit);
+    }
+    if attempt.ruling.verdict == Verdict::Ac {
+        check(runner, trial, attempt)?;
+        attempt.score = score::settle(&mut attempt.ruling, trial.scoring, unit);
+    }
+    Ok(())
+}
+
+/// Judges the output of a clean run.
+fn check(runner: &mut Runner, trial: &Trial, attempt: &mut Attempt) -> io::Result<()> {
+    let rules = trial.rules;
+    let nothing = Blob::default();
+    let output = attempt.output.as_ref().unwrap_or(&nothing);
+    let is_interactive = rules.interactor.is_some();
+    // A package's checker is written for an answer, and would blame the solution for its lack.
+    let checker_can_run = trial.answer.is_some() || trial.package.is_none() || is_interactive;
+    match (rules.checker, trial.answer) {
+        (Some(id), _) if checker_can_run => {
+            attempt.ruling = checker::check(runner, id, trial, output)?
+        }
+        (None, _) if is_interactive => {}
+        (_, None) => {
+            let unexplained = Reason::NoAnswer { nearest_files: Vec::new() };
+            attempt.ruling =
+                Ruling::new(Verdict::Na, trial.why_no_answer.cloned().unwrap_or(unexplained));
+        }
+        (_, Some(answer)) => {
+            let Some(mismatch) = rules.settings.comparison().compare(answer, output)? else {
+                return Ok(());
+            };
+            let has_pe =
+                trial.package.is_none_or(|package| package.conventions.has_presentation_errors);
+            let verdict = if has_pe { mismatch.verdict } else { Verdict::Wa };
+            attempt.ruling = Ruling::new(verdict, Reason::Mismatch(mismatch.message));
+            attempt.details.diff = Some(mismatch.diff);
+        }
+    }
+    Ok(())
+}

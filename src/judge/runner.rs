@@ -1,0 +1,82 @@
+//! One worker's launchers. Each is started when it is first needed.
+
+use std::ffi::OsStr;
+use std::io;
+
+use super::session::Session;
+use super::warm::Start;
+use crate::program::Program;
+use crate::sandbox::{Finished, Launcher, Limits, Profile};
+use crate::text::Blob;
+
+/// Each has a launcher and a working folder of its own.
+#[derive(Clone, Copy)]
+pub(super) enum LauncherSlot {
+    Solution,
+    Helper,
+    Reference,
+}
+
+/// What a program is run with.
+pub(super) struct Call<'a, A> {
+    pub program: &'a Program,
+    pub arguments: &'a [A],
+    pub stdin: &'a Blob,
+    pub limits: Limits,
+    pub start: Start,
+}
+
+pub(super) struct Runner<'a> {
+    pub session: &'a Session<'a>,
+    launchers: [Option<Launcher>; 3],
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(session: &'a Session) -> Self {
+        Runner { session, launchers: Default::default() }
+    }
+
+    /// The slot's launcher, with its working folder emptied.
+    pub fn fresh(&mut self, slot: LauncherSlot) -> io::Result<&mut Launcher> {
+        let slot = &mut self.launchers[slot as usize];
+        slot.take_if(|launcher| !launcher.is_ready() || launcher.reset().is_err());
+        if let Some(launcher) = slot {
+            return Ok(launcher);
+        }
+        let machine = self.session.machine.as_ref().ok_or_else(not_started)?;
+        Ok(slot.insert(machine.sandbox.launcher(Profile::Run)?))
+    }
+
+    /// The slot's launcher, with its working folder as it is.
+    pub fn current(&mut self, slot: LauncherSlot) -> io::Result<&mut Launcher> {
+        self.launchers[slot as usize].as_mut().ok_or_else(not_started)
+    }
+
+    /// The launchers of the solution and the helper, to run at the same time.
+    pub fn pair(&mut self) -> io::Result<[&mut Launcher; 2]> {
+        match &mut self.launchers {
+            [Some(solution), Some(helper), _] => Ok([solution, helper]),
+            _ => Err(not_started()),
+        }
+    }
+
+    /// Runs in the slot's working folder as it is, and returns standard output too.
+    pub fn run(
+        &mut self,
+        slot: LauncherSlot,
+        call: Call<impl AsRef<OsStr>>,
+    ) -> io::Result<(Finished, Blob)> {
+        let stop = self.session.stop;
+        let launcher = self.current(slot)?;
+        let mut job = call.program.job(call.arguments, call.limits, launcher.path());
+        if call.start == Start::Warm {
+            job.warm = call.program.warm_start.as_ref().map(|warm| warm.request.clone());
+        }
+        let run = launcher.run(job, call.program.policy.as_ref(), call.stdin, stop);
+        run.map_err(|error| io::Error::other(format!("cannot run the program: {error}")))
+    }
+}
+
+fn not_started() -> io::Error {
+    io::Error::other("no launcher was started")
+}

@@ -1,0 +1,134 @@
+//! Finds what matters in a program's standard error, or in a compiler's diagnostics.
+
+use std::path::PathBuf;
+
+use bstr::ByteSlice;
+
+use crate::results::Excerpt;
+use crate::text::{Blob, clip, visible, visible_lines};
+
+const STDERR_LINES: usize = 12;
+
+const WIDTH: usize = 160;
+
+/// How runtimes say that an allocation was refused.
+const OUT_OF_MEMORY: [&str; 7] = [
+    "java.lang.OutOfMemoryError",
+    "MemoryError",
+    "JavaScript heap out of memory",
+    "instance of 'std::bad_alloc'",
+    "memory allocation of ",
+    "runtime: out of memory",
+    "Using too much memory",
+];
+
+/// How a report of a sanitizer, a checked container or a panic begins.
+const FINDINGS: [&str; 7] = [
+    ": runtime error: ",
+    "Error: attempt to ",
+    "Sanitizer: ",
+    "panicked at ",
+    "panic: ",
+    "Exception in thread ",
+    "Assertion ",
+];
+
+fn shown(line: &[u8]) -> String {
+    clip(&visible(line[..line.len().min(4 * WIDTH)].trim_ascii()), WIDTH)
+}
+
+pub(super) fn out_of_memory(stderr: &[u8]) -> Option<String> {
+    // An indented line is source code that a traceback quotes.
+    let mut own_lines = stderr.lines().filter(|line| !line.starts_with(b"    "));
+    own_lines.find(|line| OUT_OF_MEMORY.iter().any(|sign| line.contains_str(sign))).map(shown)
+}
+
+fn finding_start(stderr: &[u8]) -> Option<usize> {
+    let at = FINDINGS.iter().filter_map(|sign| stderr.find(sign)).min()?;
+    Some(stderr[..at].rfind_byte(b'\n').map_or(0, |end| end + 1))
+}
+
+/// The line of stderr that says most about a crash.
+pub(super) fn last_line(stderr: &[u8]) -> Option<String> {
+    let Some(start) = finding_start(stderr) else {
+        let is_filled = |line: &&[u8]| !line.trim_ascii().is_empty();
+        let is_error =
+            |line: &&[u8]| line.split_str(":").next().is_some_and(|name| name.ends_with(b"Error"));
+        return stderr
+            .lines()
+            .rev()
+            .take(30)
+            .find(is_error)
+            .or_else(|| stderr.lines().rfind(is_filled))
+            .map(shown);
+    };
+    let mut lines = stderr[start..].lines();
+    let first = lines.next()?;
+    // Addresses and process ids differ from run to run.
+    let first = first
+        .split_once_str("==ERROR: ")
+        .map_or(first, |(_, rest)| rest.split_str(" on ").next().unwrap_or(rest));
+    let is_cut_short = first.starts_with(b"Error: attempt") && !first.ends_with(b".");
+    let goes_on = is_cut_short || first.contains_str("panicked at ");
+    let second = if goes_on { lines.next().unwrap_or_default() } else { b"" };
+    Some(shown(&[first.trim_ascii(), second].join(&b' ')))
+}
+
+/// A finding from its start; anything else by its end.
+pub(super) fn stderr_excerpt(stderr: &[u8]) -> Option<Excerpt> {
+    let stderr = stderr.trim_ascii_end();
+    let end = || stderr.rfind_iter("\n").nth(STDERR_LINES - 1).map_or(0, |at| at + 1);
+    let mut lines = visible_lines(&stderr[finding_start(stderr).unwrap_or_else(end)..], WIDTH);
+    let more = lines.len() > STDERR_LINES;
+    lines.truncate(STDERR_LINES);
+    (!lines.is_empty()).then_some(Excerpt { first_line: 0, lines, more })
+}
+
+/// The line of the solution's own code that a crash names, and where it is.
+pub(super) fn source_line(stderr: &[u8], files: &[PathBuf]) -> Option<(String, Excerpt)> {
+    let report = &stderr[finding_start(stderr).unwrap_or(0)..];
+    let mentions = files.iter().take(200).flat_map(|file| {
+        let name = file.file_name().unwrap_or_default().as_encoded_bytes();
+        report.find_iter(name).filter_map(move |at| {
+            let is_whole_name = at == 0 || b"/ (\"".contains(&report[at - 1]);
+            let line = line_number(&report[at + name.len()..])?;
+            is_whole_name.then_some((at, file, line))
+        })
+    });
+    // Python lists the innermost call last, and everything else lists it first.
+    let (_, file, line) = if report.contains_str("most recent call last") {
+        mentions.max()?
+    } else {
+        mentions.min()?
+    };
+    if crate::os::is_compiled(file) {
+        return None;
+    }
+    let source = Blob::open(file).and_then(|blob| blob.slice(0, 4 << 20)).ok()?;
+    let text = source.lines().nth(line.checked_sub(1)? as usize)?;
+    let place = format!("{}:{line}", visible(file.file_name()?.as_encoded_bytes()));
+    Some((place, Excerpt { first_line: line, lines: vec![shown(text)], more: false }))
+}
+
+/// The number in `:12` or `", line 12`, after a file's name.
+fn line_number(after_name: &[u8]) -> Option<u64> {
+    let rest = after_name.strip_prefix(b":").or_else(|| after_name.strip_prefix(b"\", line "))?;
+    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    rest[..digits].to_str().ok()?.parse().ok()
+}
+
+pub(super) fn first_error(diagnostics: &[u8]) -> Option<String> {
+    diagnostics
+        .lines()
+        .find(|line| line.to_ascii_lowercase().contains_str("error"))
+        .or_else(|| diagnostics.lines().next_back())
+        .map(shown)
+}
+
+pub(super) fn compiler_excerpt(diagnostics: &[u8]) -> Excerpt {
+    const LINES: usize = 40;
+    let mut lines = visible_lines(&diagnostics.trim_ascii_end().replace("\t", "    "), 2 * WIDTH);
+    let more = lines.len() > LINES;
+    lines.truncate(LINES);
+    Excerpt { first_line: 0, lines, more }
+}

@@ -1,0 +1,182 @@
+//! Judges one solution on one case, and decides when a run must be repeated.
+//!
+//! A second run may clear a solution of a TLE, because the machine can cause one. It never clears
+//! one of a wrong output or a crash.
+
+use std::sync::atomic::Ordering;
+
+use super::attempt::{attempt, check_and_score};
+use super::evidence::{Judged, conclude};
+use super::limits::SolutionLimits;
+use super::runner::Runner;
+use super::session::{Prepared, Session};
+use super::trial::{Attempt, JudgeError, Repeat, Trial};
+use super::warm::{Start, is_far_from_limits};
+use super::{helpers, machine_fault};
+use crate::check::Ruling;
+use crate::results::{Expectation, Note, Verdict};
+use crate::sandbox::Limit;
+use crate::suite::{ProgramId, Rules};
+use crate::text::{Blob, Size};
+
+pub struct Worker<'a> {
+    runner: Runner<'a>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(session: &'a Session) -> Self {
+        Worker { runner: Runner::new(session) }
+    }
+
+    /// Calls `work` on each thread of the session, and waits for all. Where there is a thread for
+    /// each core, each is pinned to one.
+    pub fn on_each_thread(session: &Session, work: impl Fn(&mut Worker) + Sync) {
+        session.pool.broadcast(|thread| {
+            if let Some(machine) = &session.machine {
+                machine.sandbox.pin_worker(thread.index(), thread.num_threads());
+            }
+            work(&mut Worker::new(session));
+        });
+    }
+
+    pub fn generate(
+        &mut self,
+        generator: ProgramId,
+        arguments: &[String],
+        rules: &Rules,
+    ) -> Result<Blob, JudgeError> {
+        let _turn = self.runner.session.run_beside_others();
+        helpers::generate(&mut self.runner, generator, arguments, rules)
+    }
+
+    /// Validates the input. If the trial lacks an answer, returns that of the reference.
+    pub fn validate_and_answer(&mut self, trial: &Trial) -> Result<Option<Blob>, JudgeError> {
+        let _turn = self.runner.session.run_beside_others();
+        helpers::validate(&mut self.runner, trial)?;
+        helpers::reference_answer(&mut self.runner, trial)
+    }
+
+    /// The session must have prepared the trial's programs. It runs the solution once, and up to
+    /// twice more where the first verdict is in doubt. A failure of the judge's side is a JE.
+    pub fn judge(&mut self, trial: &Trial) -> Judged {
+        let session = self.runner.session;
+        let prepared = trial.solution.map(|id| &session.programs[&id]);
+        let limits = self.limits(trial, prepared);
+        let first = self.first_attempt(trial, &limits, prepared);
+        let mut attempt = self.repeat_if_doubtful(trial, &limits, first);
+        if let (Some(finished), Some(prepared)) = (&attempt.finished, prepared) {
+            if matches!(finished.stopped_by, Some(Limit::Cpu | Limit::Wall)) {
+                prepared.has_run_over.store(true, Ordering::Relaxed);
+            }
+            machine_fault::excuse(
+                &mut attempt.ruling,
+                finished,
+                &limits.hard,
+                trial.rules.output_file().is_some(),
+            );
+            if attempt.ruling.verdict == Verdict::Je {
+                attempt.score = None;
+            }
+        }
+        conclude(attempt, trial, &limits, session.evidence)
+    }
+
+    fn limits(&self, trial: &Trial, prepared: Option<&Prepared>) -> SolutionLimits {
+        let mut time = trial.time_limit;
+        let mut memory = trial.rules.settings.limits.memory_limit;
+        let mut margin = 1.0;
+        if let Some(Prepared { program: Ok(program), has_run_over, .. }) = prepared {
+            time = time.mul_f64(program.time_factor);
+            if program.is_debug {
+                // Sanitizers and checked containers cost about this much.
+                time *= 10;
+                memory = Size::new(4 * memory.bytes()).max(Size::mib(1024));
+            }
+            // A submission that is filed as too slow may run on, until one case has shown how slow.
+            let expected =
+                trial.solution.and_then(|id| self.runner.session.suite.expectation_of(id));
+            let is_unmeasured = expected.is_some_and(Expectation::is_too_slow)
+                && !has_run_over.load(Ordering::Relaxed);
+            if is_unmeasured && let Some(package) = trial.package {
+                margin = package.timing.margin;
+            }
+        }
+        SolutionLimits::new(time, memory, trial.rules.output_limit(trial.answer_size()), margin)
+    }
+
+    /// Starts warm where that pays.
+    fn first_attempt(
+        &mut self,
+        trial: &Trial,
+        limits: &SolutionLimits,
+        prepared: Option<&Prepared>,
+    ) -> Attempt {
+        let _turn = self.runner.session.run_beside_others();
+        let mut run = |start| attempt(&mut self.runner, trial, limits, start);
+        let Some(Prepared { program: Ok(program), warm, .. }) = prepared else {
+            return run(Start::Cold);
+        };
+        let mut first = run(warm.next_start(program, limits));
+        let Some(finished) = &first.finished else { return first };
+        let verdict = first.ruling.verdict;
+        if verdict.is_failure() {
+            warm.note_failure();
+        } else {
+            warm.note_run(program, finished, limits);
+        }
+        if !finished.was_warm {
+            return first;
+        }
+        match verdict {
+            Verdict::Wa | Verdict::Pe | Verdict::Re => {
+                if run(Start::Cold).ruling.verdict == Verdict::Ac {
+                    first.ruling.explanation.notes.push(Note::NotDeterministic);
+                }
+                first
+            }
+            Verdict::Ac | Verdict::Pc | Verdict::Na if !is_far_from_limits(finished, limits) => {
+                let cold = run(Start::Cold);
+                let would_improve = verdict == Verdict::Pc && cold.ruling.verdict == Verdict::Ac;
+                if would_improve { first } else { cold }
+            }
+            _ => first,
+        }
+    }
+
+    /// Runs a TLE again if the machine may have caused it.
+    fn repeat_if_doubtful(
+        &mut self,
+        trial: &Trial,
+        limits: &SolutionLimits,
+        mut first: Attempt,
+    ) -> Attempt {
+        let session = self.runner.session;
+        let has_stalled =
+            first.finished.as_ref().is_some_and(|finished| finished.stopped_by.is_some());
+        let had_company = session.pool.current_num_threads() > 1;
+        let _turn = match first.repeat {
+            Some(Repeat::Alone) if had_company || has_stalled => (Some(session.run_alone()), None),
+            Some(Repeat::AtOnce) => (None, Some(session.run_beside_others())),
+            _ => return first,
+        };
+        let mut second = attempt(&mut self.runner, trial, limits, Start::Cold);
+        second.follows_a_stall = has_stalled;
+        let is_cleared = second.ruling.verdict == Verdict::Ac;
+        if is_cleared && !has_stalled && self.failed_beside_its_time(trial, &mut first) {
+            first.ruling.explanation.notes.push(Note::NotDeterministic);
+            return first;
+        }
+        second
+    }
+
+    /// Whether a run that ended a little late also crashed or gave a wrong output. If its output
+    /// was wrong, that becomes its verdict.
+    fn failed_beside_its_time(&mut self, trial: &Trial, late: &mut Attempt) -> bool {
+        if late.finished.as_ref().is_some_and(|finished| !finished.is_clean()) {
+            return true;
+        }
+        late.ruling = Ruling::accepted();
+        let is_checked = trial.checks && check_and_score(&mut self.runner, trial, late).is_ok();
+        is_checked && late.ruling.verdict.is_failure()
+    }
+}

@@ -1,0 +1,76 @@
+//! The temporary folder in which one build happens.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::depfile::{is_depfile, prerequisites};
+use crate::os;
+use crate::sandbox::{Launcher, Profile, Sandbox};
+use crate::text::Blob;
+
+pub struct BuildDir {
+    /// The folder is this launcher's working folder.
+    pub(super) launcher: Launcher,
+}
+
+impl BuildDir {
+    pub fn new(sandbox: &Sandbox) -> io::Result<BuildDir> {
+        let dir = BuildDir { launcher: sandbox.launcher(Profile::Build)? };
+        fs::create_dir(dir.out())?;
+        Ok(dir)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.launcher.path()
+    }
+
+    /// What the build leaves here is kept.
+    pub fn out(&self) -> PathBuf {
+        self.path().join("out")
+    }
+
+    /// Copies `files`, as they lie under `from`, to `to`.
+    pub fn copy<'f>(
+        files: impl IntoIterator<Item = &'f PathBuf>,
+        from: &Path,
+        to: &Path,
+    ) -> io::Result<()> {
+        for file in files {
+            copy_file(file, &to.join(file.strip_prefix(from).map_err(io::Error::other)?))?;
+        }
+        Ok(())
+    }
+
+    /// Keeps a file that the build made elsewhere, and nothing else.
+    pub fn keep(&self, file: &Path, name: &str) -> io::Result<()> {
+        // The build could have put anything in place of the folder.
+        fs::remove_dir_all(self.out())?;
+        copy_file(file, &self.out().join(name))
+    }
+
+    /// Takes regular files only: a link could name what the build itself could not read.
+    pub(super) fn save_to(&self, folder: &Path) -> io::Result<()> {
+        let all = regular_files(WalkDir::new(self.out()).follow_root_links(false).min_depth(1));
+        let products: Vec<_> = all.filter(|file| !is_depfile(file)).collect();
+        BuildDir::copy(&products, &self.out(), folder)
+    }
+
+    /// The files that the compiler and linker say they read.
+    pub(super) fn listed_reads(&self) -> impl Iterator<Item = PathBuf> {
+        let lists =
+            regular_files(WalkDir::new(self.path()).max_depth(2)).filter(|file| is_depfile(file));
+        lists.flat_map(|list| prerequisites(&fs::read(list).unwrap_or_default()))
+    }
+}
+
+fn regular_files(walk: WalkDir) -> impl Iterator<Item = PathBuf> {
+    walk.into_iter().flatten().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
+}
+
+/// The sandbox has no chmod, so each copy is executable from the start.
+fn copy_file(file: &Path, target: &Path) -> io::Result<()> {
+    fs::create_dir_all(target.parent().unwrap_or(target))?;
+    Blob::open(file)?.write_to(os::create_executable(target)?)
+}

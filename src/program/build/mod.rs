@@ -1,0 +1,10 @@
+//! Runs a compiler confined and limited, and keeps what it made in the cache.
+
+mod depfile;
+mod dir;
+mod precompiled;
+mod step;
+
+pub use dir::BuildDir;
+pub use precompiled::PrecompiledHeader;
+pub use step::BuildStep;

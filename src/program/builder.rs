@@ -1,0 +1,194 @@
+//! Follows a [`BuildPlan`], and makes a [`Program`] of the result.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::build::{BuildDir, BuildStep};
+use super::cache::CacheEntry;
+use super::context::{Context, Machine};
+use super::error::{CompileError, PrepareError};
+use super::files::{Access, OwnFiles};
+use super::languages::cargo::CargoProject;
+use super::languages::run::{self, RunCommand};
+use super::languages::{Compilation, Sources, compile, table};
+use super::plan::{BuildPlan, Form};
+use super::planner;
+use super::probe::Probes;
+use super::runnable::{Program, WarmStart};
+use super::toolchain::Toolchain;
+use crate::os;
+use crate::stop::Stop;
+use crate::suite::{ProgramSpec, Suite};
+
+/// Many threads may use it at once.
+pub struct Builder<'a> {
+    context: Context<'a>,
+    probes: Probes,
+}
+
+/// A finished build, and how to run it.
+struct Built {
+    command: RunCommand,
+    entry: Option<CacheEntry>,
+}
+
+impl Built {
+    fn of_file(entry: CacheEntry, name: &str, runtime: Option<Toolchain>) -> Built {
+        Built {
+            command: RunCommand { argv: vec![entry.path.join(name).into()], runtime },
+            entry: Some(entry),
+        }
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(suite: &'a Suite, machine: &'a Machine, stop: &'a Stop) -> Self {
+        let Machine { sandbox, cache } = machine;
+        let access =
+            Access::new(suite, vec![cache.folder().to_owned(), sandbox.folder().to_owned()]);
+        let context = Context { suite, sandbox, cache, access, stop, precompiles_eagerly: false };
+        Builder { context, probes: Probes::default() }
+    }
+
+    /// Makes a precompiled header at its first use, for a program that will be built again soon.
+    pub fn precompile_eagerly(&mut self) {
+        self.context.precompiles_eagerly = true;
+    }
+
+    pub fn plan(&self, spec: &ProgramSpec) -> Result<BuildPlan, PrepareError> {
+        planner::plan(spec, &self.context)
+    }
+
+    /// The commands that build and run a program, for `gavel list`.
+    pub fn commands(
+        &self,
+        plan: &BuildPlan,
+        spec: &ProgramSpec,
+    ) -> Vec<(&'static str, Vec<OsString>)> {
+        match &plan.form {
+            Form::Prebuilt { argv, .. } => vec![("run", argv.clone())],
+            Form::Scripts => vec![("build", vec!["./build".into()]), ("run", vec!["./run".into()])],
+            Form::Cargo(project) => vec![("build", project.argv())],
+            Form::Sources(sources) => {
+                let compilation =
+                    Compilation { context: &self.context, spec, own: &plan.own, sources };
+                let mut commands =
+                    Vec::from_iter(compile::shown_argv(&compilation).map(|argv| ("build", argv)));
+                if let Ok(RunCommand { argv, .. }) = RunCommand::new(&compilation)
+                    && argv.len() > 1
+                {
+                    commands.push(("run", argv));
+                }
+                commands
+            }
+        }
+    }
+
+    pub fn prepare(&self, plan: &BuildPlan, spec: &ProgramSpec) -> Result<Program, PrepareError> {
+        let own = &plan.own;
+        let built = match &plan.form {
+            Form::Prebuilt { runtime, argv } => Built {
+                command: RunCommand { argv: argv.clone(), runtime: runtime.clone() },
+                entry: None,
+            },
+            Form::Cargo(project) => self.build_cargo(project, own, spec)?,
+            Form::Scripts => self.build_by_script(own)?,
+            Form::Sources(sources) => {
+                self.build_sources(&Compilation { context: &self.context, spec, own, sources })?
+            }
+        };
+        Ok(self.confine(built, plan, spec))
+    }
+
+    fn build_sources(&self, compilation: &Compilation) -> Result<Built, PrepareError> {
+        let mut command = RunCommand::new(compilation)?;
+        let entry = compile::build(compilation)
+            .map_err(|failure| self.probes.blame(failure, compilation))?;
+        command.complete(compilation, &entry.path)?;
+        Ok(Built { command, entry: Some(entry) })
+    }
+
+    fn build_cargo(
+        &self,
+        project: &CargoProject,
+        own: &OwnFiles,
+        spec: &ProgramSpec,
+    ) -> Result<Built, PrepareError> {
+        let context = &self.context;
+        let failure = match project.build(own, context) {
+            Ok(entry) => return Ok(Built::of_file(entry, "program", None)),
+            Err(failure) => failure,
+        };
+        // Cargo is only as sound as the compiler that it calls.
+        let sources = &Sources {
+            language: table::language("rust", &Default::default())?,
+            toolchain: project.rustc(context.cache)?,
+            toolchain_arguments: Vec::new(),
+            units: Vec::new(),
+            search: Vec::new(),
+        };
+        Err(self.probes.blame(failure, &Compilation { context, spec, own, sources }))
+    }
+
+    fn build_by_script(&self, own: &OwnFiles) -> Result<Built, PrepareError> {
+        let find = |name| Toolchain::find(name, self.context.cache);
+        let python = find("python3");
+        let toolchains = [python.clone(), find("cc"), find("c++")].into_iter().flatten().collect();
+        let mut step = BuildStep::new(&self.context, own, toolchains);
+        step.key.add("scripts");
+        let entry = step.cached(|step, dir| {
+            let out = dir.out();
+            BuildDir::copy(&own.paths, &own.folder, &out)?;
+            if out.join("build").exists() {
+                step.run(dir, &[out.join("build").into()], &out)?;
+            }
+            if out.join("run").is_file() { Ok(()) } else { Err(CompileError::NoRunScript.into()) }
+        })?;
+        Ok(Built::of_file(entry, "run", python))
+    }
+
+    /// Works out what the built program may read, and the environment that it sees.
+    fn confine(&self, built: Built, plan: &BuildPlan, spec: &ProgramSpec) -> Program {
+        let Built { command: RunCommand { argv, runtime }, entry } = built;
+        let access = &self.context.access;
+        let sources = if let Form::Sources(sources) = &plan.form { Some(&**sources) } else { None };
+        let mut needs = access.needs(&plan.own);
+        needs.readable.extend(entry.iter().map(|entry| entry.path.clone()));
+        // Only an interpreter looks for its modules by listing folders.
+        if runtime.is_none() {
+            needs.listable.clear();
+        }
+        let is_self_contained = runtime.is_none() && os::is_static(Path::new(&argv[0]));
+        let toolchains = match (runtime, sources) {
+            (Some(runtime), _) => vec![runtime],
+            // A dynamic program loads libraries that came with its compiler.
+            (None, Some(sources)) if !is_self_contained => vec![sources.toolchain.clone()],
+            (None, _) => Vec::new(),
+        };
+        let environment =
+            access.environment(&toolchains, sources.into_iter().flat_map(run::environment));
+        let mut policy = access.policy(&toolchains, needs);
+        if let Some(policy) = &mut policy {
+            policy.reads_own_entry = !is_self_contained;
+        }
+        let may_start_warm = policy.is_some() && sources.is_some() && !spec.debug;
+        let warm_start = match &entry {
+            Some(entry) if may_start_warm => WarmStart::of_build(&entry.path),
+            _ => None,
+        };
+        Program {
+            // The request must not replace a variable that the program needs.
+            warm_start: warm_start.filter(|warm| !environment.contains_key(&warm.request.0)),
+            argv,
+            environment,
+            follows_limits: sources.is_some(),
+            policy,
+            time_factor: sources
+                .and_then(|sources| sources.language.options.time_factor)
+                .unwrap_or(1.0),
+            is_debug: spec.debug,
+            files: plan.files().iter().cloned().collect(),
+            _build: entry,
+        }
+    }
+}

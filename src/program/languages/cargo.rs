@@ -1,0 +1,280 @@
+//! Builds one binary of a Cargo project, offline, from a copy: Cargo writes beside its manifest.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs, io};
+
+use bstr::ByteSlice;
+use cargo_toml::Manifest;
+
+use crate::os;
+use crate::program::build::{BuildDir, BuildStep};
+use crate::program::cache::{Cache, CacheEntry, Key};
+use crate::program::context::Context;
+use crate::program::error::{
+    CompileError, MissingToolchain, NotRunnable, PrepareError, SetupError,
+};
+use crate::program::files::{MayRead, OwnFiles, files_under};
+use crate::program::toolchain::Toolchain;
+use crate::settings::{PathError, Project};
+use crate::suite::{ProgramSpec, Role};
+use crate::text::{Size, read_text};
+
+const MANIFEST: &str = "Cargo.toml";
+const INSTALL: &str = "Rust (with rustup)";
+
+pub struct CargoProject {
+    pub package: PathBuf,
+    /// The package, its workspace and its path dependencies.
+    roots: Vec<PathBuf>,
+    binary: String,
+    cargo: Toolchain,
+    debug: bool,
+}
+
+struct Binary {
+    name: String,
+    source: PathBuf,
+}
+
+impl CargoProject {
+    /// The project that `path` is, or is the main source of a binary of.
+    pub fn around(
+        path: &Path,
+        spec: &ProgramSpec,
+        context: &Context,
+    ) -> Result<Option<CargoProject>, PrepareError> {
+        let levels = if path.is_dir() {
+            1
+        } else if path.ends_with(MANIFEST) {
+            2
+        } else if is_rust(path) && spec.role != Role::Student {
+            // As deep as src/bin/NAME/main.rs.
+            5
+        } else {
+            0
+        };
+        let package = path.ancestors().take(levels).find(|folder| folder.join(MANIFEST).is_file());
+        let Some(package) = package else { return Ok(None) };
+        let binary = if is_rust(path) {
+            binaries(package).into_iter().find(|binary| binary.source == path)
+        } else {
+            Some(default_binary(package)?)
+        };
+        let Some(binary) = binary else { return Ok(None) };
+        Ok(Some(CargoProject {
+            package: package.to_owned(),
+            roots: roots(package, spec.role, &context.suite.project)?,
+            binary: binary.name,
+            cargo: Toolchain::require("cargo", INSTALL, context.cache)?,
+            debug: spec.debug,
+        }))
+    }
+
+    /// The files that a build needs, in the folder that holds them all.
+    pub fn files(&self, may_read: MayRead) -> OwnFiles {
+        let holds_all = |above: &&Path| self.roots.iter().all(|root| root.starts_with(above));
+        let top = self.package.ancestors().find(holds_all).unwrap_or(&self.package);
+        let is_needed = |file: &PathBuf| {
+            let is_known =
+                [MANIFEST, "Cargo.lock", "README.md"].iter().any(|name| file.ends_with(name));
+            let is_in_src = self.roots.iter().any(|root| file.starts_with(root.join("src")));
+            is_rust(file) || is_known || is_in_src
+        };
+        let all = self.roots.iter().flat_map(|root| files_under(root));
+        OwnFiles::new(top, all.filter(|file| is_needed(file) && may_read(file)))
+    }
+
+    pub fn rustc(&self, cache: &Cache) -> Result<Toolchain, MissingToolchain> {
+        self.cargo.companion("rustc", INSTALL, cache)
+    }
+
+    pub fn argv(&self) -> Vec<OsString> {
+        let arguments = ["build", "--release", "--offline", "--quiet", "--bin", &self.binary];
+        [self.cargo.path.clone().into()].into_iter().chain(arguments.map(OsString::from)).collect()
+    }
+
+    pub fn build(&self, own: &OwnFiles, context: &Context) -> Result<CacheEntry, PrepareError> {
+        let mut step =
+            BuildStep::new(context, own, vec![self.cargo.clone(), self.rustc(context.cache)?]);
+        let package = self.package.strip_prefix(&own.folder).unwrap_or(Path::new(""));
+        step.key
+            .add(&self.binary)
+            .add([u8::from(self.debug)])
+            .add(package.as_os_str().as_encoded_bytes());
+        step.time_limit = Duration::from_secs(900);
+        step.memory_limit = Size::mib(8192);
+        step.reads_unlisted_files = context.access.is_widened();
+        step.cached(|step, dir| {
+            let scratch = context.cache.scratch(&self.scratch_key(own)?)?;
+            let target = self.use_scratch(&scratch.path, step)?;
+            // Cargo reads settings from every folder above the copy, so it lies outside the home folder.
+            let tree = dir.path().join("tree");
+            BuildDir::copy(&own.paths, &own.folder, &tree)?;
+            self.stub_other_binaries(&tree.join(package))?;
+            step.run(dir, &self.argv(), &tree.join(package)).map_err(advise)?;
+            let built = target.join("release").join(&self.binary).canonicalize()?;
+            if !built.starts_with(&target) {
+                return Err(CompileError::LinkForBinary.into());
+            }
+            Ok(dir.keep(&built, "program")?)
+        })
+    }
+
+    /// Built dependencies are kept, but only for the project whose build script could touch them.
+    fn scratch_key(&self, own: &OwnFiles) -> io::Result<Key> {
+        let mut key = Key::new("cargo");
+        key.add(self.package.as_os_str().as_encoded_bytes()).add([u8::from(self.debug)]);
+        for file in
+            own.paths.iter().filter(|file| file.ends_with(MANIFEST) || file.ends_with("build.rs"))
+        {
+            key.add(fs::read(file)?);
+        }
+        Ok(key)
+    }
+
+    /// Gives Cargo a fresh home and a lasting target folder in `scratch`, and returns the latter.
+    fn use_scratch(&self, scratch: &Path, step: &mut BuildStep) -> io::Result<PathBuf> {
+        let home = scratch.join("home");
+        let target = scratch.join("target");
+        if home.exists() {
+            fs::remove_dir_all(&home)?;
+        }
+        for (variable, folder) in [("CARGO_HOME", &home), ("CARGO_TARGET_DIR", &target)] {
+            fs::create_dir_all(folder)?;
+            step.needs.writable.push(folder.clone());
+            step.variables.push((variable.into(), folder.into()));
+        }
+        step.needs.readable.extend(lend_downloads(&home)?);
+        if self.debug {
+            for check in ["OVERFLOW_CHECKS", "DEBUG_ASSERTIONS", "DEBUG"] {
+                step.variables
+                    .push((format!("CARGO_PROFILE_RELEASE_{check}").into(), "true".into()));
+            }
+        }
+        Ok(target)
+    }
+
+    /// Another solution's source is left out of the copy, but the manifest may insist that it exists.
+    fn stub_other_binaries(&self, copy: &Path) -> io::Result<()> {
+        for Binary { source, .. } in binaries(&self.package) {
+            let Ok(inner) = source.strip_prefix(&self.package) else { continue };
+            let stub = copy.join(inner);
+            // With a link or `..` in its path, the stub could land outside the copy.
+            let is_plain = source.canonicalize().is_ok_and(|real| real == source);
+            if is_plain && !stub.exists() {
+                fs::create_dir_all(stub.parent().unwrap_or(copy))?;
+                fs::write(stub, "fn main() {}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_rust(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "rs")
+}
+
+/// As it is written, with nothing inherited or discovered.
+fn manifest(folder: &Path) -> Option<Manifest> {
+    Manifest::from_str(&read_text(&folder.join(MANIFEST)).ok()?).ok()
+}
+
+/// Those that are declared, and those that Cargo finds by their places.
+fn binaries(package: &Path) -> Vec<Binary> {
+    let Some(mut manifest) = manifest(package) else { return Vec::new() };
+    if manifest.complete_from_path(&package.join(MANIFEST)).is_err() {
+        return Vec::new();
+    }
+    let products = manifest.bin.into_iter();
+    products
+        .filter_map(|bin| Some(Binary { name: bin.name?, source: package.join(bin.path?) }))
+        .collect()
+}
+
+fn default_binary(package: &Path) -> Result<Binary, PrepareError> {
+    let mut binaries = binaries(package);
+    if binaries.len() <= 1 {
+        return Ok(binaries.pop().ok_or(CompileError::NoCargoBinary)?);
+    }
+    let default_run = manifest(package).and_then(|manifest| manifest.package?.default_run);
+    let is_default = |binary: &Binary| match &default_run {
+        Some(name) => binary.name == *name,
+        None => binary.source.ends_with("src/main.rs"),
+    };
+    Ok(binaries.into_iter().find(is_default).ok_or(NotRunnable::SeveralBinaries)?)
+}
+
+fn roots(package: &Path, role: Role, project: &Project) -> Result<Vec<PathBuf>, PathError> {
+    let mut roots = vec![package.to_owned()];
+    if role != Role::Student {
+        let is_workspace =
+            |folder: &&Path| manifest(folder).is_some_and(|manifest| manifest.workspace.is_some());
+        let mut above = package.ancestors().take_while(|folder| project.contains(folder));
+        roots.extend(above.find(is_workspace).map(Path::to_owned));
+    }
+    let mut next = 0;
+    while let Some(root) = roots.get(next).cloned() {
+        next += 1;
+        for dependency in manifest(&root).iter().flat_map(path_dependencies) {
+            match root.join(dependency).canonicalize() {
+                Ok(real) if roots.contains(&real) => {}
+                Ok(real) if real.starts_with(package) => roots.push(real),
+                Ok(real) => roots.push(project.resolve(&real)?),
+                // Cargo will say so.
+                Err(_) => {}
+            }
+        }
+    }
+    Ok(roots)
+}
+
+fn path_dependencies(manifest: &Manifest) -> Vec<&String> {
+    let mut tables =
+        vec![&manifest.dependencies, &manifest.dev_dependencies, &manifest.build_dependencies];
+    for target in manifest.target.values() {
+        tables.extend([&target.dependencies, &target.dev_dependencies, &target.build_dependencies]);
+    }
+    tables.extend(manifest.workspace.iter().map(|workspace| &workspace.dependencies));
+    tables.extend(manifest.patch.values());
+    tables
+        .into_iter()
+        .flatten()
+        .filter_map(|(_, dependency)| dependency.detail()?.path.as_ref())
+        .collect()
+}
+
+/// Gives `home` the user's downloaded crates and mirrors, but none of their tokens. Returns the
+/// folders that it links to.
+fn lend_downloads(home: &Path) -> io::Result<Vec<PathBuf>> {
+    let by_default = || Some(env::home_dir()?.join(".cargo"));
+    let Some(own) = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(by_default) else {
+        return Ok(Vec::new());
+    };
+    let text = read_text(&own.join("config.toml")).unwrap_or_default();
+    let mut settings: toml::Table = text.parse().unwrap_or_default();
+    settings.retain(|key, _| key == "source");
+    fs::write(home.join("config.toml"), settings.to_string())?;
+    let mut lent = Vec::new();
+    for name in ["registry", "git"] {
+        if let Ok(folder) = own.join(name).canonicalize() {
+            os::symlink(&folder, &home.join(name))?;
+            lent.push(folder);
+        }
+    }
+    Ok(lent)
+}
+
+/// Cargo's own advice does not hold in the sandbox.
+fn advise(failure: PrepareError) -> PrepareError {
+    match failure.diagnostics() {
+        Some(said) if said.contains_str("Invalid cross-device link") => {
+            SetupError::KernelTooOldForCargo.into()
+        }
+        Some(said) if said.contains_str("offline") => {
+            PrepareError::Compile { cause: CompileError::NotDownloaded, diagnostics: said.to_vec() }
+        }
+        _ => failure,
+    }
+}

@@ -1,0 +1,80 @@
+//! The command that runs a program which was built from sources.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::definition::{Compilation, Sources};
+use crate::program::error::PrepareError;
+use crate::program::template::{fill, mentions, split, variables};
+use crate::program::toolchain::{Toolchain, absolute_argv};
+
+pub struct RunCommand {
+    /// With its placeholders, until `complete` is called.
+    pub argv: Vec<OsString>,
+    /// The interpreter or virtual machine, if there is one.
+    pub runtime: Option<Toolchain>,
+}
+
+impl RunCommand {
+    pub fn new(compilation: &Compilation) -> Result<RunCommand, PrepareError> {
+        let Sources { language, toolchain, toolchain_arguments, .. } = compilation.sources;
+        let template = split(language.definition.run);
+        if language.definition.is_interpreted {
+            let mut argv = vec![toolchain.path.clone().into()];
+            argv.extend(language.own_flags().iter().map(OsString::from));
+            argv.extend(toolchain_arguments.clone());
+            if !names_its_files(&argv) {
+                argv.extend(template);
+            }
+            return Ok(RunCommand { argv, runtime: Some(toolchain.clone()) });
+        }
+        let mut argv = Vec::from_iter(template);
+        let mut runtime = language.definition.driver.runtime(compilation)?;
+        if let Some(command) = &language.options.run {
+            // The user's command replaces the whole template, or else only its runtime.
+            let own = absolute_argv(command);
+            let replaced =
+                if names_its_files(&own) { argv.len() } else { usize::from(runtime.is_some()) };
+            let has_runtime = !names_its_files(&own[..1]);
+            runtime = has_runtime
+                .then(|| Toolchain::of_command(command, compilation.context.cache))
+                .transpose()?;
+            argv.splice(..replaced, own);
+        }
+        if let Some(runtime) = &runtime {
+            argv[0] = runtime.path.clone().into();
+        }
+        Ok(RunCommand { argv, runtime })
+    }
+
+    /// Fills in the paths of the finished `build`.
+    pub fn complete(
+        &mut self,
+        compilation: &Compilation,
+        build: &Path,
+    ) -> Result<(), PrepareError> {
+        let Sources { language, units, .. } = compilation.sources;
+        language.definition.driver.complete_run(compilation, build, &mut self.argv)?;
+        let values =
+            [("{program}", &*build.join("program")), ("{out}", build), ("{source}", &units[0])];
+        for argument in &mut self.argv {
+            *argument = fill(argument, &values);
+        }
+        Ok(())
+    }
+}
+
+/// The variables that the language's runtime is given.
+pub fn environment(sources: &Sources) -> Vec<(OsString, OsString)> {
+    let definition = &sources.language.definition;
+    let mut environment = Vec::from_iter(variables(definition.environment));
+    if definition.is_interpreted && !sources.search.is_empty() {
+        let folders = std::env::join_paths(&sources.search).unwrap_or_default();
+        environment.extend(["PYTHONPATH", "NODE_PATH"].map(|name| (name.into(), folders.clone())));
+    }
+    environment
+}
+
+fn names_its_files(argv: &[OsString]) -> bool {
+    ["{source}", "{program}", "{out}"].iter().any(|placeholder| mentions(argv, placeholder))
+}

@@ -1,0 +1,270 @@
+//! The sentence for each reason, note, warning and shortfall. No other code makes or reads one.
+
+use std::borrow::Cow;
+
+use crate::program::SANDBOX_ADVICE;
+use crate::results::{
+    CaseResult, Explanation, Helper, HelperRole, Note, Reason, Shortfall, Standing,
+    TimeLimitSource, Warning,
+};
+use crate::text::{plural, show_duration, show_number};
+
+const NAME_A_SOLUTION: &str = "name a solution with -s, or a problem with --problem";
+
+pub fn message(result: &CaseResult) -> Option<String> {
+    result.explanation.as_deref().map(explanation)
+}
+
+/// For a format that has no other place to say what a verdict means.
+pub fn message_or_meaning(result: &CaseResult) -> Cow<'static, str> {
+    message(result).map_or(result.verdict.meaning().into(), Cow::Owned)
+}
+
+fn explanation(explanation: &Explanation) -> String {
+    let mut text = explanation.reason.as_ref().map(reason).unwrap_or_default();
+    for one in &explanation.notes {
+        text += match one {
+            _ if text.is_empty() => "",
+            Note::At(_) => " ",
+            _ => "; ",
+        };
+        text += &note(one);
+    }
+    text
+}
+
+#[expect(clippy::too_many_lines, reason = "it is a table, with one row for each reason")]
+fn reason(reason: &Reason) -> String {
+    use Reason::*;
+    match reason {
+        Mismatch(text) | HelperMessage(text) | Stored(text) => text.clone(),
+        RejectedBy(helper) => format!("rejected by the {}", role(*helper)),
+        PartialScore { score, full } => {
+            format!("scored {} of {}", show_number(*score), show_number(*full))
+        }
+        NoOutputFile { name } => format!("it did not write the file {name}"),
+
+        CpuTime { used, limit, was_stopped } => format!(
+            "CPU time: {} {}, and the limit is {}",
+            if *was_stopped { "stopped after" } else { "used" },
+            show_duration(*used),
+            show_duration(*limit)
+        ),
+        WallTime { limit, cpu } => format!(
+            "wall time: still running after {}, having used {} of CPU",
+            show_duration(*limit),
+            show_duration(*cpu)
+        ),
+        Memory { used, limit } => format!("used {used}, and the limit is {limit}"),
+        OutOfMemory { limit, line } => {
+            format!("ran out of memory under the limit of {limit}: {line}")
+        }
+        TooMuchOutput { limit } => format!("wrote more than {limit}"),
+        FileTooLarge { limit } => format!("wrote a file larger than {limit}"),
+        WroteTooMuch(ending) => ending.to_string(),
+        Crash { ending, last_line } => format!("{ending}{}", quoting(last_line)),
+        NotPrepared { name: Some(name), cause } => format!("{name}: {cause}"),
+        NotPrepared { name: None, cause } | BadCase { cause } | NotSaved { cause } => cause.clone(),
+
+        NoAnswer { nearest_files } if nearest_files.is_empty() => {
+            "there is no answer to check against; add one, or see `gavel record`".to_owned()
+        }
+        NoAnswer { nearest_files } => format!(
+            "there is no answer to check against; the nearest files are {} \
+             (see --layout, or `gavel record`)",
+            nearest_files.join(", ")
+        ),
+        OwnOutput { answer, solution } => format!(
+            "{answer} is no answer: the source of {solution} names it, so it may be that \
+             program's own output; save the right answer under another name, such as with \
+             `expected` or `ans` for `out`"
+        ),
+
+        Interrupted => "interrupted".to_owned(),
+        FailFast => "an earlier case failed (--fail-fast)".to_owned(),
+        GroupLost { group } => format!("group {group} is already lost"),
+        RequiredGroupLost { group } => format!("needs group {group}, which is lost"),
+
+        Failed { file, cause } => format!("{file}: {cause}"),
+        NoTimeLimit => "the package states no time limit, and no accepted submission passed a \
+                        case to derive one from; pass -t"
+            .to_owned(),
+        NoBuiltInFits { file, complaints } => format!(
+            "{file}: it fits no built-in problem; {NAME_A_SOLUTION} ({})",
+            complaints.join("; ")
+        ),
+        SeveralBuiltInsFit { file } => {
+            format!("{file}: it fits more than one built-in problem; {NAME_A_SOLUTION}")
+        }
+        BuiltInPanicked { file } => {
+            format!("{file}: the built-in solver panicked; please report this")
+        }
+        InvalidInput { file, ending, last_line } => {
+            format!("{file}: refused by the validator, which {ending}{}", quoting(last_line))
+        }
+        HelperNotPrepared { helper, cause, first_error } => {
+            format!("{}: {cause}{}", the(helper), quoting(first_error))
+        }
+        HelperNotStarted { helper, cause } => format!("{}: {cause}", the(helper)),
+        HelperCrashed { helper, ending, last_line } => {
+            format!("{} {ending}{}", the(helper), quoting(last_line))
+        }
+        BadReply { helper, cause } => format!("{} {cause}", the(helper)),
+        ReferenceFailed { file, name, verdict, why } => {
+            format!("{file}: the reference {name} got {verdict}: {}", explanation(why))
+        }
+        InteractorHung { name } => {
+            format!("the interactor {name} hung while the solution waited for it")
+        }
+        InteractorTooSlow { cpu } => format!(
+            "the interactor took {} of the solution's wall time; raise the time limit",
+            show_duration(*cpu)
+        ),
+        SmallPipes => "the pipes could not be made to hold 1 MiB, and the solution got stuck \
+                       writing; lower -j, or raise fs.pipe-max-size and fs.pipe-user-pages-soft"
+            .to_owned(),
+        ScoreMissing => {
+            "the case has no highest score, so the checker must write score.txt".to_owned()
+        }
+        ScoreAboveWorth { score, worth } => format!(
+            "the checker gave {score} points to a case that is worth {}",
+            show_number(*worth)
+        ),
+        ScoreOutOfRange { score, highest } => format!(
+            "the checker gave the score {score}, which is outside 0 to {}; say what it means \
+             with --score-unit share, points or percent",
+            show_number(*highest)
+        ),
+        Shortage { shortage, verdict, why } => {
+            format!("{shortage}; so this {verdict} may not be the solution's: {}", explanation(why))
+        }
+    }
+}
+
+fn note(note: &Note) -> Cow<'static, str> {
+    let close = |what, used, limit| format!("close to the {what} limit: {used} of {limit}").into();
+    match note {
+        Note::CloseToTimeLimit { used, limit } => {
+            close("time", show_duration(*used), show_duration(*limit))
+        }
+        Note::CloseToWallLimit { used, limit } => {
+            close("wall time", show_duration(*used), show_duration(*limit))
+        }
+        Note::CloseToMemoryLimit { used, limit } => {
+            close("memory", used.to_string(), limit.to_string())
+        }
+        Note::FirstRunStalled => {
+            "a first run was still waiting at the wall time limit, and was repeated".into()
+        }
+        Note::NotDeterministic => {
+            "a second run passed, so the solution is not deterministic".into()
+        }
+        Note::Deadlock => {
+            "both sides were waiting to read, so flush the output after each line".into()
+        }
+        Note::StackOverflow => "this looks like a stack overflow".into(),
+        Note::EndlessRecursion => "this looks like a stack overflow from endless recursion".into(),
+        Note::BadMemoryAccess => {
+            "look for a bad index or pointer, or a stack overflow (--debug finds the line)".into()
+        }
+        Note::LooksRefused => SANDBOX_ADVICE.trim_start_matches("; ").into(),
+        Note::At(place) => format!("(at {place})").into(),
+    }
+}
+
+fn quoting(line: &Option<String>) -> String {
+    line.as_ref().map(|line| format!(": {line}")).unwrap_or_default()
+}
+
+fn the(helper: &Helper) -> String {
+    format!("the {} {}", role(helper.role), helper.name)
+}
+
+fn role(role: HelperRole) -> &'static str {
+    match role {
+        HelperRole::Checker => "checker",
+        HelperRole::Interactor => "interactor",
+        HelperRole::Validator => "validator",
+        HelperRole::Reference => "reference",
+        HelperRole::Generator => "generator",
+    }
+}
+
+pub fn warning(warning: &Warning) -> String {
+    use Warning::*;
+    match warning {
+        StrayFile { file } => format!(
+            "{file} is not part of any case, so it was not judged; rename it, or see --layout"
+        ),
+        AnswerWithoutInput { file } => format!("{file} has no input, so it was not judged"),
+        AnswerPreferred { file, ignored } => {
+            format!("{file} is the answer, so {} beside it is ignored", ignored.join(" and "))
+        }
+        OtherProblemsLeftOut { count } => format!(
+            "left out {} named after another source file; name the folder to judge them all",
+            plural(*count, "case")
+        ),
+        OtherPlaceLeftOut { count, example, used } => format!(
+            "left out {} such as {example}, because the cases in {used} come first; name both \
+             folders to judge them all",
+            plural(*count, "case")
+        ),
+        StrayPackageFile { file } => {
+            format!("{file} is not a test case of the package, so it was not judged")
+        }
+        CaseOutsideGroups { file } => {
+            format!("{file} is in neither sample nor secret, so it was not judged")
+        }
+        UnknownPackageKey { file, key } => format!("{file}: unknown key `{key}`"),
+        UnusedValidator { file } => {
+            format!("{file} is not used, because problem.yaml does not say `validation: custom`")
+        }
+        CompiledSubmission { file } => {
+            format!("{file} is a compiled program, so it was not judged")
+        }
+        UnknownSubmissionFolder { file } => {
+            format!("{file} is not the name of a verdict, so its submissions were not judged")
+        }
+        OtherTestSet { place } => {
+            format!("{place}: only the main test set is judged, not this one")
+        }
+        UnknownSolutionTag { place, tag } => {
+            format!("{place}: a solution tagged `{tag}` is not judged")
+        }
+        SubmissionSkipped { name, cause } => format!("{name} was skipped: {cause}"),
+        NothingFailedLastTime => {
+            "nothing failed here last time, so every case was judged".to_owned()
+        }
+        UnsetVariable { name } => {
+            format!("--env {name} passes nothing, as {name} is not set; write --env {name}=VALUE")
+        }
+        Stored(text) => text.clone(),
+    }
+}
+
+/// How a submission is not what it was filed as, if it is not.
+pub fn shortfall(standing: &Standing) -> Option<String> {
+    let how = match standing.shortfall.as_ref()? {
+        Shortfall::Forbidden { verdict, case } => format!("got {verdict} on {case}"),
+        Shortfall::NoneRequired(verdicts) => {
+            let codes = Vec::from_iter(verdicts.iter().map(|verdict| verdict.code()));
+            format!("no case got {}", codes.join(" or "))
+        }
+        Shortfall::GradedAs(verdict) => format!("its groups give it {verdict}"),
+        Shortfall::RejectedByGroups => "the groups reject it".to_owned(),
+        Shortfall::FullScore => "it has the full score".to_owned(),
+    };
+    Some(format!("filed under {}, but {how}", standing.expected.as_ref()?.label))
+}
+
+pub fn time_limit_source(source: &TimeLimitSource) -> String {
+    match source {
+        TimeLimitSource::Named(name) => name.clone(),
+        TimeLimitSource::Undetermined => "package".to_owned(),
+        TimeLimitSource::Derived { multiplier, slowest } => format!(
+            "{} × the slowest accepted run of {}, rounded up",
+            show_number(*multiplier),
+            show_duration(*slowest)
+        ),
+    }
+}

@@ -1,0 +1,88 @@
+//! Decides which cases are skipped. It sees results in report order only, so the answer does not
+//! depend on how many ran at once, or on which machine.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::case_result::CaseResult;
+use super::group::{Group, Leniency, lineage};
+use super::reason::Reason;
+use super::verdict::Verdict;
+
+pub struct SkipRules<'a> {
+    groups: &'a [Group],
+    fail_fast: bool,
+    /// Only the solutions that have failed something. `None` is the built-in solvers, which count
+    /// as one.
+    losses: HashMap<Option<Arc<str>>, Losses>,
+}
+
+#[derive(Default)]
+struct Losses {
+    /// The groups in which some case did not pass.
+    failed: Vec<usize>,
+    stopped: Vec<StoppedGroup>,
+}
+
+struct StoppedGroup {
+    group: usize,
+    /// The subgroup that was rejected may still finish.
+    open_subgroup: Option<usize>,
+}
+
+impl<'a> SkipRules<'a> {
+    pub fn new(groups: &'a [Group], fail_fast: bool) -> Self {
+        SkipRules { groups, fail_fast, losses: HashMap::default() }
+    }
+
+    pub fn reason_to_skip(
+        &self,
+        solution: Option<&Arc<str>>,
+        group: Option<usize>,
+    ) -> Option<Reason> {
+        let losses = self.losses.get(&solution.cloned())?;
+        if self.fail_fast {
+            return Some(Reason::FailFast);
+        }
+        let mut subgroup = None;
+        for index in lineage(self.groups, group) {
+            let is_closed = |stopped: &StoppedGroup| {
+                stopped.open_subgroup.is_none() || stopped.open_subgroup != subgroup
+            };
+            if losses.stopped.iter().any(|stopped| stopped.group == index && is_closed(stopped)) {
+                return Some(Reason::GroupLost { group: self.groups[index].name.clone() });
+            }
+            let mut required = self.groups[index].requires.iter();
+            if let Some(&lost) = required.find(|required| losses.failed.contains(required)) {
+                return Some(Reason::RequiredGroupLost { group: self.groups[lost].name.clone() });
+            }
+            subgroup = Some(index);
+        }
+        None
+    }
+
+    /// Takes the next result, and skips it if it should not have run.
+    pub fn admit(&mut self, result: &mut CaseResult) {
+        let solution = (!result.built_in).then(|| result.solution.clone());
+        match self.reason_to_skip(solution.as_ref(), result.group) {
+            Some(reason) if result.verdict != Verdict::Ce => result.skip(reason),
+            _ if result.verdict.is_failure() => {}
+            _ => return,
+        }
+        let losses = self.losses.entry(solution).or_default();
+        let mut subgroup = None;
+        let mut is_rejected = result.verdict.is_failure();
+        for index in lineage(self.groups, result.group) {
+            let group = &self.groups[index];
+            if !losses.failed.contains(&index) {
+                losses.failed.push(index);
+            }
+            if is_rejected && group.stops_on_reject {
+                losses.stopped.push(StoppedGroup { group: index, open_subgroup: subgroup });
+            }
+            is_rejected &= group.leniency == Leniency::AllAccepted && !group.ignored;
+            subgroup = Some(index);
+        }
+    }
+}

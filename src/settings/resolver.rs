@@ -1,0 +1,102 @@
+//! Finds the settings of each folder, reading each file once.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::error::SettingsError;
+use super::file;
+use super::layer::Layer;
+use super::project::{Project, user_settings_folder};
+use super::resolved::Settings;
+
+const FILE_NAME: &str = "gavel.toml";
+
+pub struct Resolver {
+    pub project: Project,
+    /// Flags and the user's own file.
+    pub base: Arc<Settings>,
+    /// Every place where a settings file was looked for.
+    pub files: Vec<PathBuf>,
+    /// Folders with the same files above them share one `Arc`.
+    folders: HashMap<PathBuf, Result<Arc<Settings>, SettingsError>>,
+}
+
+impl Resolver {
+    /// `typed` are the paths on the command line that are not in `flags`.
+    pub fn new(flags: Layer, typed: &[PathBuf]) -> Result<Resolver, SettingsError> {
+        let user_file = user_settings_folder()
+            .map(|folder| folder.join("config.toml"))
+            .filter(|path| path.exists());
+        let mut layers = vec![flags];
+        if let Some(path) = &user_file {
+            layers.push(file::read_user_file(path)?);
+        }
+        let mut project =
+            Project::here().map_err(|error| SettingsError::NoWorkingFolder(error.into()))?;
+        for path in layers.iter().flat_map(Layer::named_paths).chain(typed.iter().cloned()) {
+            project.add(&path);
+        }
+        let base = Arc::new(Settings::resolve(layers.into_iter().map(Arc::new).collect())?);
+        Ok(Resolver {
+            project,
+            base,
+            files: Vec::from_iter(user_file),
+            folders: HashMap::default(),
+        })
+    }
+
+    /// The settings of the working folder.
+    pub fn here(&mut self) -> Result<Arc<Settings>, SettingsError> {
+        let folder = self.project.current().to_owned();
+        self.at(&folder)
+    }
+
+    /// For a look around, where a broken file is reported by someone else.
+    pub fn at_or_base(&mut self, folder: &Path) -> Arc<Settings> {
+        self.at(folder).unwrap_or_else(|_| self.base.clone())
+    }
+
+    /// `folder` must be absolute, with no link in the part that the user typed.
+    pub fn at(&mut self, folder: &Path) -> Result<Arc<Settings>, SettingsError> {
+        if let Some(known) = self.folders.get(folder) {
+            return known.clone();
+        }
+        let inherited = match self.parent_of(folder) {
+            Some(parent) if self.project.contains(&parent) => self.at(&parent),
+            _ => Ok(self.base.clone()),
+        };
+        let settings = inherited.and_then(|inherited| self.with_file_in(folder, inherited));
+        self.folders.insert(folder.to_owned(), settings.clone());
+        settings
+    }
+
+    /// An unpacked archive counts as lying where the archive does.
+    fn parent_of(&self, folder: &Path) -> Option<PathBuf> {
+        match self.project.archive_of(folder) {
+            Some(archive) if archive.unpacked == folder => {
+                Some(archive.file.canonicalize().ok()?.parent()?.to_owned())
+            }
+            _ => folder.parent().map(Path::to_owned),
+        }
+    }
+
+    fn with_file_in(
+        &mut self,
+        folder: &Path,
+        inherited: Arc<Settings>,
+    ) -> Result<Arc<Settings>, SettingsError> {
+        let path = folder.join(FILE_NAME);
+        self.files.push(path.clone());
+        if path.symlink_metadata().is_err() {
+            return Ok(inherited);
+        }
+        let path = self.project.relative(&path);
+        // Only a link is checked: the folder of a case that was typed alone may lie outside the project.
+        if path.is_symlink() {
+            self.project.resolve(&path)?;
+        }
+        Ok(Arc::new(inherited.with([file::read_project_file(&path, &self.project)?])?))
+    }
+}

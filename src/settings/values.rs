@@ -1,0 +1,134 @@
+//! The kinds of value that only settings have.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+
+use crate::os;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ValueError {
+    #[error("the command is empty")]
+    EmptyCommand,
+    #[error(transparent)]
+    BadQuotes(#[from] shell_words::ParseError),
+    #[error("expected a file name")]
+    NoFileName,
+    #[error("expected a file name without a folder")]
+    HasFolder,
+    #[error("expected a name with one {{}} for the shared part and no `..`, such as 'q{{}}.txt'")]
+    BadPattern,
+}
+
+/// A path that gavel writes to. Unlike other paths in settings, it need not exist, and naming it
+/// does not make it part of the project.
+#[derive(Clone, Debug)]
+pub struct OutputPath(pub PathBuf);
+
+impl From<OsString> for OutputPath {
+    fn from(path: OsString) -> OutputPath {
+        OutputPath(path.into())
+    }
+}
+
+pub(super) fn parse_file_name(text: &str) -> Result<String, ValueError> {
+    match text {
+        "" | "." | ".." => Err(ValueError::NoFileName),
+        _ if text.contains('/') => Err(ValueError::HasFolder),
+        _ => Ok(text.to_owned()),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CommandLine {
+    /// At least one.
+    pub argv: Vec<String>,
+    /// What its relative paths start from.
+    pub folder: PathBuf,
+}
+
+impl CommandLine {
+    pub fn parse(text: &str) -> Result<CommandLine, ValueError> {
+        let argv = shell_words::split(text)?;
+        if argv.is_empty() {
+            return Err(ValueError::EmptyCommand);
+        }
+        Ok(CommandLine { argv, folder: PathBuf::new() })
+    }
+
+    /// The existing path that an argument names, and the text before it: `--flag=` or nothing.
+    pub fn path_in(&self, index: usize) -> Option<(&str, PathBuf)> {
+        let argument = &self.argv[index];
+        let value_start = if argument.starts_with('-') { argument.find('=')? + 1 } else { 0 };
+        let (flag, value) = argument.split_at(value_start);
+        // A shell would look such a program up in `PATH`.
+        let is_bare_program = index == 0 && !value.contains('/');
+        let path = self.folder.join(value);
+        (!value.is_empty() && !is_bare_program && path.exists()).then_some((flag, path))
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        (0..self.argv.len()).filter_map(|index| Some(self.path_in(index)?.1))
+    }
+}
+
+impl fmt::Display for CommandLine {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&shell_words::join(&self.argv))
+    }
+}
+
+/// A file name, or the last parts of a path, with `{}` for what an input and its answer share.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pattern {
+    before: String,
+    after: String,
+}
+
+/// Where a pattern matched.
+pub struct PatternMatch<'a> {
+    /// The path up to where the pattern starts, with its last slash.
+    base: &'a [u8],
+    shared: &'a [u8],
+}
+
+impl Pattern {
+    pub fn parse(text: &str) -> Result<Pattern, ValueError> {
+        let text = text.trim_start_matches("./");
+        let stays_inside =
+            Path::new(text).components().all(|part| matches!(part, Component::Normal(_)));
+        match text.split_once("{}") {
+            Some((before, after)) if stays_inside && !after.contains("{}") => {
+                Ok(Pattern { before: before.to_owned(), after: after.to_owned() })
+            }
+            _ => Err(ValueError::BadPattern),
+        }
+    }
+
+    /// How many of its bytes must be matched exactly.
+    pub fn fixed_len(&self) -> usize {
+        self.before.len() + self.after.len()
+    }
+
+    /// `path` must be absolute. The shared part is never empty, and holds no slash.
+    pub fn find_in<'a>(&self, path: &'a Path) -> Option<PatternMatch<'a>> {
+        let rest = path.as_os_str().as_encoded_bytes().strip_suffix(self.after.as_bytes())?;
+        let slash = memchr::memrchr_iter(b'/', rest).nth(self.before.matches('/').count())?;
+        let (base, named) = rest.split_at(slash + 1);
+        let shared = named.strip_prefix(self.before.as_bytes())?;
+        (!shared.is_empty()).then_some(PatternMatch { base, shared })
+    }
+
+    pub fn fill(&self, found: &PatternMatch) -> PathBuf {
+        os::path(
+            &[found.base, self.before.as_bytes(), found.shared, self.after.as_bytes()].concat(),
+        )
+        .into()
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{{}}{}", self.before, self.after)
+    }
+}
