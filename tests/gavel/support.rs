@@ -1,10 +1,11 @@
 //! A scratch project, and what gavel said about it.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -67,6 +68,42 @@ pub fn send(child: &Child, signal: rustix::process::Signal) {
     rustix::process::kill_process(rustix::process::Pid::from_child(child), signal).unwrap();
 }
 
+/// A build cache that starts empty, so that no build of an earlier run can hide a broken one.
+struct SharedCache {
+    folder: PathBuf,
+    /// Keeps another run of the suite from removing the folder while this one lasts.
+    _lock: File,
+}
+
+static SHARED_CACHE: LazyLock<SharedCache> = LazyLock::new(SharedCache::new);
+
+impl SharedCache {
+    const PREFIX: &str = "gavel";
+
+    /// A static is never dropped, so each run removes the caches of the runs that have ended.
+    fn new() -> SharedCache {
+        let root = Path::new(env!("CARGO_TARGET_TMPDIR"));
+        fs::create_dir_all(root).unwrap();
+        // No other run may see the new folder before it is locked.
+        let _alone = locked(root);
+        for entry in fs::read_dir(root).unwrap().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(Self::PREFIX)
+                && File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok())
+            {
+                _ = fs::remove_dir_all(entry.path());
+            }
+        }
+        let folder = TempDir::with_prefix_in(Self::PREFIX, root).unwrap().keep();
+        SharedCache { _lock: locked(&folder), folder }
+    }
+}
+
+fn locked(folder: &Path) -> File {
+    let file = File::open(folder).unwrap();
+    file.lock().unwrap();
+    file
+}
+
 /// The folder `project` in a temporary folder. Paths that start with `../` are outside it.
 pub struct Project {
     pub scratch: TempDir,
@@ -92,7 +129,7 @@ impl Project {
         self
     }
 
-    /// Other projects share a build cache, to save time.
+    /// Other projects share a build cache for one run of the suite, to save time.
     pub fn with_own_cache(self) -> Project {
         let cache = self.scratch.path().join("cache");
         self.env("XDG_CACHE_HOME", cache.display())
@@ -151,7 +188,7 @@ impl Project {
             command.env_remove(name);
         }
         command
-            .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"))
+            .env("XDG_CACHE_HOME", &SHARED_CACHE.folder)
             .env("XDG_CONFIG_HOME", self.path("../config"));
         command.envs(self.variables.iter().cloned());
         command
