@@ -15,6 +15,18 @@ fn project() -> Project {
 const MARK: &str =
     "import os as _os; _os.write(2, b'cold\\n' if _os.getpid() == _os.getpgrp() else b'warm\\n')\n";
 
+/// The same test, as a Python expression.
+const START: &str = "('cold' if os.getpid() == os.getpgrp() else 'warm')";
+
+/// Takes the first word, which is [`START`], off each output. Several must be from warm forks.
+#[track_caller]
+fn partly_warm(outputs: &[String]) -> Vec<&str> {
+    let (starts, rest): (Vec<_>, Vec<_>) =
+        outputs.iter().map(|output| output.split_once(' ').unwrap()).unzip();
+    assert!(starts.iter().filter(|&&start| start == "warm").count() >= 2, "{starts:?}");
+    rest
+}
+
 #[test]
 fn python_behaves_the_same() {
     needs!("python3");
@@ -49,14 +61,10 @@ fn python_behaves_the_same() {
 #[test]
 fn python_forks_share_no_random_state() {
     needs!("python3");
-    let project = project();
-    project
-        .file("a.py", "import random; print(random.getrandbits(64))")
-        .gavel("record a.py -j1")
-        .exits(0);
-    let outputs: std::collections::HashSet<_> =
-        (0..CASES).map(|index| project.read(&format!("cases/{index}.out"))).collect();
-    assert_eq!(outputs.len(), CASES);
+    let outputs =
+        outputs(&format!("import os, random; print({START}, random.getrandbits(64))"), "-j1");
+    let numbers: std::collections::HashSet<_> = partly_warm(&outputs).into_iter().collect();
+    assert_eq!(numbers.len(), outputs.len());
 }
 
 /// The inputs say `pass`, except for one that runs warm.
@@ -108,11 +116,18 @@ fn a_failure_stands_even_if_only_the_warm_run_has_it() {
 #[test]
 fn a_warm_pass_near_a_limit_must_pass_cold_too() {
     needs!("python3");
-    let source = "import os\nif input() == 'fail': x = b'x' * ((200 if os.getpid() != os.getpgrp() else 300) << 20)";
-    with_one_odd_case()
+    let project = with_one_odd_case();
+    let log = project.file("../marks/starts", "").path("../marks/starts");
+    let source = format!(
+        "import os\nif input() == 'fail':\n start = {START}\n\
+         \x20with open({log:?}, 'a') as log: print(start, file=log)\n\
+         \x20x = b'x' * ((200 if start == 'warm' else 300) << 20)"
+    );
+    project
         .file("a.py", source)
-        .judge("a.py -j1 -m 256")
+        .judge("a.py -j1 -m 256 --allow-write ../marks")
         .gives(&only_the_odd_case_gets("MLE"));
+    assert_eq!(project.read("../marks/starts"), "warm\ncold\n");
 }
 
 #[test]
@@ -156,19 +171,23 @@ fn the_first_cases_and_each_new_parent_have_a_hash_seed_of_their_own() {
 #[test]
 fn a_program_sees_every_core_at_any_number_of_jobs() {
     needs!("python3");
-    let source = "import os; print(sorted(os.sched_getaffinity(0)))";
-    let plain = Project::new().shell(&format!("python3 -c '{source}'")).stdout;
+    let cores = "sorted(os.sched_getaffinity(0))";
+    let plain = Project::new().shell(&format!("python3 -c 'import os; print({cores})'")).stdout;
+    let source = format!("import os; print({START}, {cores})");
     for flags in ["", "-j1", "-j3"] {
-        assert_eq!(outputs(source, flags), vec![plain.clone(); 64]);
+        assert_eq!(partly_warm(&outputs(&source, flags)), [plain.as_str(); 64]);
     }
 }
 
 #[test]
 fn an_interpreter_that_ignores_the_hook_starts_cold() {
     needs!("python3");
-    with_one_odd_case()
+    let project = with_one_odd_case();
+    project.file("a.py", format!("{MARK}assert input() == 'pass'"));
+    // The control: only the flag keeps it cold.
+    project.judge("a.py -j1 -v").gives(&only_the_odd_case_gets("RE")).says("│ warm");
+    project
         .file("gavel.toml", "[language.python]\nflags = '-E'")
-        .file("a.py", format!("{MARK}assert input() == 'pass'"))
         .judge("a.py -j1 -v")
         .gives(&only_the_odd_case_gets("RE"))
         .omits("│ warm");
@@ -200,13 +219,17 @@ fn cpp_constructors_run_for_each_case_and_leftovers_are_ended() {
 fn c_may_define_the_names_of_system_calls() {
     needs!("gcc");
     let project = project();
-    for names in ["fork[9], close", "fork[9], syscall"] {
+    // The hook needs `syscall`, so a program that takes that name starts cold.
+    for (names, starts_warm) in [("fork[9], close", true), ("fork[9], syscall", false)] {
         let read = "int read(void) { int n; scanf(\"%d\", &n); return n; }";
-        let main = "int main() { printf(\"%d\", read() + read() + fork[0]); }";
-        project
+        let main = "int getpid(void), getpgrp(void);\n\
+            int main() { fputs(getpid() == getpgrp() ? \"cold\" : \"warm\", stderr);\n\
+            printf(\"%d\", read() + read() + fork[0]); }";
+        let said = project
             .file("a.c", format!("#include <stdio.h>\nint {names};\n{read}\n{main}"))
             .script("three.sh", "echo 3")
-            .judge("a.c -j1 --reference three.sh")
+            .judge("a.c -j1 -v --reference three.sh")
             .gives(["AC"; CASES].join(" ").as_str());
+        assert_eq!(said.stderr.contains("│ warm"), starts_warm, "{names}: {}", said.stderr);
     }
 }
