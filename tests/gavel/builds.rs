@@ -99,6 +99,19 @@ fn a_compile_error_is_shown_once_and_fails_every_case() {
 }
 
 #[test]
+fn c_and_cpp_are_linked_statically_unless_for_debugging() {
+    needs!("gcc", "g++");
+    // `AT_BASE` is the address of the dynamic loader.
+    let source = "#include <stdio.h>\n#include <sys/auxv.h>\n\
+        int main() { puts(getauxval(AT_BASE) ? \"dynamic\" : \"static\"); }";
+    for name in ["a.c", "a.cpp"] {
+        let project = Project::new();
+        project.file(name, source).case("cases/1", "", "static\n").judge(name).gives("AC");
+        project.file("cases/1.out", "dynamic\n").judge(&format!("{name} --debug")).gives("AC");
+    }
+}
+
+#[test]
 fn a_build_has_limits() {
     let project = Project::with_sum();
     project.script("chatty", "head -c 50000000 /dev/zero; sleep 20").file("a.x", "");
