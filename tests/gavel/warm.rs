@@ -196,20 +196,23 @@ fn an_interpreter_that_ignores_the_hook_starts_cold() {
 #[test]
 fn cpp_constructors_run_for_each_case_and_leftovers_are_ended() {
     needs!("g++");
-    let source = "#include <iostream>\n#include <unistd.h>\nextern char** environ;\n\
+    // Each case takes a lock, which it cannot while the child that case 17 leaves is alive.
+    let source = "#include <fcntl.h>\n#include <iostream>\n#include <sys/file.h>\n#include <unistd.h>\nextern char** environ;\n\
         int runs, first = [] { int n; std::cin >> n; return n; }();\n\
         struct Last { ~Last() { std::cout << \"bye\"; } } last;\n\
         int main() { int variables = 0; while (environ[variables]) variables++;\n\
         std::cerr << (getpid() == getpgrp() ? \"cold\" : \"warm\");\n\
-        if (first == 17 && !fork()) { usleep(100000); std::cout << \"late\"; return 0; }\n\
-        std::cout << first << ' ' << ++runs << ' ' << variables << ' ' << dup(0) << ' '; }";
+        std::cout << first << ' ' << ++runs << ' ' << variables << ' ' << dup(0) << ' ';\n\
+        if (flock(open(LOCK, O_RDONLY), LOCK_EX | LOCK_NB)) std::cout << \"locked \";\n\
+        if (first == 17 && !fork()) { sleep(30); std::cout << \"late\"; } }";
     let project = project();
+    let lock = project.file("../marks/lock", "").path("../marks/lock");
     (0..CASES).for_each(|index| {
         _ = project.case(&format!("cases/{index}"), index.to_string(), format!("{index} 1 6 3 bye"))
     });
     project
-        .file("a.cpp", source)
-        .judge("a.cpp -j1 -v")
+        .file("a.cpp", format!("#define LOCK {lock:?}\n{source}"))
+        .judge("a.cpp -j1 -v --allow ../marks")
         .gives(["AC"; CASES].join(" ").as_str())
         .says("│ cold")
         .says("│ warm");
