@@ -236,7 +236,7 @@ fn a_fork_may_signal_itself_and_its_children_at_every_abi() {
     let source = "#include <signal.h>\n#include <stdio.h>\n#include <sys/wait.h>\n#include <unistd.h>\n\
         int main() { int raised, killed, child;\n\
         if (!fork()) return raise(SIGUSR1); wait(&raised);\n\
-        if (!(child = fork())) return sleep(1); kill(child, SIGTERM); wait(&killed);\n\
+        if (!(child = fork())) return sleep(30); kill(child, SIGTERM); wait(&killed);\n\
         printf(\"%d\", (raised == SIGUSR1) + 2 * (killed == SIGTERM)); }";
     for abi in [1, 4, 5, 99] {
         Project::with_sum()
@@ -262,7 +262,10 @@ fn a_hangup_ends_the_run_with_its_reports_unless_under_nohup() {
         let gavel = command.args(["-c", &line]).spawn().unwrap();
         eventually("the solution starts", || folder.join("started").exists());
         send(&gavel, Signal::HUP);
-        project.file("../marks/go", "");
+        // A solution that ended now would race the signal, unless that is ignored.
+        if code == 0 {
+            project.file("../marks/go", "");
+        }
         Said::from(gavel.wait_with_output().unwrap()).exits(code);
         assert!(project.read("r.json").contains(&format!("\"interrupted\":{}", code == 130)));
     }
