@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::process::{Child, Stdio};
 
 use rustix::process::Signal;
@@ -140,6 +141,19 @@ impl Watching<'_> {
         });
         self.log().split("watching for changes").nth(self.rounds - 1).unwrap().to_owned()
     }
+
+    /// Saves in one step. After a pause between two, gavel would rightly judge the empty file.
+    fn save(&self, name: &str, text: &str) {
+        let path = self.project.path(name);
+        if let Ok(old) = path.metadata() {
+            let padded = format!("{text:width$}", width = old.len() as usize);
+            let mut file = std::fs::File::options().write(true).open(path).unwrap();
+            file.write_all(padded.as_bytes()).unwrap();
+        } else {
+            let draft = self.project.file("../draft", text).path("../draft");
+            std::fs::hard_link(&draft, path).and_then(|()| std::fs::remove_file(draft)).unwrap();
+        }
+    }
 }
 
 impl Drop for Watching<'_> {
@@ -154,8 +168,10 @@ fn watch_follows_every_kind_of_change_and_never_itself() {
     let project = Project::with_sum();
     project.file("a.c", "#include <stdio.h>\n#include <unistd.h>\n#include \"lib/n.h\"\nint main() { printf(\"%d\", N); }").file("lib/n.h", "#define N 3");
     let log = std::fs::File::create(project.path("../log")).unwrap();
-    let mut command =
-        project.command("a.c --watch -t 100 --json cases/report.json --keep cases/kept/deep");
+    let started = project.file("../marks/.keep", "").path("../marks/started");
+    let mut command = project.command(
+        "a.c --watch -t 100 --json cases/report.json --keep cases/kept/deep --allow-write ../marks",
+    );
     let gavel = command.stdout(Stdio::from(log.try_clone().unwrap())).stderr(log).spawn().unwrap();
     let mut watching = Watching { project: &project, gavel, rounds: 0 };
     assert!(watching.next().contains("PASSED 1 case"));
@@ -167,21 +183,18 @@ fn watch_follows_every_kind_of_change_and_never_itself() {
         round.find("cases/1 ").unwrap() < round.find("cases/0/2 ").unwrap(),
         "the earlier failure comes first: {round}"
     );
-    project.file("gavel.toml", "tolerance = oops");
+    watching.save("gavel.toml", "tolerance = oops");
     assert!(watching.next().contains("gavel.toml: line 1"));
-    project.file("gavel.toml", "abs-tolerance = 1");
+    watching.save("gavel.toml", "abs-tolerance = 1");
     assert!(watching.next().contains("PASSED 2 cases"));
     // A run that would take over a minute gives way to the next change.
-    let changes = watching.log().matches("a file changed").count();
-    project.file("lib/n.h", "#define N (sleep(90), 3)");
-    eventually("the slow run starts", || {
-        watching.log().matches("a file changed").count() > changes
-    });
-    std::thread::sleep(std::time::Duration::from_millis(500));
-    project.file("lib/n.h", "#define N 9");
+    watching.save("lib/n.h", &format!("#define N (fopen({started:?}, \"w\"), sleep(90), 3)"));
+    eventually("the slow run starts", || started.exists());
+    watching.save("lib/n.h", "#define N 9");
     assert!(watching.next().contains("got 9"));
     let settled = watching.log();
     project.file("notes.txt", "").file("cases/README.md", "");
+    // No event says that nothing happened. Load cannot make this wait fail.
     std::thread::sleep(std::time::Duration::from_millis(700));
     assert_eq!(watching.log(), settled);
     send(&watching.gavel, Signal::INT);
