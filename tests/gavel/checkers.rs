@@ -348,7 +348,10 @@ fn a_solution_that_has_failed_is_blamed_whatever_the_end_of_input_would_do() {
         .says("so flush");
     talk("print(1); input(); 1 / 0", replies, "").gives("RE").says("ZeroDivisionError");
     talk("print(1); 1 / 0", "import sys; sys.stdin.read(); exit(1)", "").gives("RE");
-    talk("print(1); 1 / 0", "import time; time.sleep(0.3); input(); exit(1)", "").gives("WA");
+    // The interactor has one second after the crash, so it has started before, and ends at once.
+    let rejects_late = "import os, select, time\nprint(flush=True); select.select([0], [], [])\n\
+        time.sleep(0.2); input(); os._exit(1)";
+    talk("input(); print(1); 1 / 0", rejects_late, "").gives("WA");
     talk("input()", "1 / 0", "").gives("JE");
     // These do flush, so the advice would mislead.
     talk("for _ in range(9999): print(1); input()", slow, "").gives("TLE").omits("flush the");
