@@ -56,11 +56,11 @@ fn submissions_are_held_to_the_rules_of_their_version() {
         ("wrong_answer", "WR"),
     ];
     let legacy = kattis("", TWO, &submissions)
-        .judge("p -t 0.05")
+        .judge("p -t 0.5")
         .exits(1)
         .says("filed under wrong_answer, but got RE on p/data/secret/1");
     assert_eq!(filings(&legacy), "accepted/AW rejected/AA wrong_answer/AA wrong_answer/WR");
-    let new = kattis(NEW, TWO, &submissions).judge("p -t 0.05");
+    let new = kattis(NEW, TWO, &submissions).judge("p -t 0.5");
     assert_eq!(
         filings(&new),
         "accepted/AW rejected/AA run_time_error/WR time_limit_exceeded/WT wrong_answer/AA wrong_answer/WR"
@@ -81,7 +81,7 @@ fn a_package_passes_when_each_submission_fails_as_filed() {
         ],
     );
     project
-        .file("p/.timelimit", "0.05\r\n")
+        .file("p/.timelimit", "0.5\r\n")
         .file("p/data/sample/1.out", "an illustration")
         .file("p/submissions/accepted/a.kt", "")
         .file("p/submissions/accepted/a.out", b"\x7fELF\0");

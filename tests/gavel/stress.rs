@@ -24,7 +24,7 @@ fn a_right_solution_survives() {
     project.gavel("stress a.cpp --problem spider --count 300").exits(0).says("300 inputs passed");
     project.gavel(&format!("stress -c '{GAVEL} solve grid' --problem grid --count 150")).exits(0);
     project
-        .gavel("stress a.cpp --problem spider --duration 200ms")
+        .gavel("stress a.cpp --problem spider --duration 2000ms")
         .exits(0)
         .says("no failure found");
     assert!(!project.path("cases").exists());

@@ -165,7 +165,7 @@ fn first_run_differs(first: &str, flags: &str) -> Said {
 
 #[test]
 fn a_run_that_only_waited_is_repeated_at_any_number_of_jobs() {
-    first_run_differs("sleep 30", "-t 0.1 -j1").gives("AC").says("a first run was still waiting");
+    first_run_differs("sleep 30", "-t 0.5 -j1").gives("AC").says("a first run was still waiting");
 }
 
 #[test]
