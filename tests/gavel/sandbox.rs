@@ -1,7 +1,7 @@
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::net::UnixDatagram;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Child, Command};
 
 use rustix::process::Signal;
 
@@ -22,13 +22,8 @@ fn as_user(project: &Project, user: Option<u32>, program: &str) -> Command {
     command
 }
 
-fn nothing_gets_out(user: Option<u32>, abi: &str) {
-    let project =
-        Project::new().with_own_cache().env("GAVEL_LANDLOCK_ABI", abi).env("PARENT_SECRET", "1");
-    let (tcp, udp) =
-        (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
-    let _unix = UnixDatagram::bind(project.path("../socket")).unwrap();
-    let mut other = as_user(&project, user, "sleep").arg("60").spawn().unwrap();
+/// What the probe tries, one for each case. The sandbox must deny them all.
+fn attempts(project: &Project, tcp: &TcpListener, udp: &UdpSocket, other: &Child) -> Vec<String> {
     let path = |name: &str| project.path(name).display().to_string();
     let on_files = [
         ("read", "cases/0.out"),
@@ -60,6 +55,18 @@ fn nothing_gets_out(user: Option<u32>, abi: &str) {
         ["variable PARENT_SECRET", "signal-launcher", "memfd", "setsid", "setpgid"]
             .map(str::to_owned),
     );
+    attempts
+}
+
+fn nothing_gets_out(user: Option<u32>, abi: &str) {
+    let project =
+        Project::new().with_own_cache().env("GAVEL_LANDLOCK_ABI", abi).env("PARENT_SECRET", "1");
+    let (tcp, udp) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let _unix = UnixDatagram::bind(project.path("../socket")).unwrap();
+    let mut other = as_user(&project, user, "sleep").arg("60").spawn().unwrap();
+    let path = |name: &str| project.path(name).display().to_string();
+    let attempts = attempts(&project, &tcp, &udp, &other);
     attempts.iter().enumerate().for_each(|(index, attempt)| {
         _ = project.case(&format!("cases/{index}"), attempt, "denied")
     });
