@@ -12,7 +12,8 @@ pub enum ToleranceError {
     #[error("`{0}` is not a tolerance, such as 1e-6 or 0.001")]
     Invalid(String),
     #[error(
-        "a relative error of 1 or more accepts nearly any number; did you mean {guess}, or --abs-tolerance {typed}?"
+        "a relative error of 1 or more accepts nearly any number; did you mean {guess}, or \
+         --abs-tolerance {typed}?"
     )]
     TooLarge { typed: String, guess: String },
 }

@@ -47,7 +47,8 @@ impl SavePlace {
         }
     }
 
-    /// Under the first of `stem`, `stem-2` and so on that no file has. Returns the input's path first.
+    /// Under the first of `stem`, `stem-2` and so on that no file has. Returns the input's path
+    /// first.
     pub fn save(&self, stem: &str, finding: &Finding) -> io::Result<Vec<PathBuf>> {
         std::fs::create_dir_all(&self.folder)?;
         let mut name = stem.to_owned();

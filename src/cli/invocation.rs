@@ -20,7 +20,8 @@ use crate::suite::{Case, Suite, why_precious};
 
 #[derive(Args)]
 pub(super) struct RunArguments {
-    /// Folders, cases, packages or zips; a source file is a solution [default: cases, test or tests]
+    /// Folders, cases, packages or zips; a source file is a solution [default: cases, test or
+    /// tests]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]

@@ -27,7 +27,8 @@ pub(super) fn main(invocation: &Invocation, interrupt: &Stop) -> Result<Exit> {
             Err(error) if watcher.is_none() => return Err(error),
             suite => suite,
         };
-        // A settings file that is half typed must not end the watch, so the same files stay watched.
+        // A settings file that is half typed must not end the watch, so the same files stay
+        // watched.
         if let Ok(suite) = &suite {
             watched = Watched::of(suite, stop)?;
         }

@@ -23,7 +23,8 @@ impl Task {
         self.solution.map(|id| &*suite.programs[id].name)
     }
 
-    /// As reports show it. A built-in solver that the input's format chooses has no name until then.
+    /// As reports show it. A built-in solver that the input's format chooses has no name until
+    /// then.
     pub fn solution_name<'a>(&self, suite: &'a Suite) -> &'a str {
         let built_in = || self.case(suite).problem().map_or("built-in", Problem::name);
         self.program_name(suite).unwrap_or_else(built_in)

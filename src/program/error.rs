@@ -65,7 +65,8 @@ pub enum CompileError {
     #[error("its build left a link in place of the binary")]
     LinkForBinary,
     #[error(
-        "a dependency is not downloaded, and builds have no network; run `cargo fetch` in the project"
+        "a dependency is not downloaded, and builds have no network; run `cargo fetch` in \
+         the project"
     )]
     NotDownloaded,
 }
@@ -109,7 +110,8 @@ pub enum SetupError {
     #[error("[language.{0}] is a new language, so it needs `compiler` or `run`")]
     IncompleteLanguage(String),
     #[error(
-        "`{0}` cannot be run as it is; make it executable and write ./ before it, or name its interpreter"
+        "`{0}` cannot be run as it is; make it executable and write ./ before it, or name \
+         its interpreter"
     )]
     CommandNotExecutable(String),
     #[error("cannot run {}: {cause}", program.display())]
@@ -121,7 +123,8 @@ pub enum SetupError {
     #[error("{} fails even on a trivial program: {complaint}", program.display())]
     BrokenToolchain { program: PathBuf, complaint: String },
     #[error(
-        "below Linux 5.19, Cargo cannot build a library in the sandbox; pass --no-sandbox if you trust the project"
+        "below Linux 5.19, Cargo cannot build a library in the sandbox; pass --no-sandbox \
+         if you trust the project"
     )]
     KernelTooOldForCargo,
 }

@@ -1,4 +1,5 @@
-//! Before a failed build is called the solution's fault, the toolchain must build a trivial program.
+//! Before a failed build is called the solution's fault, the toolchain must build a trivial
+//! program.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};

@@ -39,7 +39,7 @@ pub enum DestinationError {
     NotWritten { flag: &'static str, cause: io::Error },
 }
 
-struct Format {
+struct ReportFormat {
     flag: &'static str,
     path: fn(&ReportOptions) -> &Option<OutputPath>,
     write: fn(&Report, &mut dyn Write) -> io::Result<()>,
@@ -50,8 +50,8 @@ struct Format {
     mark: &'static str,
 }
 
-const FORMATS: [Format; 5] = [
-    Format {
+const FORMATS: [ReportFormat; 5] = [
+    ReportFormat {
         flag: "--json",
         path: |options| &options.json,
         write: json::write,
@@ -60,7 +60,7 @@ const FORMATS: [Format; 5] = [
         mark: ",\"interrupted\":",
         has_pictures: true,
     },
-    Format {
+    ReportFormat {
         flag: "--junit",
         path: |options| &options.junit,
         write: junit::write,
@@ -69,7 +69,7 @@ const FORMATS: [Format; 5] = [
         mark: "<testsuites name=\"gavel\"",
         has_pictures: false,
     },
-    Format {
+    ReportFormat {
         flag: "--html",
         path: |options| &options.html,
         write: html::write,
@@ -78,7 +78,7 @@ const FORMATS: [Format; 5] = [
         mark: "<title>gavel report</title>",
         has_pictures: true,
     },
-    Format {
+    ReportFormat {
         flag: "--markdown",
         path: |options| &options.markdown,
         write: markdown::write,
@@ -87,7 +87,7 @@ const FORMATS: [Format; 5] = [
         mark: "\n\n",
         has_pictures: false,
     },
-    Format {
+    ReportFormat {
         flag: "--csv",
         path: |options| &options.csv,
         write: csv::write,
@@ -98,7 +98,7 @@ const FORMATS: [Format; 5] = [
     },
 ];
 
-impl Format {
+impl ReportFormat {
     fn names(&self, path: &Path) -> bool {
         path.extension().is_some_and(|own| {
             self.extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
@@ -119,7 +119,7 @@ enum Sink {
     File(PathBuf),
 }
 
-pub struct Destinations(Vec<(&'static Format, Sink)>);
+pub struct Destinations(Vec<(&'static ReportFormat, Sink)>);
 
 impl Destinations {
     /// `why_precious` says what an existing file is, if no report may replace it. It is also told
@@ -128,7 +128,7 @@ impl Destinations {
         options: &ReportOptions,
         mut why_precious: impl FnMut(&Path, bool) -> Option<Precious>,
     ) -> Result<Destinations, DestinationError> {
-        let mut destinations: Vec<(&Format, Sink)> = Vec::new();
+        let mut destinations: Vec<(&ReportFormat, Sink)> = Vec::new();
         for format in &FORMATS {
             let Some(OutputPath(path)) = (format.path)(options) else { continue };
             let typed = format!("{} {}", format.flag, shown_path(path));
@@ -171,7 +171,7 @@ impl Destinations {
     }
 
     pub fn write(&self, report: &Report) -> Result<(), DestinationError> {
-        let write = |(format, sink): &(&Format, Sink)| {
+        let write = |(format, sink): &(&ReportFormat, Sink)| {
             let stream = |out: &mut dyn Write| {
                 let mut out = BufWriter::with_capacity(1 << 16, out);
                 let written = (format.write)(report, &mut out).and_then(|()| out.flush());

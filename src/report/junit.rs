@@ -10,14 +10,14 @@ use super::{evidence, wording};
 use crate::results::{CaseResult, Report, Standing, Verdict};
 use crate::text::visible;
 
-struct Test<'a> {
+struct TestCase<'a> {
     name: Cow<'a, str>,
     time: Duration,
     /// `None` for a pass.
-    outcome: Option<Outcome>,
+    remark: Option<Remark>,
 }
 
-struct Outcome {
+struct Remark {
     element: &'static str,
     kind: &'static str,
     message: String,
@@ -25,7 +25,7 @@ struct Outcome {
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let suites: Vec<(&Standing, Vec<Test>)> = report
+    let suites: Vec<(&Standing, Vec<TestCase>)> = report
         .rows()
         .map(|(standing, results)| {
             (
@@ -62,10 +62,10 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     out.flush()
 }
 
-fn write_test(out: &mut impl Write, suite: &str, test: &Test) -> io::Result<()> {
+fn write_test(out: &mut impl Write, suite: &str, test: &TestCase) -> io::Result<()> {
     let time = format_args!("{}.{:06}", test.time.as_secs(), test.time.subsec_micros());
     write!(out, r#"    <testcase classname="{suite}" name="{}" time="{time}""#, text(&test.name))?;
-    let Some(Outcome { element, kind, message, evidence }) = &test.outcome else {
+    let Some(Remark { element, kind, message, evidence }) = &test.remark else {
         return writeln!(out, "/>");
     };
     let message = text(message);
@@ -82,11 +82,11 @@ fn text(text: &str) -> Cow<'_, str> {
     escape(visible(text))
 }
 
-fn totals<'a>(tests: impl Iterator<Item = &'a Test<'a>> + Clone, time: Duration) -> String {
+fn totals<'a>(tests: impl Iterator<Item = &'a TestCase<'a>> + Clone, time: Duration) -> String {
     let count = |element| {
         tests
             .clone()
-            .filter(|test| test.outcome.as_ref().is_some_and(|outcome| outcome.element == element))
+            .filter(|test| test.remark.as_ref().is_some_and(|remark| remark.element == element))
             .count()
     };
     let [failures, errors, skipped] = ["failure", "error", "skipped"].map(count);
@@ -98,30 +98,30 @@ fn totals<'a>(tests: impl Iterator<Item = &'a Test<'a>> + Clone, time: Duration)
 }
 
 /// In a package, a failure that a submission is filed under is a pass.
-fn of_case<'a>(standing: &Standing, result: &'a CaseResult) -> Test<'a> {
+fn of_case<'a>(standing: &Standing, result: &'a CaseResult) -> TestCase<'a> {
     let element = match result.verdict {
         Verdict::Skip => Some("skipped"),
         verdict if verdict.is_unjudged() => Some("error"),
         verdict => standing.is_surprised_by(verdict).then_some("failure"),
     };
-    let outcome = element.map(|element| Outcome {
+    let remark = element.map(|element| Remark {
         element,
         kind: result.verdict.code(),
         message: format!("{}: {}", result.verdict, wording::message_or_meaning(result)),
         evidence: result.details.as_deref().map(evidence::plain).unwrap_or_default(),
     });
-    Test { name: Cow::Borrowed(&result.case), time: result.wall.unwrap_or_default(), outcome }
+    TestCase { name: Cow::Borrowed(&result.case), time: result.wall.unwrap_or_default(), remark }
 }
 
-fn of_filing(standing: &Standing) -> Option<Test<'static>> {
+fn of_filing(standing: &Standing) -> Option<TestCase<'static>> {
     // A submission that was skipped, or is left to `merge`, has no such test.
     standing.passed?;
     let label = &standing.expected.as_ref()?.label;
-    let outcome = wording::shortfall(standing).map(|message| Outcome {
+    let remark = wording::shortfall(standing).map(|message| Remark {
         element: "failure",
         kind: "not as filed",
         message,
         evidence: String::new(),
     });
-    Some(Test { name: format!("filed under {label}").into(), time: Duration::ZERO, outcome })
+    Some(TestCase { name: format!("filed under {label}").into(), time: Duration::ZERO, remark })
 }

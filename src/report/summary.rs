@@ -108,7 +108,8 @@ fn package_notes(report: &Report) -> Vec<String> {
     notes
 }
 
-/// A solution's longest run, and whether it was cut short. One that only waited counts by wall time.
+/// A solution's longest run, and whether it was cut short. One that only waited counts by wall
+/// time.
 fn longest_run<'a>(report: &Report, standing: &'a Standing) -> Option<(Duration, bool, &'a str)> {
     let own = report.results.iter().filter(|result| result.solution == standing.name);
     let runs = own.filter_map(|result| {

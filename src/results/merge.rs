@@ -12,7 +12,10 @@ use crate::text::plural;
 pub enum ReadError {
     #[error("not a JSON report of gavel: {0}")]
     NotAReport(serde_json::Error),
-    #[error("its format version is {0}, and this gavel reads {known}; upgrade gavel", known = Report::VERSION)]
+    #[error(
+        "its format version is {0}, and this gavel reads {known}; upgrade gavel",
+        known = Report::VERSION
+    )]
     OtherVersion(u32),
     #[error("a damaged report: {0}")]
     Damaged(serde_json::Error),

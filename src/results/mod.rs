@@ -1,8 +1,8 @@
 //! What a run found, as plain data. Every report is made from a [`Report`]. Scores and exit codes
 //! are functions of it, so merged shards agree with a whole run.
 //!
-//! Nothing here is a sentence of gavel's: a [`Reason`], a [`Warning`] or a [`Shortfall`] becomes one
-//! only in `report`.
+//! Nothing here is a sentence of gavel's: a [`Reason`], a [`Warning`] or a [`Shortfall`] becomes
+//! one only in `report`.
 
 mod case_result;
 mod expectation;

@@ -1,4 +1,5 @@
-//! What a user should know about a run, beside its verdicts. Files go by the names that reports show.
+//! What a user should know about a run, beside its verdicts. Files go by the names that reports
+//! show.
 
 use serde::{Deserialize, Deserializer};
 

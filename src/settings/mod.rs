@@ -2,8 +2,8 @@
 //!
 //! `options` defines each setting once, as a flag. Flags, `gavel.toml` files, a package and the
 //! user's own file each give a [`Layer`] of assignments to those flags. For each key the strongest
-//! layer wins, and the winners are parsed once into typed [`Settings`]. A [`Resolver`] does that for
-//! each folder.
+//! layer wins, and the winners are parsed once into typed [`Settings`]. A [`Resolver`] does that
+//! for each folder.
 
 mod error;
 mod file;

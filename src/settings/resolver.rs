@@ -93,7 +93,8 @@ impl Resolver {
             return Ok(inherited);
         }
         let path = self.project.relative(&path);
-        // Only a link is checked: the folder of a case that was typed alone may lie outside the project.
+        // Only a link is checked: the folder of a case that was typed alone may lie outside the
+        // project.
         if path.is_symlink() {
             self.project.resolve(&path)?;
         }

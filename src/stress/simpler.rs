@@ -30,7 +30,8 @@ pub(super) fn of_text(text: &str) -> Box<dyn Iterator<Item = String>> {
     let table = Rc::new(Table(
         text.lines().map(|line| line.split_whitespace().map(str::to_owned).collect()).collect(),
     ));
-    let (of_cuts, of_numbers) = (table.clone(), table.clone());
+    let of_cuts = table.clone();
+    let of_numbers = table.clone();
     let cuts = table.cuts().into_iter().flat_map(move |cut| {
         let table = of_cuts.clone();
         table.recounts(&cut).into_iter().map(move |recount| table.with(&cut, recount).to_text())
@@ -84,8 +85,8 @@ impl Table {
     }
 
     fn cuts(&self) -> Vec<Cut> {
-        let (count, shifted) =
-            (self.0.len(), |span: Range<usize>, by: usize| span.start + by..span.end + by);
+        let count = self.0.len();
+        let shifted = |span: Range<usize>, by: usize| span.start + by..span.end + by;
         // The first line is often a header, of the same shape as what follows or not.
         let mut cuts: Vec<Cut> =
             spans(count.saturating_sub(1)).map(|span| Cut::Lines(shifted(span, 1))).collect();
@@ -154,10 +155,10 @@ impl Table {
                 })
                 .collect()
         };
-        let by_one = counts
-            .first()
-            .filter(|_| size > 1 && matches!(cut, Cut::Lines(_)))
-            .and_then(|count| lowered(&[*count], 1));
+        let by_one = match (counts.first(), cut) {
+            (Some(count), Cut::Lines(_)) if size > 1 => lowered(&[*count], 1),
+            _ => None,
+        };
         let groups = counts.chunks(1).chain(counts.get(..2));
         groups
             .filter_map(|counts| lowered(counts, size))

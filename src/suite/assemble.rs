@@ -11,11 +11,13 @@ use super::error::CaseError;
 use super::file_kind::is_litter;
 use super::layout::looks_like_case;
 use super::model::{PackageInfo, Suite};
-use super::package::{self, Arguments, Package, PackageCase, PackageError, Scoring, Submission};
+use super::package::{
+    self, CaseArguments, Package, PackageCase, PackageError, Scoring, Submission,
+};
 use super::pairing::{MissingAnswer, Partner};
 use super::programs::{ProgramId, ProgramSpec, Role, Source};
 use super::rules::Rules;
-use super::walk::{Finding, Found};
+use super::walk::{Found, FoundKind};
 use crate::check::Protocol;
 use crate::os;
 use crate::results::Group;
@@ -37,11 +39,11 @@ pub(super) fn add_cases(
     for found in found {
         let name: Arc<str> = suite.project.shown(os::path(found.name())).into();
         let folder = &folders[found.folder];
-        let planned = match found.finding {
-            Finding::Case(partner) => known
+        let planned = match found.kind {
+            FoundKind::Case(partner) => known
                 .in_folder(suite, found.folder, || Ok(resolver.at(folder)?))
                 .map(|rules| (rules, partner)),
-            Finding::Package { parts } => {
+            FoundKind::Package { parts } => {
                 let settings = resolver.at(folder).map_err(CaseError::from);
                 match settings
                     .and_then(|settings| add_package(suite, &found.path, &parts, &settings))
@@ -97,7 +99,8 @@ impl KnownRules {
     }
 }
 
-/// Adds the programs that `settings` name to the suite. `package` is the next one to be added to it.
+/// Adds the programs that `settings` name to the suite. `package` is the next one to be added to
+/// it.
 pub(super) fn rules(
     suite: &mut Suite,
     settings: &Arc<Settings>,
@@ -114,7 +117,7 @@ pub(super) fn rules(
         validator: add(&settings.check.validator, Role::Helper),
         solutions: add_solutions(suite, settings, package)?,
         package: None,
-        arguments: Arguments::default(),
+        arguments: CaseArguments::default(),
         time_limit: Some(settings.limits.time_limit),
         helper_time_limit: HELPER_TIME_LIMIT,
         least_output_limit: LEAST_OUTPUT_LIMIT,

@@ -7,14 +7,14 @@ use foldhash::HashSet;
 
 use super::file_kind::FileKind;
 use super::pairing::Partner;
-use super::walk::{Finding, Found, Reach, Walk};
+use super::walk::{Found, FoundKind, Reach, Walk};
 use crate::results::Warning;
 use crate::settings::{Resolver, Settings, normalized};
 use crate::text::shown_path;
 
 pub(super) const DEFAULT_FOLDERS: [&str; 3] = ["cases", "test", "tests"];
 
-pub(super) struct Place {
+pub(super) struct DefaultPlace {
     pub folder: PathBuf,
     pub reach: Reach,
 }
@@ -22,7 +22,7 @@ pub(super) struct Place {
 pub(super) struct DefaultPlaces {
     solutions: Vec<PathBuf>,
     /// Those that exist, in order of preference.
-    pub places: Vec<Place>,
+    pub places: Vec<DefaultPlace>,
 }
 
 /// Where `gavel stress` saves a finding.
@@ -47,7 +47,7 @@ impl DefaultPlaces {
             beside.push(".".into());
         }
         let usual = |folder: &Path| {
-            DEFAULT_FOLDERS.map(|name| Place {
+            DEFAULT_FOLDERS.map(|name| DefaultPlace {
                 folder: normalized(&folder.join(name)),
                 reach: Reach::Everything,
             })
@@ -55,7 +55,7 @@ impl DefaultPlaces {
         let mut places = Vec::from(usual(Path::new(".")));
         for folder in beside {
             places.extend(usual(&folder));
-            places.push(Place { folder, reach: Reach::Beside });
+            places.push(DefaultPlace { folder, reach: Reach::Beside });
         }
         let mut seen = HashSet::default();
         places
@@ -68,7 +68,7 @@ impl DefaultPlaces {
     }
 
     /// Looks into one place without adding it to a suite.
-    fn peek(&self, place: &Place, resolver: &mut Resolver) -> Vec<Found> {
+    fn peek(&self, place: &DefaultPlace, resolver: &mut Resolver) -> Vec<Found> {
         let mut walk = Walk::default();
         if !place.folder.is_symlink() || resolver.project.resolve(&place.folder).is_ok() {
             walk.search(&place.folder, place.reach, resolver);
@@ -85,7 +85,7 @@ impl DefaultPlaces {
         let mut warnings = Vec::new();
         for place in &self.places[chosen + 1..] {
             let mut others = self.peek(place, resolver);
-            others.retain(|found| matches!(found.finding, Finding::Case(Partner::Answer(_))));
+            others.retain(|found| matches!(found.kind, FoundKind::Case(Partner::Answer(_))));
             others.retain(|found| {
                 used.reach == Reach::Beside || !found.path.starts_with(&used.folder)
             });

@@ -17,11 +17,18 @@ pub enum CaseError {
     Package(#[from] PackageError),
     #[error(transparent)]
     Glob(#[from] globset::Error),
-    #[error("ambiguous: {} could each be the input of {}; rename or remove one", inputs.join(" and "), answers.join(" and "))]
+    #[error(
+        "ambiguous: {} could each be the input of {}; rename or remove one",
+        inputs.join(" and "),
+        answers.join(" and ")
+    )]
     SeveralInputs { inputs: Vec<String>, answers: Vec<String> },
     #[error("ambiguous: {} could each be its answer; rename or remove one", .0.join(" and "))]
     SeveralAnswers(Vec<String>),
-    #[error("ambiguous: {} can also be paired with other files; rename them, or see --layout", .0.join(" and "))]
+    #[error(
+        "ambiguous: {} can also be paired with other files; rename them, or see --layout",
+        .0.join(" and ")
+    )]
     SeveralPairings(Vec<String>),
     #[error("the two patterns of --layout name the same file")]
     SamePatterns,
@@ -39,7 +46,8 @@ pub enum FindError {
     #[error("{0}: no such file or folder")]
     NoSuchPath(String),
     #[error(
-        "{0}: this is neither a case nor a source file of a known language; name a solution with -s, or see --layout"
+        "{0}: this is neither a case nor a source file of a known language; name a solution \
+         with -s, or see --layout"
     )]
     NotACase(String),
     #[error("{path}: {cause}")]
@@ -47,7 +55,8 @@ pub enum FindError {
     #[error("no cases found in {path}{nearest}")]
     NoCases { path: String, nearest: NearestFiles },
     #[error(
-        "no cases found in cases, test or tests{}; a case is a pair such as cases/1.in and cases/1.out{nearest}",
+        "no cases found in cases, test or tests{}; a case is a pair such as cases/1.in and \
+         cases/1.out{nearest}",
         if *has_solution { ", or beside the solution" } else { "" }
     )]
     NoDefaultCases { has_solution: bool, nearest: NearestFiles },

@@ -23,7 +23,8 @@ const EXTENSIONS: [(FileKind, &str); 4] = [
     ),
     (
         FileKind::Code,
-        "c cc cpp cxx c++ h hh hpp hxx h++ inc inl ipp tcc tpp def rs go java kt scala py py2 py3 js mjs cjs ts \
+        "c cc cpp cxx c++ h hh hpp hxx h++ inc inl ipp tcc tpp def rs go java kt scala py \
+         py2 py3 js mjs cjs ts \
          cs fs hs ml pas pp rb php pl lua nim zig swift awk sh bash bat cmd ps1 ctd viva mk cmake",
     ),
     (FileKind::Document, "pdf doc docx odt rtf tex rst png jpg jpeg gif svg webp css lock"),
@@ -33,7 +34,8 @@ const EXTENSIONS: [(FileKind, &str); 4] = [
     ),
 ];
 /// With no extension, or with that of plain text or a structured file.
-const DOCUMENT_NAMES: &str = "readme license licence copying changelog notes todo statement problem editorial \
+const DOCUMENT_NAMES: &str = "readme license licence copying changelog notes todo \
+    statement problem editorial \
     makefile cmakelists dockerfile requirements gavel";
 
 /// What editors, archivers and build tools leave behind.

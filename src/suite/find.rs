@@ -9,21 +9,21 @@ use super::error::{CaseError, FindError};
 use super::hide::mark_hidden;
 use super::model::Suite;
 use super::rules::Rules;
-use super::search::Search;
-use super::walk::{Finding, Found};
+use super::search::PathSearch;
+use super::walk::{Found, FoundKind};
 use crate::settings::Resolver;
 use crate::text::natural_key;
 
 /// With no paths, it looks in the usual places.
 pub fn find(paths: &[PathBuf], mut resolver: Resolver) -> Result<Suite, FindError> {
-    let mut search = Search::default();
+    let mut search = PathSearch::default();
     for path in paths {
         search.add_path(path, &mut resolver)?;
     }
     if paths.is_empty() {
         search.add_default_place(&mut resolver)?;
     }
-    let Search { mut walk, searched } = search;
+    let PathSearch { mut walk, searched } = search;
     let mut suite = Suite::new(resolver.at_or_base(&walk.folders[0]), resolver.project.clone());
     walk.warnings
         .sort_by_cached_key(|warning| warning.file().map(|file| natural_key(file.as_bytes())));
@@ -58,8 +58,8 @@ fn put_in_order(found: &mut Vec<Found>) {
     found.dedup_by(|later, earlier| {
         let is_same = later.path.as_os_str() == earlier.path.as_os_str();
         if is_same
-            && let (Finding::Package { parts: more }, Finding::Package { parts }) =
-                (&mut later.finding, &mut earlier.finding)
+            && let (FoundKind::Package { parts: more }, FoundKind::Package { parts }) =
+                (&mut later.kind, &mut earlier.kind)
         {
             parts.append(more);
         }

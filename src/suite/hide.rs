@@ -94,8 +94,8 @@ impl HideGlob {
             || self.as_path.is_match(&path.absolute)
     }
 
-    /// For a glob that matches no case of the run. Fails unless it matches one that the run has left
-    /// out: under its file's folder, or for a flag under `roots`.
+    /// For a glob that matches no case of the run. Fails unless it matches one that the run has
+    /// left out: under its file's folder, or for a flag under `roots`.
     pub fn require_case_under(
         &self,
         roots: &[PathBuf],
@@ -136,7 +136,8 @@ impl HideGlob {
     }
 }
 
-/// Marks the hidden cases. A glob that matches no case at all would publish what it was meant to hide.
+/// Marks the hidden cases. A glob that matches no case at all would publish what it was meant to
+/// hide.
 pub(super) fn mark_hidden(suite: &mut Suite, resolver: &mut Resolver) -> Result<(), FindError> {
     let mut globs: Vec<HideGlob> = Vec::new();
     let mut matched = HashSet::default();

@@ -234,7 +234,8 @@ impl<'a> Name<'a> {
     fn deciding_word(&self) -> Option<(&'static Word, Range<usize>)> {
         let mut words = self.whole_words();
         words.retain(|(word, at)| !word.is_weak && self.allows(word, at));
-        let (last, first) = (words.last()?, words.first()?);
+        let first = words.first()?;
+        let last = words.last()?;
         let is_numbered = |at: &Range<usize>| {
             self.stem[at.end..]
                 .iter()

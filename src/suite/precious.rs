@@ -7,7 +7,7 @@ use super::file_kind::FileKind;
 use super::model::Suite;
 use super::pairing::Partner;
 use super::programs::ProgramSpec;
-use super::walk::{Finding, Reach, Walk};
+use super::walk::{FoundKind, Reach, Walk};
 use super::{layout, package};
 use crate::settings::Resolver;
 
@@ -24,7 +24,8 @@ pub enum Precious {
     MergeInput,
 }
 
-/// The inputs and answers of the cases that lie in one absolute folder, whether or not a run has them.
+/// The inputs and answers of the cases that lie in one absolute folder, whether or not a run has
+/// them.
 pub(super) fn case_files_in(folder: &Path, resolver: &mut Resolver) -> Vec<PathBuf> {
     // An answer under `out` is found from the folder that holds `in` too.
     let root = match folder.parent() {
@@ -35,7 +36,7 @@ pub(super) fn case_files_in(folder: &Path, resolver: &mut Resolver) -> Vec<PathB
     walk.search(root, Reach::Beside, resolver);
     let mut files = Vec::new();
     for found in walk.found {
-        if let Finding::Case(Partner::Answer(answer)) = found.finding {
+        if let FoundKind::Case(Partner::Answer(answer)) = found.kind {
             files.extend(std::path::absolute(answer));
         }
         files.push(found.path);

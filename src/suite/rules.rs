@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::package::Arguments;
+use super::package::CaseArguments;
 use super::programs::{ProgramId, Programs};
 use crate::settings::{Described, Origin, Project, Settings};
 use crate::text::Size;
@@ -20,7 +20,7 @@ pub struct Rules {
     pub validator: Option<ProgramId>,
     /// An index into the suite's packages.
     pub package: Option<usize>,
-    pub arguments: Arguments,
+    pub arguments: CaseArguments,
     /// `None` where it is derived from a package's accepted submissions.
     pub time_limit: Option<Duration>,
     /// For a checker, interactor or validator.

@@ -8,18 +8,18 @@ use super::error::{CaseError, FindError, NearestFiles};
 use super::model::Searched;
 use super::package;
 use super::pairing::Partner;
-use super::walk::{Finding, Found, Reach, Walk};
+use super::walk::{Found, FoundKind, Reach, Walk};
 use crate::results::Warning;
 use crate::settings::{Resolver, normalized};
 use crate::text::{natural_key, shown_path};
 
 #[derive(Default)]
-pub(super) struct Search {
+pub(super) struct PathSearch {
     pub walk: Walk,
     pub searched: Searched,
 }
 
-impl Search {
+impl PathSearch {
     /// Fails if `path` has no cases.
     pub fn add_path(&mut self, path: &Path, resolver: &mut Resolver) -> Result<(), FindError> {
         let before = self.walk.found.len();
@@ -81,7 +81,7 @@ impl Search {
             {
                 let typed =
                     if root == real_folder { folder } else { resolver.project.relative(root) };
-                self.walk.add(&typed, root.to_owned(), Finding::Package { parts: vec![named] });
+                self.walk.add(&typed, root.to_owned(), FoundKind::Package { parts: vec![named] });
                 self.searched.roots.push(typed);
             }
             _ if file_name.is_none() => self.walk_folder(path, Reach::Everything, resolver),
@@ -115,7 +115,7 @@ impl Search {
         self.walk_folder(folder, Reach::Beside, resolver);
         let is_named = |found: &Found| {
             let is_answer =
-                matches!(&found.finding, Finding::Case(Partner::Answer(answer)) if answer == path);
+                matches!(&found.kind, FoundKind::Case(Partner::Answer(answer)) if answer == path);
             is_answer || found.path == path || found.name() == path.as_os_str().as_encoded_bytes()
         };
         let mut found = self.walk.found.split_off(found_before);

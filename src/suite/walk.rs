@@ -21,10 +21,10 @@ pub(super) struct Found {
     pub suffix_len: usize,
     /// An index into [`Walk::folders`].
     pub folder: usize,
-    pub finding: Finding,
+    pub kind: FoundKind,
 }
 
-pub(super) enum Finding {
+pub(super) enum FoundKind {
     Case(Partner),
     /// `parts` are the canonical parts of it that were named. An empty path stands for all of it.
     Package {
@@ -64,18 +64,18 @@ pub(super) struct Walk {
 }
 
 impl Walk {
-    pub fn add(&mut self, path: &Path, folder: PathBuf, finding: Finding) {
+    pub fn add(&mut self, path: &Path, folder: PathBuf, kind: FoundKind) {
         self.folders.push(folder);
         self.found.push(Found {
             path: path.to_owned(),
             suffix_len: 0,
             folder: self.folders.len() - 1,
-            finding,
+            kind,
         });
     }
 
     fn add_error(&mut self, path: &Path, folder: PathBuf, error: PathError) {
-        self.add(path, folder, Finding::Case(Partner::Error(Box::new(error.into()))));
+        self.add(path, folder, FoundKind::Case(Partner::Error(Box::new(error.into()))));
     }
 
     /// Finds the cases under `root`. If it lies in a folder such as `in`, their answers may lie
@@ -101,7 +101,7 @@ impl Walk {
             path: pair.input,
             suffix_len: pair.suffix_len,
             folder: pair.folder,
-            finding: Finding::Case(pair.partner),
+            kind: FoundKind::Case(pair.partner),
         }));
     }
 }
@@ -285,7 +285,7 @@ impl<'a> Lister<'a> {
             return None;
         }
         if package::format_at(path).is_some() {
-            self.walk.add(path, absolute, Finding::Package { parts: vec![PathBuf::new()] });
+            self.walk.add(path, absolute, FoundKind::Package { parts: vec![PathBuf::new()] });
             return None;
         }
         let key = [&parent.key[..], if word.is_some() { EITHER } else { name }, b"/"].concat();

@@ -135,7 +135,9 @@ impl Blob {
 
     /// The line that holds `offset`, counted from 1, and the offset at which it starts.
     pub fn line_at(&self, offset: u64) -> io::Result<(u64, u64)> {
-        let (mut line, mut line_start, mut seen) = (1, 0, 0);
+        let mut line = 1;
+        let mut line_start = 0;
+        let mut seen = 0;
         self.scan(offset, |chunk| {
             line += memchr::memchr_iter(b'\n', chunk).count() as u64;
             line_start =
@@ -223,7 +225,8 @@ impl Blob {
 
     /// UTF-8 with no NUL.
     fn is_text(&self) -> io::Result<bool> {
-        let (mut buffer, mut offset) = (Vec::new(), 0);
+        let mut buffer = Vec::new();
+        let mut offset = 0;
         while offset < self.size() {
             let chunk = self.window(offset, CHUNK, &mut buffer)?;
             // A character that the chunk's end cuts in two starts the next chunk.
@@ -240,7 +243,8 @@ impl Blob {
     fn with_cr_replaced(&self) -> io::Result<Blob> {
         let line_end = if self.contains(b"\n")? { "\r\n" } else { "\r" };
         let mut tidy = tempfile::spooled_tempfile(LARGEST_COPY_IN_MEMORY);
-        let (mut buffer, mut offset) = (Vec::new(), 0);
+        let mut buffer = Vec::new();
+        let mut offset = 0;
         while offset < self.size() {
             let mut chunk = self.window(offset, CHUNK, &mut buffer)?;
             if chunk.len() == CHUNK {
@@ -269,10 +273,12 @@ impl Blob {
 
     /// How many leading bytes the two have in common.
     pub fn common_prefix(&self, other: &Blob) -> io::Result<u64> {
-        let (mut ours, mut theirs, mut offset) = (Vec::new(), Vec::new(), 0);
+        let mut ours = Vec::new();
+        let mut theirs = Vec::new();
+        let mut offset = 0;
         loop {
-            let (a, b) =
-                (self.window(offset, CHUNK, &mut ours)?, other.window(offset, CHUNK, &mut theirs)?);
+            let a = self.window(offset, CHUNK, &mut ours)?;
+            let b = other.window(offset, CHUNK, &mut theirs)?;
             if a != b {
                 return Ok(offset + a.iter().zip(b).take_while(|(a, b)| a == b).count() as u64);
             }

@@ -71,7 +71,8 @@ pub fn create_executable(path: &Path) -> io::Result<File> {
     File::options().write(true).create_new(true).mode(0o700).open(path)
 }
 
-/// Makes the folder if need be. Fails unless it is the user's own, and not everyone can write to it.
+/// Makes the folder if need be. Fails unless it is the user's own, and not everyone can write to
+/// it.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)?;
     let folder = path.metadata()?;

@@ -24,7 +24,8 @@ impl Web {
         } else {
             writeln!(
                 out,
-                "(only webs of up to {MOST_LINES} vertical and {MOST_RUNGS} horizontal lines are drawn)"
+                "(only webs of up to {MOST_LINES} vertical and {MOST_RUNGS} horizontal \
+                 lines are drawn)"
             )?;
         }
         write!(out, "way: {}", self.start)?;

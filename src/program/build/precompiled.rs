@@ -159,8 +159,8 @@ impl Preamble {
         let restore = |name| format!("#pragma pop_macro(\"{name}\")\n");
         let restored: String = self.names.iter().map(restore).collect();
         format!(
-            "#pragma GCC system_header\n#ifdef GAVEL_MACROS_SAVED\n#undef GAVEL_MACROS_SAVED\n{restored}\
-             #else\n#include_next <{HEADER}>\n#endif\n"
+            "#pragma GCC system_header\n#ifdef GAVEL_MACROS_SAVED\n\
+             #undef GAVEL_MACROS_SAVED\n{restored}#else\n#include_next <{HEADER}>\n#endif\n"
         )
     }
 }

@@ -151,7 +151,8 @@ impl<'a> Access<'a> {
         environment.extend(toolchains.iter().filter_map(|toolchain| {
             Some(("PYTHONUSERBASE".into(), toolchain.user_packages()?.into()))
         }));
-        // The leak checker needs ptrace, and contest code frees nothing. An abort gets a stack trace.
+        // The leak checker needs ptrace, and contest code frees nothing. An abort gets a stack
+        // trace.
         environment.insert("ASAN_OPTIONS".into(), "detect_leaks=0:handle_abort=1".into());
         environment.extend(own);
         for variable in &self.options.env {

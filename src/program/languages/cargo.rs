@@ -109,7 +109,8 @@ impl CargoProject {
         step.cached(|step, dir| {
             let scratch = context.cache.scratch(&self.scratch_key(own)?)?;
             let target = self.use_scratch(&scratch.path, step)?;
-            // Cargo reads settings from every folder above the copy, so it lies outside the home folder.
+            // Cargo reads settings from every folder above the copy, so it lies outside the home
+            // folder.
             let tree = dir.path().join("tree");
             BuildDir::copy(&own.paths, &own.folder, &tree)?;
             self.stub_other_binaries(&tree.join(package))?;
@@ -156,7 +157,8 @@ impl CargoProject {
         Ok(target)
     }
 
-    /// Another solution's source is left out of the copy, but the manifest may insist that it exists.
+    /// Another solution's source is left out of the copy, but the manifest may insist that it
+    /// exists.
     fn stub_other_binaries(&self, copy: &Path) -> io::Result<()> {
         for Binary { source, .. } in binaries(&self.package) {
             let Ok(inner) = source.strip_prefix(&self.package) else { continue };

@@ -6,7 +6,7 @@ use std::{fs, io, slice};
 
 use bstr::ByteSlice;
 
-use super::definition::{Attempt, Compilation, Sources};
+use super::definition::{Compilation, PendingBuild, Sources};
 use crate::os;
 use crate::program::build::{BuildDir, BuildStep};
 use crate::program::cache::{CacheEntry, Key};
@@ -63,8 +63,8 @@ fn build_with_shortcuts(
     dir: &mut BuildDir,
 ) -> Result<(), PrepareError> {
     let compiler = &compiler_argv(compilation);
-    let attempt = Attempt { compilation, compiler, is_static: !flags.is_empty(), step, dir };
-    let shortcuts = compilation.sources.language.definition.driver.shortcuts(attempt)?;
+    let pending = PendingBuild { compilation, compiler, is_static: !flags.is_empty(), step, dir };
+    let shortcuts = compilation.sources.language.definition.driver.shortcuts(pending)?;
     step.needs.readable.extend(shortcuts.held.iter().map(|entry| entry.path.clone()));
     flags.extend(shortcuts.flags);
     match run_compiler(compilation, &flags, step, dir) {

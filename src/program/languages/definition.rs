@@ -71,7 +71,7 @@ pub trait Driver: Sync {
     }
 
     /// Prepares whatever only makes the build or the program's start faster.
-    fn shortcuts(&self, _attempt: Attempt) -> io::Result<Shortcuts> {
+    fn shortcuts(&self, _pending: PendingBuild) -> io::Result<Shortcuts> {
         Ok(Shortcuts::default())
     }
 
@@ -107,7 +107,7 @@ pub struct Plain;
 impl Driver for Plain {}
 
 /// A build that is about to run.
-pub struct Attempt<'a, 'step> {
+pub struct PendingBuild<'a, 'step> {
     pub compilation: &'a Compilation<'a>,
     /// The compiler and the flags that decide what code it makes.
     pub compiler: &'a [OsString],

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::{fs, io};
 
-use super::definition::{Attempt, Compilation, Driver, Shortcuts};
+use super::definition::{Compilation, Driver, PendingBuild, Shortcuts};
 use crate::program::build::{BuildStep, PrecompiledHeader};
 use crate::program::cache::CacheEntry;
 use crate::program::files::{Gatherer, OwnFiles};
@@ -63,15 +63,15 @@ impl Driver for Gcc {
         existing.map(|folder| fill("-Wl,-rpath,{}".as_ref(), &[("{}", folder)])).collect()
     }
 
-    fn shortcuts(&self, attempt: Attempt) -> io::Result<Shortcuts> {
+    fn shortcuts(&self, pending: PendingBuild) -> io::Result<Shortcuts> {
         let mut shortcuts = Shortcuts::default();
-        if let Some(header) = precompiled_header(attempt.compilation, attempt.compiler) {
-            attempt.step.dependencies.extend(header.entry.dependencies.clone());
+        if let Some(header) = precompiled_header(pending.compilation, pending.compiler) {
+            pending.step.dependencies.extend(header.entry.dependencies.clone());
             shortcuts.flags.extend(header.flags());
             shortcuts.held.push(header.entry);
         }
-        let may_start_warm = attempt.is_static && attempt.compilation.spec.role != Role::Helper;
-        if may_start_warm && let Some(hook) = warm_start_hook(attempt.compilation) {
+        let may_start_warm = pending.is_static && pending.compilation.spec.role != Role::Helper;
+        if may_start_warm && let Some(hook) = warm_start_hook(pending.compilation) {
             shortcuts.flags.extend(["-Xlinker".into(), hook.path.join("hook.o").into()]);
             shortcuts.mark = Some(NATIVE_HOOK_MARK);
             shortcuts.held.push(hook);

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use bstr::ByteSlice;
 
-use super::definition::{Attempt, Compilation, Driver, Shortcuts};
+use super::definition::{Compilation, Driver, PendingBuild, Shortcuts};
 use crate::program::error::{MissingToolchain, PrepareError};
 use crate::program::files::{shebang_mentions, source_text};
 use crate::program::runnable::PYTHON_HOOK_FILE;
@@ -15,8 +15,8 @@ use crate::suite::Role;
 pub struct Python;
 
 impl Driver for Python {
-    fn shortcuts(&self, attempt: Attempt) -> io::Result<Shortcuts> {
-        fs::write(attempt.dir.out().join(PYTHON_HOOK_FILE), PYTHON_HOOK)?;
+    fn shortcuts(&self, pending: PendingBuild) -> io::Result<Shortcuts> {
+        fs::write(pending.dir.out().join(PYTHON_HOOK_FILE), PYTHON_HOOK)?;
         Ok(Shortcuts::default())
     }
 

@@ -39,7 +39,7 @@ pub(super) enum Request {
 }
 
 /// An error crosses the socket as its text.
-pub(super) type Reply = Result<Finished, String>;
+pub(super) type JobReply = Result<Finished, String>;
 
 pub(super) fn send_bytes(
     socket: &UnixStream,

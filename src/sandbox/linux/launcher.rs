@@ -12,7 +12,7 @@ use rustix::process::DumpableBehavior;
 use rustix::thread::CpuSet;
 use tempfile::TempDir;
 
-use super::channel::{self, Reply, Request};
+use super::channel::{self, JobReply, Request};
 use super::ruleset::landlock_abi;
 use super::server::LAUNCHER_NAME;
 use super::system::{core_set, lift_soft_limit, memory_file, sealed_file};
@@ -194,7 +194,7 @@ impl Launcher {
     }
 
     pub(super) fn wait(&mut self, stop: &Stop) -> io::Result<Finished> {
-        let reply: Reply = loop {
+        let reply: JobReply = loop {
             match channel::receive(&self.socket) {
                 Ok((reply, _)) => break reply,
                 Err(error) if error.kind() != io::ErrorKind::WouldBlock => {

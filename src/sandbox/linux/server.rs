@@ -9,12 +9,12 @@ use landlock::RulesetCreated;
 use rustix::process::{DumpableBehavior, getpid};
 use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet};
 
-use super::channel::{Reply, Request};
+use super::channel::{JobReply, Request};
 use super::ruleset::{SIGNAL_ABI, ruleset};
 use super::signals::SignalGuard;
 use super::spawn::{self, Child, Spawn};
 use super::warm::WarmParent;
-use super::watch::{Group, Watch};
+use super::watch::{ProcessGroup, Watch};
 use super::work_dir::WorkDir;
 use super::{channel, filter};
 use crate::sandbox::job::{Finished, Job, Limit};
@@ -77,7 +77,8 @@ impl Server {
             // SAFETY: the default action needs no handler. An ignored signal would be inherited.
             unsafe { libc::signal(signal, libc::SIG_DFL) };
         }
-        // Only gavel starts a launcher, over a socket. Anything else must not get as far as tidying up.
+        // Only gavel starts a launcher, over a socket. Anything else must not get as far as tidying
+        // up.
         let gavel = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
         let Request::Hello { profile, abi, cores } = channel::receive(&gavel)?.0 else {
             return Err(io::ErrorKind::InvalidData.into());
@@ -107,7 +108,7 @@ impl Server {
                     self.policies.push(KnownPolicy { policy, ruleset: None, starts: 0 })
                 }
                 Request::Run { job, policy } => {
-                    let reply: Reply =
+                    let reply: JobReply =
                         self.run(job, policy, descriptors).map_err(|error| error.to_string());
                     _ = channel::send(&self.gavel, &reply, &[]);
                 }
@@ -165,7 +166,7 @@ impl Server {
             let started = std::time::Instant::now();
             let child = self.spawn(&job, policy, &stdio)?;
             let before_watch = started.elapsed();
-            let group = Group { leader: child.pid, is_warm: false };
+            let group = ProcessGroup { leader: child.pid, is_warm: false };
             let stdout = (!job.is_piped).then_some(stdout);
             let mut watch = Watch::start(
                 limits,

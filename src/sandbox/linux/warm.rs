@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::channel;
 use super::spawn::{Child, kill};
-use super::watch::{Group, Watch};
+use super::watch::{ProcessGroup, Watch};
 use crate::sandbox::job::Job;
 
 /// Python's side. It must be found as `sitecustomize.py` through `PYTHONPATH`.
@@ -43,7 +43,7 @@ impl WarmParent {
         gavel: &UnixStream,
     ) -> io::Result<Option<Self>> {
         watch.until(
-            Group { leader: self.child.pid, is_warm: false },
+            ProcessGroup { leader: self.child.pid, is_warm: false },
             self.socket.as_fd(),
             gavel,
         )?;
@@ -61,7 +61,7 @@ impl WarmParent {
         watch: &mut Watch,
         gavel: &UnixStream,
     ) -> io::Result<Option<Self>> {
-        let group = Group { leader: self.child.pid, is_warm: true };
+        let group = ProcessGroup { leader: self.child.pid, is_warm: true };
         self.forks += 1;
         let is_fit = self.fork(group, stdio, watch, gavel);
         if matches!(is_fit, Ok(true)) && self.forks < FORKS_OF_A_PARENT {
@@ -74,7 +74,7 @@ impl WarmParent {
     /// Returns whether the fork ended by itself and left nothing running.
     fn fork(
         &self,
-        group: Group,
+        group: ProcessGroup,
         stdio: &[BorrowedFd],
         watch: &mut Watch,
         gavel: &UnixStream,

@@ -47,7 +47,7 @@ pub(super) struct Watch<'a> {
 
 /// The process group of one job.
 #[derive(Clone, Copy)]
-pub(super) struct Group {
+pub(super) struct ProcessGroup {
     pub leader: Pid,
     /// The leader only forks the program, so what it uses does not count.
     pub is_warm: bool,
@@ -79,7 +79,12 @@ impl<'a> Watch<'a> {
     }
 
     /// Returns when `done` is readable, a limit is passed, or gavel cancels or dies.
-    pub fn until(&mut self, group: Group, done: BorrowedFd, gavel: &UnixStream) -> io::Result<()> {
+    pub fn until(
+        &mut self,
+        group: ProcessGroup,
+        done: BorrowedFd,
+        gavel: &UnixStream,
+    ) -> io::Result<()> {
         let mut next_look = Instant::now() + TICK;
         while self.finished.stopped_by.is_none() {
             let signals = self.signal_guard.map_or(done, AsFd::as_fd);
@@ -115,7 +120,7 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
-    fn look(&mut self, group: Group) -> Option<Limit> {
+    fn look(&mut self, group: ProcessGroup) -> Option<Limit> {
         self.ticks += 1;
         let is_audit = self.ticks.is_multiple_of(TICKS_BETWEEN_AUDITS);
         let (leader, launcher) = (group.leader.as_raw_pid(), getpid().as_raw_pid());
@@ -199,7 +204,7 @@ impl<'a> Watch<'a> {
     }
 
     /// Kills and reaps the whole group. Orphans come to the launcher, so none is missed.
-    pub fn end(&mut self, group: Group) {
+    pub fn end(&mut self, group: ProcessGroup) {
         let leader = group.leader.as_raw_pid();
         kill(-leader);
         // Without the sandbox, even the leader may have left the group.

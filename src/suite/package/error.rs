@@ -17,7 +17,8 @@ pub enum PackageError {
     )]
     SubmissionRule { place: String, key: String },
     #[error(
-        "{0} is missing: a \"standard\" Polygon package lacks its generated tests, so download the full package"
+        "{0} is missing: a \"standard\" Polygon package lacks its generated tests, so \
+         download the full package"
     )]
     NotGenerated(String),
     #[error("{0}: the package has no test cases")]

@@ -7,7 +7,7 @@ use super::model::Package;
 use super::{kattis, polygon};
 use crate::settings::Project;
 
-pub struct Format {
+pub struct PackageFormat {
     /// A folder that holds all of these is a package of this format.
     marks: &'static [&'static str],
     /// A path in this folder of a package names some of its cases.
@@ -15,12 +15,12 @@ pub struct Format {
     read: fn(&Path, &Project) -> Result<Package, PackageError>,
 }
 
-const FORMATS: &[Format] = &[
-    Format { marks: &[kattis::MANIFEST, "data"], case_folder: "data", read: kattis::read },
-    Format { marks: &[polygon::MANIFEST], case_folder: "tests", read: polygon::read },
+const FORMATS: &[PackageFormat] = &[
+    PackageFormat { marks: &[kattis::MANIFEST, "data"], case_folder: "data", read: kattis::read },
+    PackageFormat { marks: &[polygon::MANIFEST], case_folder: "tests", read: polygon::read },
 ];
 
-pub fn format_at(folder: &Path) -> Option<&'static Format> {
+pub fn format_at(folder: &Path) -> Option<&'static PackageFormat> {
     FORMATS.iter().find(|format| format.marks.iter().all(|mark| folder.join(mark).exists()))
 }
 

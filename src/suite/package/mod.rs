@@ -8,5 +8,5 @@ mod polygon;
 
 pub use error::PackageError;
 pub(super) use formats::{format_at, read};
-pub use model::{Arguments, Conventions, Scoring, Timing};
+pub use model::{CaseArguments, Conventions, Scoring, Timing};
 pub(super) use model::{Package, PackageCase, Submission};

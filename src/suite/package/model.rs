@@ -58,14 +58,14 @@ pub struct PackageCase {
     pub answer: PathBuf,
     pub group: usize,
     pub scoring: Scoring,
-    pub arguments: Arguments,
+    pub arguments: CaseArguments,
     /// The settings that follow from `arguments`.
     pub settings: Vec<Assignment>,
 }
 
 /// What a package adds to the command lines of one case.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Arguments {
+pub struct CaseArguments {
     pub checker: Vec<String>,
     pub solution: Vec<String>,
 }
@@ -120,7 +120,8 @@ pub(super) fn size_setting(key: &str, size: Size) -> Assignment {
     Assignment::new(key, format!("{}B", size.bytes()))
 }
 
-/// A warning, if a file among a package's cases is neither theirs nor something that goes with them.
+/// A warning, if a file among a package's cases is neither theirs nor something that goes with
+/// them.
 pub(super) fn stray_warning(path: &Path, project: &Project) -> Option<Warning> {
     const COMPANIONS: [&str; 7] =
         ["ans", "out", "desc", "hint", "interaction", "statement", "download"];

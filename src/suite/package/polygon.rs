@@ -8,7 +8,7 @@ use roxmltree::{Document, Node};
 
 use super::error::PackageError;
 use super::model::{
-    Arguments, Conventions, Package, PackageCase, Scoring, Submission, Timing, size_setting,
+    CaseArguments, Conventions, Package, PackageCase, Scoring, Submission, Timing, size_setting,
     stray_warning, time_setting,
 };
 use crate::results::Verdict::{self, Mle, Ole, Pc, Pe, Re, Tle, Wa};
@@ -225,7 +225,7 @@ impl PolygonReader<'_> {
                 answer: self.numbered(set, "answer-path-pattern", number)?,
                 group: group.unwrap_or(0),
                 scoring: if is_scored { Scoring::UpTo(points) } else { Scoring::Unscored },
-                arguments: Arguments::default(),
+                arguments: CaseArguments::default(),
                 settings: Vec::new(),
             });
         }

@@ -6,7 +6,7 @@ use super::manifest::Kattis;
 use super::yaml::Yaml;
 use crate::results::{Aggregate, Group, Leniency, Warning};
 use crate::suite::package::error::PackageError;
-use crate::suite::package::model::{Arguments, PackageCase, Scoring, stray_warning};
+use crate::suite::package::model::{CaseArguments, PackageCase, Scoring, stray_warning};
 use crate::text::{quote, shown_path};
 
 const DEEPEST: usize = 32;
@@ -137,7 +137,7 @@ impl DataReader<'_> {
 
     fn case(&mut self, input: PathBuf, group: usize, chain: &[Yaml]) -> Result<(), PackageError> {
         let number = |key| holder(chain, key).number(key);
-        let mut arguments = Arguments {
+        let mut arguments = CaseArguments {
             checker: self.kattis.manifest.list("validator_flags")?,
             solution: Vec::new(),
         };
@@ -208,7 +208,8 @@ impl DataReader<'_> {
         group.stops_on_reject = match inherited_list(chain, "on_reject")?.concat().as_str() {
             "break" => true,
             "continue" => false,
-            // Without scores every case runs, so that a submission is held to its folder on all of them.
+            // Without scores every case runs, so that a submission is held to its folder on all of
+            // them.
             "" => is_scoring,
             other => {
                 return Err(holder(chain, "on_reject").invalid(format!(

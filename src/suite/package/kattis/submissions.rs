@@ -33,8 +33,8 @@ fn expectation(folder: &str, kattis: &Kattis) -> Option<Expectation> {
         "brute_force" => new(&[], &[SLOW, CRASH]),
         _ => return None,
     };
-    // In a legacy scoring problem, the folder names the one verdict that the groups add up to. Single
-    // cases may then have any verdict.
+    // In a legacy scoring problem, the folder names the one verdict that the groups add up to.
+    // Single cases may then have any verdict.
     let by_groups = is_legacy && kattis.is_scoring && !expected.required.is_empty();
     Some(if by_groups {
         Expectation { by_groups, ..new(&[WRONG, SLOW, CRASH], &[&expected.required]) }
