@@ -236,3 +236,13 @@ fn c_may_define_the_names_of_system_calls() {
         assert_eq!(said.stderr.contains("│ warm"), starts_warm, "{names}: {}", said.stderr);
     }
 }
+
+#[test]
+fn a_fork_starts_with_no_error_number() {
+    needs!("gcc");
+    let source = "#include <errno.h>\n#include <stdio.h>\n#include <unistd.h>\n\
+        int main() { printf(\"%d\", errno); fputs(getpid() == getpgrp() ? \"cold\" : \"warm\", stderr); }";
+    let project = project();
+    project.file("a.c", source).script("zero.sh", "echo 0");
+    project.judge("a.c -j1 -v --reference zero.sh").gives(&["AC"; CASES].join(" ")).says("│ warm");
+}

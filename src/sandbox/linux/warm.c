@@ -4,6 +4,7 @@
 // A solution may define `read` or `fork` for itself, so this calls only `syscall` and `_Fork`.
 // If it defines `syscall`, the launcher never hears that we are ready, and starts it cold.
 #define _GNU_SOURCE
+#include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -38,6 +39,7 @@ static long microseconds(struct timeval time) { return time.tv_sec * 1000000L + 
 static void serve(int count, char** arguments, char** environment) {
     (void)count, (void)arguments;
     if (!take_request(environment)) return;
+    const int usual_errno = errno;
     // A signal that a solution sends to its whole group must not reach us.
     unsigned long long every_signal = ~0ULL, usual_mask = 0;
     syscall(SYS_rt_sigprocmask, (long)SIG_SETMASK, &every_signal, &usual_mask, sizeof usual_mask);
@@ -47,6 +49,7 @@ static void serve(int count, char** arguments, char** environment) {
         if (child == 0) {
             syscall(SYS_close, (long)LAUNCHER);
             syscall(SYS_rt_sigprocmask, (long)SIG_SETMASK, &usual_mask, 0L, sizeof usual_mask);
+            errno = usual_errno;
             return;
         }
         int status = -1;
