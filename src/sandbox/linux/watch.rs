@@ -197,7 +197,14 @@ impl<'a> Watch<'a> {
             if with_shared_pages_repeated
                 > if is_audit { self.finished.memory } else { self.limits.memory }
             {
-                memory = memory.max(sum(Process::proportional));
+                // A process that exits between two reads has its share of the pages counted twice.
+                let first = sum(Process::proportional);
+                let is_new_peak = first > self.finished.memory;
+                memory = memory.max(if is_new_peak {
+                    first.min(sum(Process::proportional))
+                } else {
+                    first
+                });
             }
         }
         self.finished.memory = self.finished.memory.max(memory);
