@@ -1,4 +1,4 @@
-//! Tells a checker that broke down from one that rejects.
+//! Tells a checker that broke down from one that gave a verdict.
 //!
 //! An uncaught error or a syntax error exits with 1 or 2 in most languages, and testlib uses those
 //! codes for WA and PE. Only the runtime's own complaint on stderr shows the difference.

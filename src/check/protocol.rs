@@ -35,7 +35,8 @@ impl Protocol {
 
     /// `Err` says how the checker itself failed.
     pub fn ruling(self, reply: &Reply) -> Result<Ruling, ReplyError> {
-        if matches!(reply.code, 1 | 2)
+        // A shell script goes on after a command fails, and may then accept.
+        if matches!(reply.code, 0 | 1 | 2 | 42)
             && let Some(cause) = breakdown::cause(reply)
         {
             return Err(ReplyError::Crashed(clip(&visible(cause), MESSAGE_LENGTH)));

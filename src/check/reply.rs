@@ -47,6 +47,8 @@ pub enum ReplyError {
         "exited with code 0 and printed the score {0}, as CMS checkers do (see --protocol cms)"
     )]
     LooksLikeCms(f64),
+    #[error("exited with code 0, which accepts, but its message rejects")]
+    RejectsWithZero,
     #[error("exited with code {0}, as Kattis validators do (see --protocol kattis)")]
     LooksLikeKattis(i32),
     #[error("exited with code 7 without saying `points NUMBER`")]
@@ -72,6 +74,14 @@ impl Reply<'_> {
     /// The first line of stdout, if that is only a number.
     pub(super) fn score_on_stdout(&self) -> Option<f64> {
         decimal(self.stdout.trim_ascii().lines().next()?.trim_ascii())
+    }
+
+    /// Its last line on stderr, or else on stdout. That is where testlib puts the verdict.
+    pub(super) fn last_line(&self) -> &[u8] {
+        let mut lines = [self.stderr, self.stdout]
+            .into_iter()
+            .filter_map(|text| text.trim_ascii().lines().next_back());
+        lines.next().unwrap_or_default()
     }
 
     pub(super) fn is_in_output(&self, text: &str) -> bool {

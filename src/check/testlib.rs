@@ -37,15 +37,32 @@ pub(super) fn read(reply: &Reply) -> Reading {
         (2, _) => Ok((Verdict::Pe, None)),
         (3, _) => Err(ReplyError::OwnFailure),
         (_, Some(percent)) => partial(percent),
-        (0, None) => match reply.score_on_stdout() {
-            Some(score @ ..1.0) => Err(ReplyError::LooksLikeCms(score)),
-            _ => Ok((Verdict::Ac, None)),
-        },
+        (0, None) => read_acceptance(reply, &text),
         (code @ (42 | 43), None) => Err(ReplyError::LooksLikeKattis(code)),
         (code, None) => {
             Err(ReplyError::UnexpectedCode { code, expected: "which testlib does not use" })
         }
     }
+}
+
+/// Exit code 0 is AC, unless the checker shows that it meant something else by it.
+fn read_acceptance(reply: &Reply, text: &[u8]) -> Reading {
+    let last_on_stdout = || decimal(reply.stdout.trim_ascii().lines().next_back()?.trim_ascii());
+    // CMS passes the answer before the output, so even its full score judged the wrong file.
+    let speaks_cms = reply.stderr.lines().any(|line| line.starts_with(b"translate:"));
+    let mut scores = reply.score_on_stdout().into_iter().chain(last_on_stdout());
+    if let Some(score) = scores.find(|&score| score < 1.0 || speaks_cms) {
+        return Err(ReplyError::LooksLikeCms(score));
+    }
+    let last_line = reply.last_line();
+    let lower = last_line.to_ascii_lowercase();
+    if lower == b"wa" || lower.starts_with(b"wrong answer") {
+        return Err(ReplyError::RejectsWithZero);
+    }
+    if claims(last_line, POINTS).iter().any(|claim| claim.starts_line) {
+        return read_points(reply, text, None);
+    }
+    Ok((Verdict::Ac, None))
 }
 
 fn is_code_of(percent: f64, code: i32) -> bool {

@@ -382,3 +382,23 @@ fn an_interactor_that_closes_its_output_ends_the_solutions_input() {
         talk("print(sum(map(int, open(0).read().split())))", interactor, flags).gives("AC");
     }
 }
+
+#[test]
+fn exit_code_0_does_not_accept_where_the_checker_meant_something_else() {
+    for (script, verdict, says) in [
+        ("echo 1.0; echo translate:success >&2", "JE", "--protocol cms"),
+        ("echo comparing; echo 0.0", "JE", "--protocol cms"),
+        ("echo WA", "JE", "its message rejects"),
+        ("echo 'Wrong Answer: 4 is not 3' >&2", "JE", "its message rejects"),
+        ("echo 'points 0.5 near' >&2", "PC", "points 0.5 near"),
+        ("a=$(no-such-sort $2); b=$(no-such-sort $3); test \"$a\" = \"$b\"", "JE", "not found"),
+        ("echo 'no wrong answer, all points kept' >&2", "AC", "PASSED"),
+    ] {
+        let project = Project::with_sum();
+        project
+            .script("check.sh", script)
+            .judge("-c 'echo 4' --checker check.sh")
+            .gives(verdict)
+            .says(says);
+    }
+}
