@@ -27,13 +27,15 @@ pub(super) fn blame(
     let was_cancelled = interactor.stopped_by == Some(Limit::Cancelled);
     let has_broken_down = ruling.verdict == Verdict::Je && !was_cancelled;
     let broke_down_first = has_broken_down && (pair.interactor_ended_first || solution_waited);
+    let never_replied = was_cancelled && interactor.blocked_on.is_none();
+    let replied_too_late = solution.was_still && !pair.is_deadlock;
     let is_rejection = matches!(ruling.verdict, Verdict::Wa | Verdict::Pe);
     if attempt.ruling.verdict == Verdict::Ac || is_rejection || broke_down_first {
         attempt.ruling = ruling;
         attempt.repeat = None;
     } else if solution_waited && interactor.cpu > wall_limit / 2 {
         attempt.ruling = Ruling::judge_error(Reason::InteractorTooSlow { cpu: interactor.cpu });
-    } else if solution_waited && was_cancelled && interactor.blocked_on.is_none() {
+    } else if solution_waited && (never_replied || replied_too_late) {
         attempt.ruling =
             Ruling::judge_error(Reason::InteractorHung { name: interactor_name.clone() });
     } else if pair.is_deadlock {

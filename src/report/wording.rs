@@ -159,9 +159,9 @@ fn note(note: &Note) -> Cow<'static, str> {
         Note::NotDeterministic => {
             "a second run passed, so the solution is not deterministic".into()
         }
-        Note::Deadlock => {
-            "both sides were waiting to read, so flush the output after each line".into()
-        }
+        Note::Deadlock => "both sides were waiting to read, so flush the output after each line, \
+ in the solution and in the interactor"
+            .into(),
         Note::StackOverflow => "this looks like a stack overflow".into(),
         Note::EndlessRecursion => "this looks like a stack overflow from endless recursion".into(),
         Note::BadMemoryAccess => {

@@ -402,3 +402,14 @@ fn exit_code_0_does_not_accept_where_the_checker_meant_something_else() {
             .says(says);
     }
 }
+
+#[test]
+fn an_interactor_that_speaks_only_after_the_wall_limit_is_at_fault() {
+    needs!("python3");
+    // The solution is gone once the lock that it took is free.
+    let solution = "import fcntl, sys; held = open(sys.argv[0]); fcntl.flock(held, fcntl.LOCK_EX)\n\
+        print(sys.argv[0], flush=True); print(input())";
+    let interactor =
+        "import fcntl; fcntl.flock(open(input()), fcntl.LOCK_EX); print(7, flush=True); input()";
+    talk(solution, interactor, "--no-sandbox").gives("JE").says("hung while the solution waited");
+}
