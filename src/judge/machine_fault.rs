@@ -6,6 +6,10 @@ use crate::check::Ruling;
 use crate::results::{Reason, Verdict};
 use crate::sandbox::Resource::*;
 use crate::sandbox::{Finished, Limits, Shortage, Status};
+use crate::text::Size;
+
+/// Runtimes and threads reserve address space that they never touch: up to about this much.
+const RESERVED: Size = Size::mib(64 << 10);
 
 /// `uses_files` says that the solution is meant to write its output to a file.
 pub(super) fn excuse(ruling: &mut Ruling, finished: &Finished, limits: &Limits, uses_files: bool) {
@@ -21,16 +25,27 @@ pub(super) fn excuse(ruling: &mut Ruling, finished: &Finished, limits: &Limits, 
     let of_space = || Shortage::of_space().filter(needed_space);
     // A shell passes on its child's signal as an exit code above 128.
     let was_killed = !matches!(finished.status, Status::Exited(..128));
+    let of = |resources: &[_]| Shortage::of_any(resources, limits);
+    let of_reserve = || Shortage::of_any(&[AddressSpace], &Limits { memory: RESERVED, ..*limits });
     let shortage = match ruling.verdict {
-        Verdict::Re if was_killed || mentions(&["stack", "recursion", "limit", "too large"]) => {
-            Shortage::of_any(&[Stack, AddressSpace, Data, CpuTime, FileSize], limits)
-                .or_else(of_space)
+        Verdict::Re => {
+            let mut suspects = vec![AddressSpace, Data];
+            if was_killed || mentions(&["stack", "recursion", "limit", "too large"]) {
+                suspects = vec![Stack, AddressSpace, Data, CpuTime, FileSize];
+            }
+            if mentions(&["open files"]) {
+                suspects.push(OpenFiles);
+            }
+            let was_refused_memory =
+                mentions(&["memory", "reserve", "allocate", "new thread", "native thread"]);
+            of(&suspects).or_else(|| was_refused_memory.then(of_reserve)?).or_else(of_space)
         }
-        Verdict::Re => Shortage::of_any(&[AddressSpace, Data], limits).or_else(of_space),
-        Verdict::Mle => Shortage::of_any(&[AddressSpace, Data], limits),
-        Verdict::Ole => Shortage::of_any(&[FileSize], limits),
-        // Few programs check that a write succeeded.
-        Verdict::Wa | Verdict::Pe | Verdict::Pc => of_space(),
+        Verdict::Mle => of(&[AddressSpace, Data]).or_else(of_reserve),
+        Verdict::Ole => of(&[FileSize]),
+        // Few programs check that a write or an allocation succeeded.
+        Verdict::Wa | Verdict::Pe | Verdict::Pc => {
+            of(&[AddressSpace, Data, FileSize]).or_else(of_space)
+        }
         _ => None,
     };
     if let Some(shortage) = shortage {

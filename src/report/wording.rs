@@ -136,7 +136,8 @@ fn reason(reason: &Reason) -> String {
             show_number(*highest)
         ),
         Shortage { shortage, verdict, why } => {
-            format!("{shortage}; so this {verdict} may not be the solution's: {}", explanation(why))
+            let why = (!why.is_empty()).then(|| explanation(why));
+            format!("{shortage}; so this {verdict} may not be the solution's{}", quoting(&why))
         }
     }
 }

@@ -58,6 +58,7 @@ pub struct Limits {
 impl Limits {
     pub const TASKS: u64 = 512;
     pub const FILES: usize = 20_000;
+    pub const OPEN_FILES: u64 = 1024;
 
     pub fn new(cpu: Duration, wall: Duration, memory: Size, output: Size) -> Limits {
         // The stack gets all of the memory but a little for the program's code, so that endless
@@ -81,6 +82,7 @@ pub enum Resource {
     Data,
     FileSize,
     CpuTime,
+    OpenFiles,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -14,7 +14,7 @@ const PROMISED_SPACE: Size = Size::mib(64);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shortage {
-    /// An inherited hard limit. Amounts are in bytes, or in milliseconds of CPU time.
+    /// An inherited hard limit. Amounts are in bytes, milliseconds or files.
     Limit {
         resource: Resource,
         allowed: u64,
@@ -35,6 +35,7 @@ impl Shortage {
                 Resource::Stack => limits.stack.bytes(),
                 Resource::AddressSpace | Resource::Data => limits.memory.bytes(),
                 Resource::FileSize => limits.disk.bytes(),
+                Resource::OpenFiles => Limits::OPEN_FILES,
                 Resource::CpuTime => limits.cpu.as_millis() as u64,
             };
             (allowed < promised).then_some(Shortage::Limit { resource, allowed, promised })
@@ -63,10 +64,12 @@ impl fmt::Display for Shortage {
                     Resource::AddressSpace => ("address space", 'v'),
                     Resource::Data => ("data size", 'd'),
                     Resource::FileSize => ("file size", 'f'),
+                    Resource::OpenFiles => ("number of open files", 'n'),
                     Resource::CpuTime => ("CPU time", 't'),
                 };
                 let shown = |amount: u64| match resource {
                     Resource::CpuTime => show_duration(Duration::from_millis(amount)),
+                    Resource::OpenFiles => amount.to_string(),
                     _ => Size::new(amount).to_string(),
                 };
                 write!(
@@ -76,6 +79,11 @@ impl fmt::Display for Shortage {
                     shown(*allowed)
                 )
             }
+            Shortage::Space { folder, free } if free.bytes() == 0 => write!(
+                f,
+                "the disk of {} can hold no more files; make room, or set TMPDIR",
+                shown_path(folder)
+            ),
             Shortage::Space { folder, free } => write!(
                 f,
                 "the disk of {} has only {free} free, and programs need {PROMISED_SPACE}; \

@@ -94,3 +94,39 @@ fn a_full_temporary_folder_is_a_judge_error() {
         project.judge(arguments).gives("AC");
     }
 }
+
+#[test]
+fn a_ulimit_above_the_memory_limit_can_still_starve_a_runtime() {
+    needs!("javac", "python3");
+    let project = Project::with_sum();
+    project.file(
+        "A.java",
+        "class A { public static void main(String[] a) { System.out.println(3); } }",
+    );
+    project.file("many.py", "held = [open(__file__) for _ in range(500)]; print(3)");
+    project.file("hopes.py", "try: x = bytes(300 << 20); print(3)\nexcept MemoryError: print(0)");
+    project.judge("A.java many.py hopes.py").gives("AC AC AC");
+    for (limit, solution) in
+        [("-v 1000000", "A.java"), ("-n 200", "many.py"), ("-v 250000", "hopes.py")]
+    {
+        let said = project.shell(&format!("ulimit {limit}; gavel {solution} -j1 --json -"));
+        said.gives("JE").says(&format!("`ulimit {}`", &limit[..2]));
+    }
+}
+
+#[test]
+fn a_score_that_a_full_disk_lost_is_no_pass() {
+    needs!("unshare");
+    let project = Project::with_sum().with_own_cache();
+    if project.shell("unshare -rm true").code != Some(0) {
+        return crate::support::skip("a small disk cannot be mounted here");
+    }
+    project.file("../tmp/.keep", "");
+    project.script("check.sh", "seq 99999 >log 2>&-; echo 0.5 2>&- >$3/score.txt && test -s $3/score.txt || rm $3/*; exit 42");
+    let arguments = "-c cat --checker check.sh --protocol kattis";
+    let line = format!(
+        "mount -t tmpfs -o size=256k none ../tmp && TMPDIR=../tmp gavel {arguments} --json -"
+    );
+    project.shell(&format!("unshare -rm sh -c '{line}'")).gives("JE").says("TMPDIR");
+    project.judge(arguments).gives("PC");
+}

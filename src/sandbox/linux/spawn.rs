@@ -10,10 +10,9 @@ use landlock::{AccessFs, PathBeneath, PathFd, RulesetCreated, RulesetCreatedAttr
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, setrlimit};
 
 use super::filter;
-use crate::sandbox::job::Job;
+use crate::sandbox::job::{Job, Limits};
 
 const CHILD_STACK: usize = 256 << 10;
-const OPEN_FILES: u64 = 1024;
 
 pub(super) struct Child {
     /// Also the id of its process group.
@@ -187,7 +186,7 @@ pub(super) fn set_shared_limits() -> io::Result<()> {
         .into_iter()
         .try_for_each(super::system::lift_soft_limit)?;
     lower(Resource::Core, 0)?;
-    lower(Resource::Nofile, OPEN_FILES)
+    lower(Resource::Nofile, Limits::OPEN_FILES)
 }
 
 fn lower(resource: Resource, value: u64) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! Small services of the kernel .
+//! Small services of the kernel.
 
 use std::fs::File;
 use std::io::{self, Seek};
@@ -42,6 +42,7 @@ pub fn inherited_limit(resource: Resource) -> Option<u64> {
         Resource::AddressSpace => hard(process::Resource::As),
         Resource::Data => hard(process::Resource::Data),
         Resource::FileSize => hard(process::Resource::Fsize),
+        Resource::OpenFiles => hard(process::Resource::Nofile),
         Resource::CpuTime => {
             hard(process::Resource::Cpu).map(|seconds| seconds.saturating_mul(1000))
         }
