@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::session::Session;
 use super::task::Task;
 use crate::program::{Builder, Machine};
-use crate::suite::{ProgramId, Suite};
+use crate::suite::{ProgramId, Rules, Suite};
 use crate::text::Blob;
 
 /// Of a case file it takes the size and the start, so that a shard need not read all the large
@@ -33,24 +33,38 @@ pub(super) fn of_tasks(suite: &Suite, tasks: &[Task]) -> String {
     let mut add = |bytes: &[u8]| _ = digest.update(bytes).update(b"\0");
     add(cases.as_flattened().as_flattened());
     add(&[u8::from(suite.settings.choice.fail_fast)]);
-    // How a machine reaches its toolchain is its own affair.
-    let is_shared = |key: &str| {
-        !["allow", "env", "no-sandbox", "language."].iter().any(|start| key.starts_with(start))
-    };
     let mut described = HashSet::default();
     for task in tasks {
         let case = &suite.cases[task.case];
         add(case.name.as_bytes());
         add(task.solution_name(suite).as_bytes());
         if described.insert(Arc::as_ptr(&case.rules)) {
-            let settings = case.rules.describe(&suite.programs, &suite.project);
-            for setting in settings.iter().filter(|setting| is_shared(&setting.key)) {
-                add(setting.key.as_bytes());
-                add(setting.value.as_bytes());
-            }
+            shared_settings(&case.rules, suite).iter().for_each(|text| add(text.as_bytes()));
         }
     }
     digest.finalize().to_hex().to_string()
+}
+
+/// The settings that all shards must agree on. Where a machine keeps its files is its own affair.
+fn shared_settings(rules: &Rules, suite: &Suite) -> Vec<String> {
+    let is_about_files = |key: &str| {
+        ["allow", "env", "no-sandbox", "language."].iter().any(|start| key.starts_with(start))
+    };
+    let mut shared = Vec::new();
+    for setting in rules.describe(&suite.programs, &suite.project) {
+        if !is_about_files(&setting.key) {
+            shared.extend([setting.key, setting.value]);
+        }
+    }
+    shared.extend(
+        rules.settings.sandbox.env.iter().filter(|variable| variable.contains('=')).cloned(),
+    );
+    for (name, language) in rules.settings.languages.iter() {
+        let flags = language.flags.iter().flatten().filter(|flag| !flag.starts_with("-I"));
+        let factor = language.time_factor.map(|factor| factor.to_string());
+        shared.extend(flags.cloned().chain(factor).map(|value| format!("{name} {value}")));
+    }
+    shared
 }
 
 /// Adds the files of each of `programs`. This shard need not have prepared them.

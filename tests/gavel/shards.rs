@@ -141,3 +141,20 @@ fn shards_whose_solutions_differ_in_any_file_are_refused() {
         }
     }
 }
+
+#[test]
+fn shards_agree_on_compiler_flags_and_variables() {
+    let project = Project::with_sum();
+    project.case("cases/2", "1 2", "3").script("a.sh", "echo 3");
+    let merged = |settings: &str, flags: &str| {
+        project.file("gavel.toml", "").gavel("a.sh --shard 1/2 --json 1.json");
+        project
+            .file("gavel.toml", settings)
+            .gavel(&format!("a.sh --shard 2/2 --json 2.json {flags}"));
+        project.gavel("merge 1.json 2.json")
+    };
+    merged("", "--env MODE=fast").exits(2).says("another run");
+    merged("[language.cpp]\nflags = '-DFAST'", "").exits(2).says("another run");
+    merged("[language.cpp]\ntime-factor = 2", "").exits(2).says("another run");
+    merged("[language.cpp]\ncompiler = 'clang++'", "--env HOME").exits(0);
+}
