@@ -6,64 +6,105 @@
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use crate::os;
 use crate::suite::ProgramSpec;
 use crate::text::Blob;
 
 const LARGEST_SOURCE: usize = 16 << 20;
+const LONGEST_PATH: usize = 4096;
 
-/// The quoted texts in one solution's sources.
+/// The file names in one solution's code. All keys are in lower case.
 #[derive(Default)]
 pub(super) struct NamedFiles {
-    /// Each by its last part, in lower case.
-    texts: HashMap<String, Vec<String>>,
+    /// The texts that may be paths, each by its last part.
+    paths: HashMap<String, Vec<String>>,
+    /// The extensions that the code adds to some name, as in `TASK ".out"` or `f"{task}.out"`.
+    added_extensions: HashSet<String>,
+    /// What that name may be: any token of the code, or the name of a source.
+    stems: HashSet<String>,
     /// Where the solution is likely to be run by hand.
     folders: Vec<PathBuf>,
 }
 
 impl NamedFiles {
-    pub fn of(spec: &ProgramSpec, sources: &[PathBuf]) -> NamedFiles {
+    pub fn of(spec: &ProgramSpec, files: &[PathBuf]) -> NamedFiles {
         let folder_of = |path: PathBuf| if path.is_dir() { path } else { path.with_file_name(".") };
         let folders = spec.paths().into_iter().map(folder_of).chain([".".into()]).collect();
-        let mut named = NamedFiles { texts: HashMap::default(), folders };
-        for source in sources {
-            if crate::os::is_compiled(source) {
-                continue;
-            }
-            let code = Blob::open(source)
-                .and_then(|blob| blob.unmarked()?.slice(0, LARGEST_SOURCE))
-                .unwrap_or_default();
-            for text in code.lines().flat_map(quoted_texts) {
-                let text = text.to_str_lossy().replace('\\', "/");
-                let name = text.rsplit('/').next().unwrap_or_default().to_lowercase();
-                named.texts.entry(name).or_default().push(text);
+        let mut named = NamedFiles { folders, ..NamedFiles::default() };
+        for file in files {
+            let code = Blob::open(file).and_then(|blob| blob.unmarked()?.slice(0, LARGEST_SOURCE));
+            let code = code.unwrap_or_default();
+            if os::is_compiled(file) {
+                file_names_in_binary(&code).for_each(|text| named.add_path(text));
+            } else {
+                named.add_source(file, &code);
             }
         }
         named
     }
 
+    fn add_source(&mut self, file: &Path, code: &[u8]) {
+        for text in code.lines().flat_map(quoted_texts) {
+            self.add_path(text);
+        }
+        let code = code.to_str_lossy().to_lowercase();
+        let tokens = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        self.stems.extend(HashSet::from_iter(tokens).into_iter().map(str::to_owned));
+        self.stems.extend(file.file_stem().map(|stem| stem.to_string_lossy().to_lowercase()));
+    }
+
+    fn add_path(&mut self, text: &[u8]) {
+        let path = text.to_str_lossy().replace('\\', "/");
+        let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
+        if let Some((stem, extension)) = name.rsplit_once('.')
+            && (stem.is_empty() || stem.contains(['{', '%', '$']))
+        {
+            self.added_extensions.insert(extension.to_owned());
+        }
+        self.paths.entry(name).or_default().push(path);
+    }
+
     pub fn include(&self, answer: &Path) -> bool {
         let name = answer.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        // A template often spells it as TASK ".out".
-        let is_named_in_parts = name.rfind('.').is_some_and(|dot| {
-            self.texts.contains_key(&name[dot..]) && self.texts.contains_key(&name[..dot])
-        });
-        let whole = self.texts.get(&name);
-        if whole.is_none() && !is_named_in_parts {
+        let whole = self.paths.get(&name);
+        if whole.is_none() && !self.spells_in_parts(&name) {
             return false;
         }
         let Ok(folder) = answer.with_file_name(".").canonicalize() else { return false };
         let subfolders = whole.into_iter().flatten().filter_map(|text| Path::new(text).parent());
-        let mut places = subfolders
-            .chain([Path::new("")])
-            .flat_map(|sub| self.folders.iter().map(move |base| base.join(sub)));
+        let subfolders = subfolders.chain([Path::new("")]);
+        let mut places =
+            subfolders.flat_map(|sub| self.folders.iter().map(move |base| base.join(sub)));
         places.any(|place| place.canonicalize().is_ok_and(|place| place == folder))
+    }
+
+    fn spells_in_parts(&self, name: &str) -> bool {
+        let Some((stem, extension)) = name.rsplit_once('.') else { return false };
+        // Every program holds a `1`, and none means `1.out` by it.
+        let is_number = stem.bytes().all(|byte| byte.is_ascii_digit());
+        let is_known = self.stems.contains(stem) || self.paths.contains_key(stem);
+        self.added_extensions.contains(extension) && is_known && !is_number
     }
 }
 
 /// Whatever lies between two quotation marks of a line. Too much does no harm.
 fn quoted_texts(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     let last_mark = line.rfind_byteset(b"\"'`").unwrap_or(0);
-    line[..last_mark].split(|byte| b"\"'`".contains(byte)).skip(1).filter(|text| text.len() < 4096)
+    let texts = line[..last_mark].split(|byte| b"\"'`".contains(byte)).skip(1);
+    texts.filter(|text| text.len() < LONGEST_PATH)
+}
+
+/// The C strings that end in a dot and three letters.
+fn file_names_in_binary(code: &[u8]) -> impl Iterator<Item = &[u8]> {
+    memchr::memchr_iter(b'.', code).filter_map(|dot| {
+        let [extension @ .., 0] = code.get(dot + 1..dot + 5)? else { return None };
+        if !extension.iter().all(u8::is_ascii_alphabetic) {
+            return None;
+        }
+        let before = code[..dot].iter().rev().take(LONGEST_PATH);
+        let stem_length = before.take_while(|byte| byte.is_ascii_graphic()).count();
+        (stem_length > 0).then(|| &code[dot - stem_length..dot + 4])
+    })
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use super::file_kind::FileKind;
+use super::file_kind::{FileKind, is_litter};
+use super::layout::is_named_by_word;
 use super::pairing::Partner;
 use super::walk::{Found, FoundKind, Reach, Walk};
 use crate::results::Warning;
@@ -79,25 +80,31 @@ impl DefaultPlaces {
         walk.found
     }
 
-    /// A warning for each place after the `chosen` one that has cases too.
+    /// A warning for each place after the `chosen` one that has cases too. Where the cases lie
+    /// beside the solution, the folders among them count as one such place.
     pub fn unused_after(&self, chosen: usize, resolver: &mut Resolver) -> Vec<Warning> {
         let used = &self.places[chosen];
-        let mut warnings = Vec::new();
-        for place in &self.places[chosen + 1..] {
-            let mut others = self.peek(place, resolver);
+        let mut unused = Vec::from_iter(
+            self.places[chosen + 1..].iter().map(|place| self.peek(place, resolver)),
+        );
+        if used.reach == Reach::Beside {
+            unused.push(
+                subfolders(&used.folder).flat_map(|place| self.peek(&place, resolver)).collect(),
+            );
+        }
+        let warning = |mut others: Vec<Found>| {
             others.retain(|found| matches!(found.kind, FoundKind::Case(Partner::Answer(_))));
             others.retain(|found| {
                 used.reach == Reach::Beside || !found.path.starts_with(&used.folder)
             });
-            if let Some(example) = others.iter().map(|found| &found.path).min() {
-                warnings.push(Warning::OtherPlaceLeftOut {
-                    count: others.len(),
-                    example: shown_path(example),
-                    used: shown_path(&used.folder),
-                });
-            }
-        }
-        warnings
+            let example = shown_path(others.iter().map(|found| &found.path).min()?);
+            Some(Warning::OtherPlaceLeftOut {
+                count: others.len(),
+                example,
+                used: shown_path(&used.folder),
+            })
+        };
+        unused.into_iter().filter_map(warning).collect()
     }
 
     /// A practice folder holds `a.cpp` with `a.in1`, and `b.cpp` with `b.in1`. If the solution has
@@ -131,6 +138,17 @@ impl DefaultPlaces {
         let entries = std::fs::read_dir(input.with_file_name(".")).into_iter().flatten().flatten();
         !self.is_own_stem(owner.as_ref()) && entries.map(|entry| entry.path()).any(is_its_source)
     }
+}
+
+/// Only their own files count, so that a solution in the home folder does not search all of it.
+fn subfolders(folder: &Path) -> impl Iterator<Item = DefaultPlace> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    let visible = folders.filter(|entry| !is_litter(entry.file_name().as_encoded_bytes()));
+    // The files in `in` and `out` were taken with those beside the solution.
+    let others =
+        visible.map(|entry| normalized(&entry.path())).filter(|path| !is_named_by_word(path));
+    others.map(|folder| DefaultPlace { folder, reach: Reach::Beside })
 }
 
 /// The place where a finding joins the cases that the solution has.

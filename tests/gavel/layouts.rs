@@ -402,3 +402,31 @@ fn a_file_that_the_solution_writes_is_no_answer() {
         project.file("cases/input.txt", "").file("cases/output.txt", "-1").judge("a.c").gives("AC");
     }
 }
+
+#[test]
+fn a_name_that_is_put_together_or_compiled_in_is_no_answer_either() {
+    needs!("gcc", "python3");
+    for name in ["f'{task}.out'", "'%s.out' % task", "'{}.out'.format(task)", "task + '.out'"] {
+        let project = Project::new();
+        project.file("a.py", format!("task = 'sum'\nif 0: open({name}, 'w')\nprint('1')"));
+        project.case("sum", "", "1").case("1", "", "1").judge("a.py").gives("AC NA");
+    }
+    let project = Project::new();
+    let source = "#include <stdio.h>\n#define file(x) freopen(#x\".out\", \"w\", stdout)\n\
+        int main(int count, char** _) { if (count > 1) file(sum); puts(\"1\"); }";
+    project.file("a.c", source).case("sum", "", "1").case("other", "", "1");
+    project.judge("a.c").gives("AC NA");
+    project.shell("gcc a.c -o compiled && gavel compiled --json -").gives("AC NA");
+}
+
+#[test]
+fn cases_in_a_folder_beside_the_loose_ones_are_not_left_out_in_silence() {
+    let project = Project::new();
+    project.script("a.sh", "echo 1").case("1", "", "1").file("in/2.txt", "").file("out/2.txt", "1");
+    project.judge("a.sh").gives("AC AC").omits("left out");
+    project
+        .case("more/3", "", "2")
+        .judge("a.sh")
+        .gives("AC AC")
+        .says("left out 1 case such as more/3.in");
+}
