@@ -1,8 +1,9 @@
 //! The subcommands, and which file carries out each.
 
 use std::io::Write;
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
@@ -66,8 +67,10 @@ pub fn main() -> Exit {
 
 fn dispatch(matches: &ArgMatches) -> Result<Exit> {
     let cli = Cli::from_arg_matches(matches)?;
+    let own = matches.subcommand().map_or(matches, |(_, own)| own);
+    refuse_expanded_glob(own)?;
     // A subcommand lists the settings that it takes, for clap. Their values are read from here.
-    let flags = Layer::of_flags(matches.subcommand().map_or(matches, |(_, own)| own));
+    let flags = Layer::of_flags(own);
     match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Run(arguments) => run::main(arguments, flags),
         Command::List(arguments) => list::main(arguments, flags),
@@ -84,4 +87,30 @@ fn dispatch(matches: &ArgMatches) -> Result<Exit> {
             Ok(Exit::Passed)
         }
     }
+}
+
+/// The shell turns `--hide secret/*` into one hidden file, and paths that would be judged and
+/// shown.
+fn refuse_expanded_glob(matches: &ArgMatches) -> Result<()> {
+    let typed = |id: &str| {
+        let is_known = matches.ids().any(|known| known == id);
+        let placed = is_known
+            .then(|| Some(matches.indices_of(id)?.zip(matches.get_raw(id)?.map(Path::new))));
+        Vec::from_iter(placed.flatten().into_iter().flatten())
+    };
+    let paths = typed("paths");
+    for (index, hidden) in typed("hide") {
+        let Some((_, next)) = paths.iter().find(|(at, _)| *at == index + 1) else { continue };
+        // `--hide secret tests` is more likely typed than expanded.
+        let is_bare_folder = hidden.is_dir() && hidden.iter().count() == 1;
+        if hidden.exists() && hidden.parent() == next.parent() && !is_bare_folder {
+            bail!(
+                "--hide {} is followed by {}, as if the shell had expanded a glob; put the glob in \
+                 quotes, or name the paths to judge before --hide",
+                hidden.display(),
+                next.display()
+            );
+        }
+    }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use serde::{Deserialize, Serialize};
 
 use crate::program::Cache;
-use crate::results::{Report, Verdict};
+use crate::results::{ReasonCode, Report, Verdict};
 use crate::settings::Assignment;
 use crate::suite::Case;
 
@@ -22,6 +22,8 @@ pub(super) struct Failures {
     pub last_run: LastRun,
     /// For each case, the solutions that failed it. `None` is a built-in solver.
     cases: BTreeMap<String, BTreeSet<Option<String>>>,
+    /// Those of `cases` that were hidden when they were last judged.
+    hidden: BTreeSet<String>,
 }
 
 impl LastRun {
@@ -65,12 +67,29 @@ impl Failures {
         self.cases.contains_key(&*case.name)
     }
 
-    /// A case that was not run keeps what is known of it.
+    pub fn was_hidden(&self, case: &Case) -> bool {
+        self.hidden.contains(&*case.name)
+    }
+
+    /// A case that is not in `report` keeps what is known of it.
     pub fn update(mut self, report: &Report, last_run: LastRun) {
         for (standing, results) in report.rows() {
-            for result in results.iter().filter(|result| result.verdict != Verdict::Skip) {
+            for result in results {
                 let solution = (!result.built_in).then_some(&*result.solution);
-                if standing.is_surprised_by(result.verdict) {
+                // A package's submissions are meant to lose groups, and may lack their language.
+                let may_be_skipped =
+                    standing.expected.is_some() && result.reason != Some(ReasonCode::FailFast);
+                let has_not_passed = match result.verdict {
+                    Verdict::Skip if may_be_skipped => continue,
+                    Verdict::Skip => true,
+                    verdict => standing.is_surprised_by(verdict),
+                };
+                if result.hidden {
+                    self.hidden.insert(result.case.to_string());
+                } else {
+                    self.hidden.remove(&*result.case);
+                }
+                if has_not_passed {
                     self.cases
                         .entry(result.case.to_string())
                         .or_default()
@@ -81,6 +100,7 @@ impl Failures {
             }
         }
         self.cases.retain(|_, solutions| !solutions.is_empty());
+        self.hidden.retain(|case| self.cases.contains_key(case));
         self.last_run = last_run;
         if let (Ok(cache), Ok(folder), Ok(bytes)) =
             (Cache::open(), std::env::current_dir(), postcard::to_stdvec(&self))

@@ -47,6 +47,16 @@ impl Invocation {
         Ok(Invocation { targets: Targets::new(arguments.paths.clone(), flags)?, arguments })
     }
 
+    /// Under `--failed`, a case that was hidden when it failed stays hidden.
+    pub fn suite(&self) -> Result<Suite> {
+        let mut suite = self.targets.suite()?;
+        if self.arguments.failed {
+            let failures = Failures::load();
+            suite.cases.iter_mut().for_each(|case| case.is_hidden |= failures.was_hidden(case));
+        }
+        Ok(suite)
+    }
+
     /// The plan, and a warning if `--failed` had nothing to choose.
     pub fn plan(&self, suite: &Suite, failures: &Failures) -> Result<(Plan, Option<Warning>)> {
         let RunArguments { failed, shard, watch, .. } = self.arguments;

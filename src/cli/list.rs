@@ -19,7 +19,7 @@ use crate::text::{pad, plural, visible};
 
 pub(super) fn main(arguments: RunArguments, flags: Layer) -> Result<Exit> {
     let invocation = Invocation::new(arguments, flags)?;
-    let suite = invocation.targets.suite()?;
+    let suite = invocation.suite()?;
     let failures = if invocation.arguments.failed { Failures::load() } else { Failures::default() };
     let (plan, warning) = invocation.plan(&suite, &failures)?;
     let commands = commands(&suite, &plan.programs(&suite))?;

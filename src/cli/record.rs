@@ -147,6 +147,13 @@ fn write_answer(suite: &Suite, outcome: &Outcome) -> Result<PathBuf> {
         (None, Some(path)) => (path.clone(), Existing::Keep),
         (None, None) => (answer_path(&case.input), Existing::Keep),
     };
+    // A solution that writes to a file, or reads from one that is missing, ends cleanly too.
+    let has_contents = path.metadata().is_ok_and(|answer| answer.len() > 0);
+    ensure!(
+        outcome.output.size() > 0 || !has_contents,
+        "the output is empty, so {} was kept; remove it if the answer is meant to be empty",
+        shown_path(&path)
+    );
     let folder = path.parent().unwrap_or(&path);
     // The input's own folders were checked when it was found; any others must not be links.
     let mut others = folder.ancestors().take_while(|above| !case.input.starts_with(above));

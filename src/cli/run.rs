@@ -24,7 +24,7 @@ pub(super) fn main(mut arguments: RunArguments, mut flags: Layer) -> Result<Exit
         return watch::main(&invocation, &stop);
     }
     let started = Instant::now();
-    invocation.judge(&invocation.targets.suite()?, started, &stop)
+    invocation.judge(&invocation.suite()?, started, &stop)
 }
 
 /// Unless it names what to judge, `--failed` replays the last run, with the flags that it is given

@@ -23,7 +23,7 @@ pub(super) fn main(invocation: &Invocation, interrupt: &Stop) -> Result<Exit> {
     while !interrupt.is_interrupted() {
         let started = Instant::now();
         let stop = &interrupt.child();
-        let suite = match invocation.targets.suite() {
+        let suite = match invocation.suite() {
             Err(error) if watcher.is_none() => return Err(error),
             suite => suite,
         };

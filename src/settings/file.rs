@@ -39,6 +39,14 @@ pub(super) fn read_project_file(path: &Path, project: &Project) -> Result<Layer,
     FileReader { origin, confine_to: Some(project) }.read(path)
 }
 
+/// The `hide` globs of a file that is not otherwise read, and whose other keys may be anything.
+pub(super) fn read_hide(path: &Path) -> Vec<String> {
+    let text = read_text(path).unwrap_or_default();
+    let Ok(table) = DeTable::parse(&text) else { return Vec::new() };
+    let globs = table.get_ref().get("hide").and_then(|value| texts(value.get_ref()).ok());
+    globs.unwrap_or_default()
+}
+
 struct FileReader<'a> {
     origin: Origin,
     /// The project, for a file that may come from a stranger.

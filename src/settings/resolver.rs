@@ -7,9 +7,10 @@ use foldhash::HashMap;
 
 use super::error::SettingsError;
 use super::file;
-use super::layer::Layer;
+use super::layer::{Layer, Origin};
 use super::project::{Project, user_settings_folder};
 use super::resolved::Settings;
+use crate::text::shown_path;
 
 const FILE_NAME: &str = "gavel.toml";
 
@@ -70,6 +71,18 @@ impl Resolver {
         let settings = inherited.and_then(|inherited| self.with_file_in(folder, inherited));
         self.folders.insert(folder.to_owned(), settings.clone());
         settings
+    }
+
+    /// The `hide` globs of the files above `folder` that lie outside the project. Without git, the
+    /// project ends at the working folder, but what is hidden must not depend on that.
+    pub fn hidden_from_outside(&self, folder: &Path) -> Vec<(String, Origin)> {
+        let mut globs = Vec::new();
+        for above in folder.ancestors().filter(|above| !self.project.contains(above)) {
+            let path = above.join(FILE_NAME);
+            let origin = Origin::ProjectFile { name: shown_path(&path), folder: above.to_owned() };
+            globs.extend(file::read_hide(&path).into_iter().map(|glob| (glob, origin.clone())));
+        }
+        globs
     }
 
     /// An unpacked archive counts as lying where the archive does.

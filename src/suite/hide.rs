@@ -139,11 +139,13 @@ impl HideGlob {
 /// Marks the hidden cases. A glob that matches no case at all would publish what it was meant to
 /// hide.
 pub(super) fn mark_hidden(suite: &mut Suite, resolver: &mut Resolver) -> Result<(), FindError> {
-    let mut globs: Vec<HideGlob> = Vec::new();
-    let mut matched = HashSet::default();
+    let mut globs = globs_from_outside(suite, resolver);
+    // Those may be meant for other cases, so they need not match.
+    let from_outside = 0..globs.len();
+    let mut matched = HashSet::from_iter(from_outside.clone());
     for cases in suite.cases.chunk_by_mut(|a, b| Arc::ptr_eq(&a.rules, &b.rules)) {
         let settings = cases[0].rules.settings.clone();
-        let mut in_force = Vec::new();
+        let mut in_force = Vec::from_iter(from_outside.clone());
         for (assignment, origin) in settings.assignments_of("hide") {
             let text = assignment.values[0].to_string_lossy();
             let known = globs.iter().position(|glob| glob.text == text && glob.origin == *origin);
@@ -173,6 +175,14 @@ pub(super) fn mark_hidden(suite: &mut Suite, resolver: &mut Resolver) -> Result<
         globs[index].require_case_under(&folders_around(suite), resolver)?;
     }
     Ok(())
+}
+
+fn globs_from_outside(suite: &Suite, resolver: &Resolver) -> Vec<HideGlob> {
+    let roots = suite.searched.roots.iter().chain(&suite.searched.shallow_roots);
+    let folders = HashSet::from_iter(roots.map(|root| resolved(root)));
+    let found =
+        HashSet::from_iter(folders.iter().flat_map(|folder| resolver.hidden_from_outside(folder)));
+    found.iter().filter_map(|(text, origin)| HideGlob::new(text, origin).ok()).collect()
 }
 
 /// Where the cases that a run has left out may be: in the project, or beside a path that was named.

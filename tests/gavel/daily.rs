@@ -226,3 +226,56 @@ fn a_bare_failed_replays_every_setting_and_keeps_them_private() {
     }
     project.gavel("a.sh --env PASSED").says("PASSED is not set");
 }
+
+#[test]
+fn failed_includes_what_fail_fast_skipped() {
+    let project = Project::new();
+    project.case("cases/1", "a", "1").case("cases/2", "b", "2");
+    project.script("a.sh", "echo 0").judge("a.sh --fail-fast").gives("WA SKIP");
+    project.script("a.sh", "echo 1").judge("--failed").exits(1).gives("AC WA");
+}
+
+fn with_a_secret() -> Project {
+    let project = Project::new();
+    project.case("tests/open/1", "1", "1").script("alice/a.sh", "cat");
+    project.case("tests/secret/1", "hush", "2").case("tests/secret/2", "hush", "2");
+    project
+}
+
+#[test]
+fn failed_hides_what_was_hidden_when_it_failed() {
+    let project = with_a_secret();
+    project.judge("alice/a.sh tests --hide secret").gives("AC WA WA").omits("hush");
+    project.judge("alice/a.sh tests/open").gives("AC");
+    project.judge("alice/a.sh tests --failed").gives("WA WA").omits("hush");
+    project.judge("alice/a.sh tests").says("hush");
+}
+
+#[test]
+fn a_hide_glob_that_the_shell_expanded_is_refused() {
+    let project = with_a_secret();
+    project
+        .shell("gavel alice/a.sh tests --hide tests/secret/*")
+        .exits(2)
+        .says("in quotes")
+        .omits("hush");
+    project.shell("gavel alice/a.sh --hide tests/secret tests").exits(1).omits("hush");
+}
+
+#[test]
+fn hide_in_a_settings_file_above_the_working_folder_holds() {
+    let project = with_a_secret();
+    project.file("gavel.toml", "hide = 'tests/secret'\ntime-limit = 7");
+    let said =
+        project.shell("cd alice && gavel a.sh ../tests --json -").gives("AC WA WA").omits("hush");
+    assert_eq!(said.column("hidden"), ["null", "true", "true"]);
+    // Its other keys lie outside the project.
+    assert_eq!(said.column("time_limit_ms")[0], "2000.0");
+}
+
+#[test]
+fn an_empty_output_does_not_overwrite_an_answer() {
+    let project = Project::with_sum();
+    project.gavel("record --overwrite -c true").exits(2).says("the output is empty");
+    assert_eq!(project.read("cases/1.out"), "3\n");
+}
