@@ -132,3 +132,97 @@ impl SolutionLimits {
         is_close.then_some(Note::CloseToWallLimit { used: wall, limit: self.hard.wall })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const fn ms(milliseconds: u64) -> Duration {
+        Duration::from_millis(milliseconds)
+    }
+
+    /// 1 s of CPU, and so 3 s of wall time; 100 MiB of memory; 10 bytes of output.
+    fn limits() -> SolutionLimits {
+        SolutionLimits::new(ms(1000), Size::mib(100), Size::new(10), 1.0)
+    }
+
+    fn run(change: impl FnOnce(&mut Finished)) -> Finished {
+        let mut finished = Finished::new(Status::Exited(0));
+        change(&mut finished);
+        finished
+    }
+
+    fn verdict(output_size: u64, change: impl FnOnce(&mut Finished)) -> Verdict {
+        limits().ruling(&run(change), output_size, true).verdict
+    }
+
+    #[test]
+    fn a_limit_may_be_reached_but_not_passed() {
+        assert_eq!(verdict(10, |run| run.cpu = ms(1000)), Verdict::Ac);
+        assert_eq!(verdict(0, |run| run.memory = Size::mib(100)), Verdict::Ac);
+        assert_eq!(verdict(0, |run| run.cpu = ms(1001)), Verdict::Tle);
+        assert_eq!(verdict(0, |run| run.memory = Size::new((100 << 20) + 1)), Verdict::Mle);
+        assert_eq!(verdict(11, |_| ()), Verdict::Ole);
+    }
+
+    #[test]
+    fn memory_beats_output_beats_time_beats_a_crash() {
+        let mut finished = run(|run| run.status = Status::Exited(1));
+        assert_eq!(limits().ruling(&finished, 0, true).verdict, Verdict::Re);
+        finished.cpu = ms(1100);
+        assert_eq!(limits().ruling(&finished, 0, true).verdict, Verdict::Tle);
+        assert_eq!(limits().ruling(&finished, 11, true).verdict, Verdict::Ole);
+        finished.memory = Size::mib(101);
+        assert_eq!(limits().ruling(&finished, 11, true).verdict, Verdict::Mle);
+    }
+
+    #[test]
+    fn a_run_that_was_stopped_never_passes() {
+        for (limit, expected) in [
+            (Limit::Cpu, Verdict::Tle),
+            (Limit::Wall, Verdict::Tle),
+            (Limit::Output, Verdict::Ole),
+            (Limit::Disk, Verdict::Ole),
+            (Limit::Tasks, Verdict::Re),
+            (Limit::Cancelled, Verdict::Skip),
+        ] {
+            assert_eq!(verdict(0, |run| run.stopped_by = Some(limit)), expected, "{limit:?}");
+        }
+    }
+
+    #[test]
+    fn what_a_program_prints_matters_only_after_a_crash() {
+        let says = |status| {
+            verdict(0, |run| {
+                *run = Finished { stderr: b"MemoryError".to_vec(), ..Finished::new(status) }
+            })
+        };
+        assert_eq!(says(Status::Exited(0)), Verdict::Ac);
+        assert_eq!(says(Status::Exited(1)), Verdict::Mle);
+        assert_eq!(says(Status::Signalled(Signal::FILE_TOO_LARGE)), Verdict::Ole);
+    }
+
+    #[test]
+    fn only_a_tle_that_the_machine_may_have_caused_is_repeated() {
+        let repeat = |cpu, stopped_by, was_starved| {
+            limits().repeat_for(&Finished { cpu: ms(cpu), stopped_by, was_starved, ..run(|_| ()) })
+        };
+        assert_eq!(repeat(1000, None, false), None);
+        assert_eq!(repeat(1200, None, false), Some(Repeat::Alone));
+        assert_eq!(repeat(1201, None, false), None);
+        assert_eq!(repeat(1100, Some(Limit::Cpu), false), None);
+        assert_eq!(repeat(500, Some(Limit::Wall), true), Some(Repeat::Alone));
+        assert_eq!(repeat(5, Some(Limit::Wall), false), Some(Repeat::AtOnce));
+    }
+
+    #[test]
+    fn a_close_call_starts_above_four_fifths_of_a_limit() {
+        let is_close = |cpu, wall, memory| {
+            let finished = Finished { wall: ms(wall), memory: Size::mib(memory), ..run(|_| ()) };
+            limits().close_call(ms(cpu), Some(&finished)).is_some()
+        };
+        assert!(!is_close(800, 2400, 80));
+        assert!(is_close(801, 0, 0) && is_close(0, 2401, 0) && is_close(0, 0, 81));
+        assert!(!is_close(0, 3001, 0));
+    }
+}

@@ -74,3 +74,76 @@ fn share_of(score: f64, highest: f64, scoring: Scoring) -> Result<f64, Reason> {
         _ => Err(Reason::ScoreOutOfRange { score, highest }),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::results::Verdict::{self, Je, Na, Skip, Tle, Wa};
+
+    const OPEN: Scoring = Scoring::Open { accepted: None, rejected: -1.0 };
+
+    fn settled(
+        verdict: Verdict,
+        score: Option<Score>,
+        scoring: Scoring,
+        unit: ScoreUnit,
+    ) -> (Verdict, Option<f64>) {
+        let mut ruling = Ruling { verdict, score, ..Ruling::accepted() };
+        let score = settle(&mut ruling, scoring, unit);
+        (ruling.verdict, score)
+    }
+
+    #[test]
+    fn without_a_stated_score_a_case_earns_all_or_nothing() {
+        let plain = |verdict, scoring| settled(verdict, None, scoring, ScoreUnit::Share);
+        assert_eq!(plain(Ac, Scoring::Share(10.0)), (Ac, Some(10.0)));
+        assert_eq!(plain(Wa, Scoring::Share(10.0)), (Wa, Some(0.0)));
+        assert_eq!(plain(Tle, OPEN), (Tle, Some(-1.0)));
+        assert_eq!(
+            plain(Ac, Scoring::Open { accepted: Some(2.0), rejected: 0.0 }),
+            (Ac, Some(2.0))
+        );
+        assert_eq!(plain(Ac, OPEN), (Je, None));
+        assert_eq!(plain(Wa, Scoring::Unscored), (Wa, None));
+        for unjudged in [Je, Na, Skip] {
+            assert_eq!(plain(unjudged, Scoring::UpTo(10.0)), (unjudged, None));
+        }
+    }
+
+    #[test]
+    fn points_are_read_in_their_unit_and_only_the_full_score_passes() {
+        for (points, unit, expected) in [
+            (1.0, ScoreUnit::Share, (Ac, Some(10.0))),
+            (0.07, ScoreUnit::Share, (Pc, Some(0.7))),
+            (0.999999, ScoreUnit::Share, (Pc, Some(9.99999))),
+            (2.0, ScoreUnit::Share, (Je, None)),
+            (-0.5, ScoreUnit::Share, (Je, None)),
+            (1.0, ScoreUnit::Points, (Pc, Some(1.0))),
+            (10.0, ScoreUnit::Points, (Ac, Some(10.0))),
+            (10.5, ScoreUnit::Points, (Je, None)),
+            (1.0, ScoreUnit::Percent, (Pc, Some(0.1))),
+            (100.0, ScoreUnit::Percent, (Ac, Some(10.0))),
+        ] {
+            // Testlib's `points` comes as PC, and Kattis's `score.txt` as AC.
+            for verdict in [Ac, Pc] {
+                let score = Some(Score::Points(points));
+                assert_eq!(
+                    settled(verdict, score, Scoring::Share(10.0), unit),
+                    expected,
+                    "{points} {unit:?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn points_leave_the_verdict_alone_where_nothing_says_what_is_full() {
+        let points = |verdict, points, scoring| {
+            settled(verdict, Some(Score::Points(points)), scoring, ScoreUnit::Points)
+        };
+        assert_eq!(points(Ac, 7.0, OPEN), (Ac, Some(7.0)));
+        assert_eq!(points(Pc, 7.0, Scoring::Unscored), (Pc, Some(7.0)));
+        assert_eq!(points(Pc, 0.0, Scoring::UpTo(0.0)), (Pc, Some(0.0)));
+        assert_eq!(points(Ac, 1.0, Scoring::UpTo(0.0)), (Je, None));
+    }
+}

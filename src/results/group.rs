@@ -131,3 +131,67 @@ impl Group {
         Grade { verdict, score, first: children[0].first }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::{Ac, Re, Skip, Tle, Wa};
+    use super::*;
+
+    /// The root's verdict and score. Each case is its group, its verdict and its score.
+    fn graded(groups: &[Group], cases: &[(usize, Verdict, f64)]) -> (Verdict, f64) {
+        let result = |(order, &(group, verdict, score))| CaseResult {
+            order,
+            verdict,
+            group: Some(group),
+            score: Some(score),
+            ..CaseResult::default()
+        };
+        let results = Vec::from_iter(cases.iter().enumerate().map(result));
+        let root = grade(groups, &Vec::from_iter(&results))[&0];
+        (root.verdict, root.score)
+    }
+
+    const MIXED: [(usize, Verdict, f64); 4] =
+        [(0, Ac, 6.0), (0, Wa, 1.0), (0, Re, 2.0), (0, Tle, 3.0)];
+
+    #[test]
+    fn each_aggregate_follows_its_formula() {
+        let score = |aggregate, cases: &[_]| {
+            graded(
+                &[Group { aggregate: Some(aggregate), max_score: Some(50.0), ..Group::default() }],
+                cases,
+            )
+            .1
+        };
+        assert_eq!(score(Aggregate::Sum, &MIXED), 12.0);
+        assert_eq!(score(Aggregate::Average, &MIXED), 3.0);
+        assert_eq!(score(Aggregate::Min, &MIXED), 1.0);
+        assert_eq!(score(Aggregate::Max, &MIXED), 6.0);
+        assert_eq!(score(Aggregate::AllOrNothing, &MIXED), 0.0);
+        assert_eq!(score(Aggregate::AllOrNothing, &MIXED[..1]), 50.0);
+    }
+
+    #[test]
+    fn a_group_takes_its_worst_or_first_failure_unless_it_is_lenient() {
+        let of = |group, cases: &[_]| graded(&[group], cases);
+        assert_eq!(of(Group::default(), &MIXED).0, Re);
+        assert_eq!(of(Group { takes_first_failure: true, ..Group::default() }, &MIXED).0, Wa);
+        assert_eq!(of(Group { stops_on_reject: true, ..Group::default() }, &MIXED), (Wa, 7.0));
+        let lenient = |leniency| Group { leniency, ..Group::default() };
+        assert_eq!(of(lenient(Leniency::AnyAccepted), &MIXED).0, Ac);
+        assert_eq!(of(lenient(Leniency::AnyAccepted), &MIXED[1..]).0, Re);
+        assert_eq!(of(lenient(Leniency::Always), &MIXED[1..]).0, Ac);
+    }
+
+    #[test]
+    fn an_ignored_group_counts_only_for_those_that_require_it() {
+        let child = || Group { parent: Some(0), ..Group::default() };
+        let groups = |requires| {
+            [Group::default(), Group { ignored: true, ..child() }, Group { requires, ..child() }]
+        };
+        let cases = [(1, Wa, 1.0), (2, Ac, 5.0)];
+        assert_eq!(graded(&groups(vec![]), &cases), (Ac, 5.0));
+        assert_eq!(graded(&groups(vec![1]), &cases), (Skip, 0.0));
+        assert_eq!(graded(&groups(vec![1]), &[(1, Ac, 1.0), (2, Ac, 5.0)]), (Ac, 5.0));
+    }
+}

@@ -86,3 +86,52 @@ impl<'a> SkipRules<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::{Ac, Ce, Je, Skip, Wa};
+    use super::*;
+
+    /// The verdicts that one solution's cases end with. Each case is its group and its verdict.
+    fn admitted(groups: &[Group], fail_fast: bool, cases: &[(usize, Verdict)]) -> Vec<Verdict> {
+        let mut rules = SkipRules::new(groups, fail_fast);
+        let admit = |&(group, verdict)| {
+            let mut result = CaseResult { verdict, group: Some(group), ..CaseResult::default() };
+            rules.admit(&mut result);
+            result.verdict
+        };
+        cases.iter().map(admit).collect()
+    }
+
+    fn child(stops_on_reject: bool) -> Group {
+        Group { parent: Some(0), stops_on_reject, ..Group::default() }
+    }
+
+    #[test]
+    fn fail_fast_stops_at_a_failure_of_the_solution_only() {
+        let root = [Group::default()];
+        assert_eq!(admitted(&root, true, &[(0, Je), (0, Wa), (0, Ac)]), [Je, Wa, Skip]);
+        assert_eq!(admitted(&root, true, &[(0, Ce), (0, Ce)]), [Ce, Ce]);
+        assert_eq!(admitted(&root, false, &[(0, Wa), (0, Ac)]), [Wa, Ac]);
+    }
+
+    #[test]
+    fn a_group_that_stops_leaves_its_neighbours_alone_unless_they_require_it() {
+        let cases = [(1, Wa), (1, Ac), (2, Ac), (3, Ac), (4, Ac)];
+        let requiring = |group| Group { requires: vec![group], ..child(false) };
+        let groups = [Group::default(), child(true), child(true), requiring(1), requiring(3)];
+        assert_eq!(admitted(&groups, false, &cases), [Wa, Skip, Ac, Skip, Skip]);
+    }
+
+    #[test]
+    fn a_parent_that_stops_lets_the_rejected_subgroup_finish() {
+        let cases = [(1, Wa), (1, Ac), (2, Ac)];
+        let with = |first| {
+            let root = Group { stops_on_reject: true, ..Group::default() };
+            admitted(&[root, first, child(false)], false, &cases)
+        };
+        assert_eq!(with(child(false)), [Wa, Ac, Skip]);
+        assert_eq!(with(Group { ignored: true, ..child(false) }), [Wa, Ac, Ac]);
+        assert_eq!(with(Group { leniency: Leniency::Always, ..child(false) }), [Wa, Ac, Ac]);
+    }
+}
