@@ -318,3 +318,21 @@ fn a_glob_must_match_some_case_even_if_this_run_leaves_it_out() {
         .omits("hush");
     project.file("gavel.toml", "").user_settings("hide = 'elsewhere'").gavel("a.sh").exits(1);
 }
+
+#[test]
+fn the_reason_names_the_cause_of_a_verdict_and_survives_a_merge() {
+    let project = Project::with_sum();
+    project
+        .file("cases/2.in", "")
+        .script("slow.sh", "i=0; while [ $i -lt 99999999 ]; do i=$((i+1)); done");
+    let said = project.judge("slow.sh -c 'echo 3' -c 'echo 4' -c false -t 0.3 --fail-fast");
+    let reasons = said.column("reason");
+    let by_solution = [
+        ["cpu_time_stopped", "fail_fast"],
+        ["null", "no_answer"],
+        ["mismatch", "fail_fast"],
+        ["crash", "fail_fast"],
+    ];
+    assert_eq!(reasons, by_solution.concat());
+    assert_eq!(project.file("run.json", &said.stdout).judge("merge run.json").json(), said.json());
+}
