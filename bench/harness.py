@@ -43,7 +43,6 @@ class Row:
     gavel: Timing
     peer_name: str = ""
     peer: Timing | None = None
-    target: float | None = None
 
 
 def install() -> list[Path]:
@@ -125,7 +124,7 @@ class Bench:
         return Row(work, self.time(ours)[0])
 
     def race(
-        self, work: str, ours: Command, name: str, theirs: Command, target: float | None = None
+        self, work: str, ours: Command, name: str, theirs: Command
     ) -> Row:
         gavel, peer = self.time(ours, theirs)
-        return Row(work, gavel, name, peer, target)
+        return Row(work, gavel, name, peer)

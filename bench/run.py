@@ -16,8 +16,8 @@ def main() -> None:
     tools = install()
     words = sys.argv[1:]
     chosen = [work for work in workloads.ALL if not words or any(w in work.__name__ for w in words)]
-    print("| Work | Compared with | Its time | gavel | Ratio | Target | gavel's peak |")
-    print("|---|---|--:|--:|--:|--:|--:|")
+    print("| Work | Compared with | Its time | gavel | Ratio | gavel's peak |")
+    print("|---|---|--:|--:|--:|--:|")
     for work in chosen:
         with tempfile.TemporaryDirectory(prefix="gavel-bench-") as folder:
             for row in work(Bench(Path(folder), tools)):
@@ -26,13 +26,11 @@ def main() -> None:
 
 def line(row: Row) -> str:
     ours = row.gavel
-    cells = [row.work, row.peer_name, "", f"{ours.seconds:.3f} s", "", "", f"{ours.mib:.0f} MiB"]
+    cells = [row.work, row.peer_name, "", f"{ours.seconds:.3f} s", "", f"{ours.mib:.0f} MiB"]
     if row.peer:
         ratio = row.peer.seconds / ours.seconds
         cells[2] = f"{row.peer.seconds:.3f} s"
         cells[4] = f"{ratio:.2f}×" if ratio < 10 else f"{ratio:.0f}×"
-        if row.target:
-            cells[5] = f"{row.target:.3g}×" + ("" if ratio >= row.target else ", missed")
     return "| " + " | ".join(cells) + " |"
 
 

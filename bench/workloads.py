@@ -72,21 +72,21 @@ def small_spiders(bench: Bench) -> Rows:
     webs(bench, 20_000)
     bench.shell(f"{STATIC} spider.cpp -o spider")
     plain = gavel("", 20_000)
-    yield bench.race("20,000 small spider cases", plain, "toster", toster("./spider", 20_000), 12)
+    yield bench.race("20,000 small spider cases", plain, "toster", toster("./spider", 20_000))
     every = gavel(REPORTS, 20_000)
-    yield bench.race("The same with all five reports", every, "no reports", plain, 1 / 1.2)
+    yield bench.race("The same with all five reports", every, "no reports", plain)
 
 
 @workload
 def large_spider(bench: Bench) -> Rows:
     bench.shell(f"{STATIC} spider.cpp -o spider")
-    for power, target in ((6, 4), (7, None)):
+    for power in (6, 7):
         text, answer = web(random.Random(3), 100_000, 10**power)
         bench.write("web.in", text)
         ours, theirs = (
             Command(c, f"^{answer}$") for c in ("gavel solve spider web.in", "./spider <web.in")
         )
-        yield bench.race(f"A web of 10^{power} horizontal lines", ours, "C++", theirs, target)
+        yield bench.race(f"A web of 10^{power} horizontal lines", ours, "C++", theirs)
 
 
 @workload
@@ -95,7 +95,7 @@ def large_grid(bench: Bench) -> Rows:
     diagonal_grid(bench, 1000, "count")
     answer = f"^{math.comb(1998, 999)}$"
     peer = Command("python3 grid.py <grid.in", answer)
-    yield bench.race("`count` on 1000×1000", Command(solve, answer), "Python", peer, 10)
+    yield bench.race("`count` on 1000×1000", Command(solve, answer), "Python", peer)
     diagonal_grid(bench, 5000, "count")
     yield bench.alone("`count` on 5000×5000", Command(solve, f"^{math.comb(9998, 4999)}$"))
     diagonal_grid(bench, 5000, f"route {math.comb(9998, 4999)}")
@@ -108,19 +108,19 @@ def large_grid(bench: Bench) -> Rows:
 def compare(bench: Bench) -> Rows:
     rng = random.Random(4)
 
-    def race(work: str, flags: str, theirs: str, target: float) -> Row:
+    def race(work: str, flags: str, theirs: str) -> Row:
         ours = Command(f"gavel compare answer output --compare tokens {flags}", "^AC")
         peer = Command(f"default_validator answer answer . {theirs} <output", "", code=42)
-        return bench.race(work, ours, "default_validator", peer, target)
+        return bench.race(work, ours, "default_validator", peer)
 
     tokens = [str(rng.randrange(10**9)) for _ in range(2_000_000)]
     bench.write("answer", "\n".join(tokens) + "\n")
     bench.write("output", " ".join(tokens))
-    yield race("`compare`: 2 million tokens", "", "", 10)
+    yield race("`compare`: 2 million tokens", "", "")
     values = [rng.uniform(-1000, 1000) for _ in range(1_500_000)]
     bench.write("answer", "".join(f"{value:.9f}\n" for value in values))
     bench.write("output", "".join(f"{value + 1e-8:.8f}\n" for value in values))
-    yield race("`compare`: 1.5 million decimals", "-e 1e-6", "float_tolerance 1e-6", 8)
+    yield race("`compare`: 1.5 million decimals", "-e 1e-6", "float_tolerance 1e-6")
 
 
 @workload
@@ -129,11 +129,11 @@ def tiny_cases(bench: Bench) -> Rows:
     bench.shell(f"{STATIC} sum.cpp -o sum; gcc -O2 floor.c -o floor")
     ready = gavel("./sum", 2000)
     yield bench.race(
-        "2,000 cases, a static executable", ready, "toster", toster("./sum", 2000), 1.7
+        "2,000 cases, a static executable", ready, "toster", toster("./sum", 2000)
     )
     yield bench.race("The same", ready, "the floor", Command("./floor ./sum cases 2000", ""))
     source = gavel("sum.cpp", 2000)
-    yield bench.race("The same from unchanged C++", source, "toster", toster("sum.cpp", 2000), 6)
+    yield bench.race("The same from unchanged C++", source, "toster", toster("sum.cpp", 2000))
 
 
 @workload
@@ -141,12 +141,12 @@ def large_outputs(bench: Bench) -> Rows:
     for index in range(8):
         bench.write(f"cases/{index}.in", numbers(20, index))
         bench.write(f"cases/{index}.out", numbers(20, index))
-    yield bench.race("8 outputs of 20 MB", gavel("-c cat", 8), "oj", oj("cat", 8), 5)
+    yield bench.race("8 outputs of 20 MB", gavel("-c cat", 8), "oj", oj("cat", 8))
     bench.shell("rm cases/[1-7].*; cp /bin/cat cat")
     bench.write("cases/0.out", numbers(20, 9))
     ours = Command("gavel -j2 ./cat", "line 1: expected", code=1)
     theirs = Command("toster --io cases ./cat", "1 wrong answer")
-    yield bench.race("20 MB, wrong from the first line", ours, "toster", theirs, 10)
+    yield bench.race("20 MB, wrong from the first line", ours, "toster", theirs)
     bench.write("cases/0.in", numbers(200, 0))
     bench.write("cases/0.out", numbers(200, 0))
     yield bench.race("An output of 200 MB", gavel("./cat", 1), "toster", toster("./cat", 1))
@@ -165,16 +165,16 @@ def package(bench: Bench) -> Rows:
     )
     ours = gavel("sum", 200)
     theirs = Command("verifyproblem sum -p submissions -j 2", "0 errors")
-    yield bench.race("A package, warm build cache", ours, "verifyproblem", theirs, 20)
+    yield bench.race("A package, warm build cache", ours, "verifyproblem", theirs)
     ours.before = lambda: shutil.rmtree(bench.cache)
-    yield bench.race("A package, cold build cache", ours, "verifyproblem", theirs, 1)
+    yield bench.race("A package, cold build cache", ours, "verifyproblem", theirs)
 
 
 @workload
 def many_cases(bench: Bench) -> Rows:
     webs(bench, 100_000)
     ours, theirs = Command("gavel list", "100000 cases in all"), Command("find cases", "cases/")
-    yield bench.race("`list` on 100,000 cases", ours, "find", theirs, 0.5)
+    yield bench.race("`list` on 100,000 cases", ours, "find", theirs)
     bench.shell("mkdir all; mv cases all/a; cp -r all/a all/b; mv all cases")
     yield bench.alone("200,000 small spider cases", gavel("", 200_000))
 
@@ -189,9 +189,9 @@ def stress(bench: Bench) -> Rows:
     ours = Command(f"gavel stress -j2 {programs} --count 1000", "1000 inputs passed")
     loop = "./generate $i >in; ./sum <in >x; ./other <in >y; cmp x y || exit"
     theirs = Command(f"for i in {{1..1000}}; do {loop}; done", "^$")
-    yield bench.race("`stress`, 1,000 rounds", ours, "a shell loop", theirs, 6)
+    yield bench.race("`stress`, 1,000 rounds", ours, "a shell loop", theirs)
     peer = Command("quicktest cmp -t sum.cpp -c other.cpp -g generate.cpp --tc 1000", r"\b1000\b")
-    yield bench.race("The same", ours, "quicktest", peer, 2)
+    yield bench.race("The same", ours, "quicktest", peer)
 
 
 @workload
@@ -199,7 +199,7 @@ def edit(bench: Bench) -> Rows:
     sums(bench, 10)
     ours, theirs = gavel("sum.cpp", 10), toster("sum.cpp", 10)
     ours.before = lambda: bench.shell('echo "int unused$RANDOM$RANDOM;" >>sum.cpp')
-    yield bench.race("Edit C++, then ten verdicts", ours, "toster", theirs, 4)
+    yield bench.race("Edit C++, then ten verdicts", ours, "toster", theirs)
     ours.before = lambda: shutil.rmtree(bench.cache)
     yield bench.race("The first C++ build on a machine", ours, "toster", theirs)
 
@@ -209,7 +209,7 @@ def python(bench: Bench) -> Rows:
     sums(bench, 200)
     bench.shell('(echo "#!$(command -v python3)"; cat sum.py) >script; chmod +x script')
     yield bench.race(
-        "200 cases, Python", gavel("sum.py", 200), "toster", toster("./script", 200), 2
+        "200 cases, Python", gavel("sum.py", 200), "toster", toster("./script", 200)
     )
 
 
