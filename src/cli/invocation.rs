@@ -111,7 +111,7 @@ impl Invocation {
             listener,
             rerun: &|task| rerun.of_task(suite, task),
             on_output: &|outcome| {
-                kept_in.map_or(Ok(()), |folder| keep::save_output(folder, outcome))
+                kept_in.map_or(Ok(()), |folder| keep::save_output(folder, suite, outcome))
             },
             checks: true,
         };

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 
 use crate::judge::Outcome;
 use crate::save::{Existing, draft_for, save};
+use crate::suite::Suite;
 use crate::text::shown_path;
 
 const LONGEST_FOLDER_NAME: usize = 60;
@@ -18,7 +19,11 @@ pub(super) fn prepare(folder: &Path) -> Result<()> {
     draft.map(drop).with_context(|| format!("--keep {} cannot be written", shown_path(folder)))
 }
 
-pub(super) fn save_output(folder: &Path, outcome: Outcome) -> Result<(), Box<dyn Error>> {
+pub(super) fn save_output(
+    folder: &Path,
+    suite: &Suite,
+    outcome: Outcome,
+) -> Result<(), Box<dyn Error>> {
     if outcome.case.is_hidden {
         return Ok(());
     }
@@ -28,7 +33,7 @@ pub(super) fn save_output(folder: &Path, outcome: Outcome) -> Result<(), Box<dyn
         _ => None,
     });
     let name = parts.collect::<PathBuf>().with_added_extension("output");
-    let path = folder.join(folder_name(&outcome.result.solution)).join(name);
+    let path = folder.join(folder_name(&outcome.result.solution, suite)).join(name);
     let shown = shown_path(&path);
     if is_case_file(&path) {
         return Err(anyhow!("--keep would replace {shown}, which is the answer of a case").into());
@@ -38,10 +43,18 @@ pub(super) fn save_output(folder: &Path, outcome: Outcome) -> Result<(), Box<dyn
     Ok(saved.map_err(|error| anyhow!("cannot write {shown}: {error}"))?)
 }
 
-/// A name that had to be changed ends in a hash, so that two solutions do not share one.
-fn folder_name(solution: &str) -> String {
-    let name = solution.chars().take(LONGEST_FOLDER_NAME).collect::<String>().replace('/', "_");
-    if name.len() == solution.len() && !name.starts_with('.') {
+/// A name that was cut, or that another solution would share, ends in a hash.
+fn folder_name(solution: &str, suite: &Suite) -> String {
+    let flattened =
+        |name: &str| name.chars().take(LONGEST_FOLDER_NAME).collect::<String>().replace('/', "_");
+    let name = flattened(solution);
+    let is_shared = || {
+        suite
+            .programs
+            .iter()
+            .any(|other| *other.name != *solution && flattened(&other.name) == name)
+    };
+    if name.len() == solution.len() && !name.starts_with('.') && !is_shared() {
         return name;
     }
     let hash = blake3::hash(solution.as_bytes()).to_hex();

@@ -76,7 +76,8 @@ mod tests {
         blamed(own, ruled, change).ruling.verdict
     }
 
-    /// The solution waits at its wall limit, and the interactor is then cancelled while it waits too.
+    /// The solution waits at its wall limit, and the interactor is then cancelled while it waits
+    /// too.
     fn both_wait(pair: &mut PairFinished) {
         pair.solution.blocked_on = Some(Stream::Stdin);
         pair.interactor.blocked_on = Some(Stream::Stdin);

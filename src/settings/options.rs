@@ -78,7 +78,8 @@ pub struct SolutionOptions {
     /// A trusted solution that answers the cases without an answer file
     #[arg(long, value_name = "PATH")]
     pub reference: Option<PathBuf>,
-    /// c, cpp, rust, go, java, python, pypy, python2, javascript, or your own [default: by extension]
+    /// c, cpp, rust, go, java, python, pypy, python2, javascript, or your own [default: by
+    /// extension]
     #[arg(long, value_name = "NAME")]
     pub language: Option<String>,
     /// Build with sanitizers and -DLOCAL, and relax the limits

@@ -279,3 +279,12 @@ fn an_empty_output_does_not_overwrite_an_answer() {
     project.gavel("record --overwrite -c true").exits(2).says("the output is empty");
     assert_eq!(project.read("cases/1.out"), "3\n");
 }
+
+#[test]
+fn keep_gives_each_solution_a_folder_of_its_own() {
+    let project = Project::with_sum();
+    project.script("d/a.sh", "echo 1").script("d_a.sh", "echo 2").script("d/b.sh", "echo 4");
+    project.gavel("d/a.sh d_a.sh d/b.sh --keep kept").exits(1);
+    assert_eq!(project.shell("cat kept/*/cases/1.output | sort").stdout, "1\n2\n4\n");
+    assert_eq!(project.read("kept/d_b.sh/cases/1.output"), "4\n");
+}
