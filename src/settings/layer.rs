@@ -143,6 +143,12 @@ impl Assignment {
 
     /// As a user would type it.
     pub fn shown_argv(&self) -> Vec<String> {
+        // On its own, such a value would be read as a flag.
+        if let [value] = &Vec::from_iter(self.shown_values())[..]
+            && value.starts_with('-')
+        {
+            return vec![format!("--{}={value}", self.key)];
+        }
         let short = definition(&self.key).and_then(Arg::get_short);
         let mut argv =
             vec![short.map_or_else(|| format!("--{}", self.key), |letter| format!("-{letter}"))];

@@ -288,3 +288,11 @@ fn keep_gives_each_solution_a_folder_of_its_own() {
     assert_eq!(project.shell("cat kept/*/cases/1.output | sort").stdout, "1\n2\n4\n");
     assert_eq!(project.read("kept/d_b.sh/cases/1.output"), "4\n");
 }
+
+#[test]
+fn a_rerun_command_parses_even_if_a_value_looks_like_a_flag() {
+    let project = Project::with_sum();
+    let said = project.script("-v.sh", "true").judge("-c cat --validator=-v.sh").gives("WA");
+    let rerun = said.json()["results"][0]["details"]["rerun"].as_str().unwrap().to_owned();
+    project.shell(&format!("{rerun} --json -")).gives("WA");
+}
