@@ -40,7 +40,8 @@ pub enum Mistake {
     NotTable,
     #[error(
         "a file in the project cannot set `{0}`: only flags (such as --{0}) and your own \
-             config.toml can widen the sandbox, as --allow does, or choose where gavel writes"
+         config.toml can. A project may be a stranger's, so it may set only keys that are known \
+         not to widen the sandbox, as --allow does, or to choose where gavel writes"
     )]
     NotForProjects(String),
     #[error(transparent)]

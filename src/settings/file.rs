@@ -85,12 +85,12 @@ impl FileReader<'_> {
                     layer.points = Some(number(value, "points", 0.0).map_err(here)?)
                 }
                 (key, value) => {
-                    layer.assignments.extend(self.assignments(key, value).map_err(here)?)
+                    layer.assignments.extend(self.assignments(key, value).map_err(here)?);
+                    // Keys that are fine alone may conflict.
+                    parse(&layer.assignments).map_err(here)?;
                 }
             }
         }
-        // Keys that are fine alone may conflict.
-        parse(&layer.assignments).map_err(|mistake| (0..0, mistake))?;
         Ok(layer)
     }
 
@@ -215,7 +215,7 @@ impl FileReader<'_> {
                 attached => attached.map(str::to_owned),
             };
             placed.push(folder.map_or(flag, |folder| {
-                let folder = self.origin.folder().join(folder);
+                let folder = self.placed(&folder);
                 format!("-I{}", std::path::absolute(&folder).unwrap_or(folder).display())
             }));
         }

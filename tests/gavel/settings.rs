@@ -183,3 +183,22 @@ fn a_relative_tolerance_of_one_or_more_is_refused() {
         .says("line 1")
         .says("1e-6");
 }
+
+#[test]
+fn a_conflict_between_keys_is_blamed_on_one_of_their_lines() {
+    let project = Project::with_sum();
+    project.file("gavel.toml", "jobs = 1\nquiet = true\nverbose = true");
+    project.gavel("-c cat").exits(2).says("gavel.toml: line 3");
+}
+
+#[test]
+fn a_tilde_after_the_include_flag_is_the_home_folder() {
+    needs!("gcc");
+    let project = Project::with_sum();
+    let home = project.path("../home");
+    project
+        .file("../home/lib/three.h", "#define THREE \"3\"")
+        .user_settings("[language.c]\nflags = '-I~/lib'");
+    project.file("a.c", "#include <stdio.h>\n#include <three.h>\nint main() { puts(THREE); }");
+    project.env("HOME", home.display()).judge("a.c").gives("AC");
+}
