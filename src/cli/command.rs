@@ -92,14 +92,8 @@ fn dispatch(matches: &ArgMatches) -> Result<Exit> {
 /// The shell turns `--hide secret/*` into one hidden file, and paths that would be judged and
 /// shown.
 fn refuse_expanded_glob(matches: &ArgMatches) -> Result<()> {
-    let typed = |id: &str| {
-        let is_known = matches.ids().any(|known| known == id);
-        let placed = is_known
-            .then(|| Some(matches.indices_of(id)?.zip(matches.get_raw(id)?.map(Path::new))));
-        Vec::from_iter(placed.flatten().into_iter().flatten())
-    };
-    let paths = typed("paths");
-    for (index, hidden) in typed("hide") {
+    let paths = typed_paths(matches, "paths");
+    for (index, hidden) in typed_paths(matches, "hide") {
         let Some((_, next)) = paths.iter().find(|(at, _)| *at == index + 1) else { continue };
         // `--hide secret tests` is more likely typed than expanded.
         let is_bare_folder = hidden.is_dir() && hidden.iter().count() == 1;
@@ -113,4 +107,10 @@ fn refuse_expanded_glob(matches: &ArgMatches) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The values of one argument, each with its place on the command line.
+fn typed_paths<'a>(matches: &'a ArgMatches, id: &str) -> Vec<(usize, &'a Path)> {
+    let Ok(Some(values)) = matches.try_get_raw(id) else { return Vec::new() };
+    matches.indices_of(id).into_iter().flatten().zip(values.map(Path::new)).collect()
 }

@@ -1,11 +1,10 @@
 //! `gavel merge`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use foldhash::HashMap;
+use foldhash::HashSet;
 
 use crate::report::{Destinations, Terminal, Volume};
 use crate::results::{CaseResult, Exit, Report, merge, read_json};
@@ -57,29 +56,33 @@ fn read(path: &Path) -> Result<Report> {
     Ok(read_json(&Blob::open_stream(path)?.unmarked()?.into_bytes()?)?)
 }
 
+/// A report names the input's file only where a case failed, so the others are tried with these.
+const INPUT_EXTENSIONS: [&str; 6] = ["", ".in", ".txt", ".inp", ".input", ".dat"];
+
+fn possible_inputs(case: &str) -> impl Iterator<Item = String> {
+    INPUT_EXTENSIONS.iter().map(move |extension| format!("{case}{extension}"))
+}
+
 fn hide(report: &mut Report, glob: &HideGlob, resolver: &mut Resolver) -> Result<()> {
-    // A pass does not name its input's file.
-    const USUAL_EXTENSIONS: [&str; 6] = ["", ".in", ".txt", ".inp", ".input", ".dat"];
     let top = resolver.project.top().to_owned();
-    let mut is_hidden: HashMap<Arc<str>, bool> = HashMap::default();
-    for result in &report.results {
-        if result.file.is_some() || !is_hidden.contains_key(&result.case) {
-            let mut names = USUAL_EXTENSIONS
-                .iter()
-                .map(|end| format!("{}{end}", result.case))
-                .chain(result.file.clone());
-            *is_hidden.entry(result.case.clone()).or_default() |=
-                names.any(|name| glob.matches(&CasePath::new(Path::new(&name), &top)));
-        }
-    }
-    report.results.iter_mut().filter(|result| is_hidden[&result.case]).for_each(CaseResult::hide);
-    if is_hidden.values().any(|&is_hidden| is_hidden) {
+    let is_match = |name: &str| glob.matches(&CasePath::new(Path::new(name), &top));
+    let cases = HashSet::from_iter(report.results.iter().map(|result| result.case.clone()));
+    let mut hidden = cases.clone();
+    hidden.retain(|case| possible_inputs(case).any(|input| is_match(&input)));
+    let by_file =
+        report.results.iter().filter(|result| result.file.as_deref().is_some_and(is_match));
+    hidden.extend(by_file.map(|result| result.case.clone()));
+    report
+        .results
+        .iter_mut()
+        .filter(|result| hidden.contains(&result.case))
+        .for_each(CaseResult::hide);
+    if !hidden.is_empty() {
         return Ok(());
     }
-    // The cases on disk say what the run left out only if it was made from this folder.
-    let is_here = |name: &Arc<str>| {
-        USUAL_EXTENSIONS.iter().any(|end| Path::new(&format!("{name}{end}")).is_file())
-    };
-    let roots = if is_hidden.keys().all(is_here) { vec![top] } else { Vec::new() };
+    // The glob may be meant for cases that the run left out. The files here can show that only if
+    // this is where the run's own cases are.
+    let is_here = |case: &str| possible_inputs(case).any(|input| Path::new(&input).is_file());
+    let roots = if cases.iter().all(|case| is_here(case)) { vec![top] } else { Vec::new() };
     Ok(glob.require_case_under(&roots, resolver)?)
 }

@@ -11,7 +11,9 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use crate::program::{Builder, Machine, is_code};
 use crate::settings::anchored;
 use crate::stop::Stop;
-use crate::suite::{Case, FileKind, ProgramSpec, Suite, is_litter, looks_like_case};
+use crate::suite::{
+    Case, FileKind, ProgramSpec, Suite, is_litter, is_package_setting, looks_like_case,
+};
 
 /// What a run depends on. All paths are absolute.
 #[derive(Default)]
@@ -44,12 +46,12 @@ impl Change {
             kind,
             EventKind::Create(CreateKind::Folder) | EventKind::Remove(RemoveKind::Folder)
         );
-        let is_yaml = path.extension().is_some_and(|extension| extension == "yaml");
+
         let is_litter = path.file_name().is_none_or(|name| is_litter(name.as_encoded_bytes()));
         Change {
             is_folder: says_folder || is_new && path.is_dir(),
             is_case: looks_like_case(path) || is_new && FileKind::of(path) == FileKind::Data,
-            is_setting: is_yaml || path.ends_with("gavel.toml") || path.ends_with("problem.xml"),
+            is_setting: path.ends_with("gavel.toml") || is_package_setting(path),
             is_new_code: is_new && is_code(path) && !is_litter,
         }
     }

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 
+use super::dispatch::Dispatcher;
 use super::event::Event;
 use super::plan::Plan;
 use super::task::Task;
-use super::tasks::Tasks;
 use crate::results::{CaseResult, PackageLimit, TimeLimitSource, Verdict};
 use crate::suite::{PackageInfo, ProgramId};
 
@@ -27,8 +27,8 @@ pub(super) struct Calibration {
 }
 
 /// All cases count, whatever the filter or shard, so that every run derives the same limit.
-pub(super) fn calibrate(tasks: &Tasks, plan: &Plan) -> Calibration {
-    let suite = tasks.session.suite;
+pub(super) fn calibrate(dispatcher: &Dispatcher, plan: &Plan) -> Calibration {
+    let suite = dispatcher.session.suite;
     let mut calibration = Calibration::default();
     let planned_cases =
         plan.tasks.iter().map(|task| task.case(suite)).filter(|case| case.error.is_none());
@@ -49,14 +49,14 @@ pub(super) fn calibrate(tasks: &Tasks, plan: &Plan) -> Calibration {
             },
         };
         if rules.time_limit.is_none() && planned.contains(&index) {
-            (tasks.hooks.listener)(Event::Status(&format!(
+            (dispatcher.hooks.listener)(Event::Status(&format!(
                 "timing the accepted submissions of {}",
                 package.name
             )));
-            let mut results = time(tasks, &package.accepted, &cases);
+            let mut results = time(dispatcher, &package.accepted, &cases);
             derive(&mut limit, package, &mut results);
             calibration.results.extend(results);
-            (tasks.hooks.listener)(Event::Status(""));
+            (dispatcher.hooks.listener)(Event::Status(""));
         }
         calibration.limits.push(limit);
     }
@@ -82,7 +82,7 @@ fn derive(limit: &mut PackageLimit, package: &PackageInfo, results: &mut Timed) 
     }
 }
 
-fn time(tasks: &Tasks, accepted: &[ProgramId], cases: &[usize]) -> Timed {
+fn time(dispatcher: &Dispatcher, accepted: &[ProgramId], cases: &[usize]) -> Timed {
     #[derive(Default)]
     struct Progress {
         results: Timed,
@@ -90,7 +90,7 @@ fn time(tasks: &Tasks, accepted: &[ProgramId], cases: &[usize]) -> Timed {
         endless: Vec<Option<ProgramId>>,
     }
     let mut planned = Vec::new();
-    for &id in accepted.iter().filter(|&&id| tasks.session.solution(id).is_ok()) {
+    for &id in accepted.iter().filter(|&&id| dispatcher.session.solution(id).is_ok()) {
         planned.extend(cases.iter().map(|&case| Task {
             case,
             solution: Some(id),
@@ -99,12 +99,12 @@ fn time(tasks: &Tasks, accepted: &[ProgramId], cases: &[usize]) -> Timed {
     }
     let progress = Mutex::new(Progress::default());
     let lock = || progress.lock().unwrap_or_else(PoisonError::into_inner);
-    tasks.spread(planned.len(), |worker, index| {
+    dispatcher.spread(planned.len(), |worker, index| {
         let task = &planned[index];
         if lock().endless.contains(&task.solution) {
             return;
         }
-        let result = tasks.judge(worker, task, Some(PROVISIONAL_LIMIT));
+        let result = dispatcher.judge(worker, task, Some(PROVISIONAL_LIMIT));
         let mut progress = lock();
         if result.verdict == Verdict::Tle {
             progress.endless.push(task.solution);

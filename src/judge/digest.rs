@@ -48,7 +48,8 @@ pub(super) fn of_tasks(suite: &Suite, tasks: &[Task]) -> String {
 /// The settings that all shards must agree on. Where a machine keeps its files is its own affair.
 fn shared_settings(rules: &Rules, suite: &Suite) -> Vec<String> {
     let is_about_files = |key: &str| {
-        ["allow", "env", "no-sandbox", "language."].iter().any(|start| key.starts_with(start))
+        matches!(key, "allow" | "allow-write" | "env" | "no-sandbox")
+            || key.starts_with("language.")
     };
     let mut shared = Vec::new();
     for setting in rules.describe(&suite.programs, &suite.project) {

@@ -2,7 +2,8 @@
 //!
 //! A [`Plan`] lists the tasks: which solution runs on which case. A [`Session`] prepares their
 //! programs. [`run`] then spreads the tasks over one [`Worker`] a core, and puts the results back
-//! in order, as one stream of [`Event`]s.
+//! in order, as one stream of [`Event`]s. For each task, `dispatch` reads the case's files and
+//! makes a [`Trial`] of them. Each worker starts its programs through a `runner` of its own.
 //!
 //! A worker judges one [`Trial`] at a time, for every command:
 //!
@@ -20,6 +21,7 @@ mod builtin;
 mod calibrate;
 mod checker;
 mod digest;
+mod dispatch;
 mod event;
 mod evidence;
 mod execute;
@@ -35,16 +37,15 @@ mod score;
 mod session;
 mod stderr;
 mod task;
-mod tasks;
 mod trial;
 mod warm;
 mod worker;
 
+pub use dispatch::{Hooks, Outcome};
 pub use event::{Event, Listener};
 pub use plan::{Choice, Plan, Selection, ShardChoice};
 pub use schedule::run;
 pub use session::{Evidence, Session};
 pub use task::Task;
-pub use tasks::{Hooks, Outcome};
 pub use trial::{JudgeError, Trial};
 pub use worker::Worker;

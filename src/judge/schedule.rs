@@ -7,11 +7,11 @@ use foldhash::HashSet;
 
 use super::calibrate::calibrate;
 use super::digest;
+use super::dispatch::{Dispatcher, Hooks};
 use super::event::Event;
 use super::plan::Plan;
 use super::session::Session;
 use super::task::Task;
-use super::tasks::{Hooks, Tasks};
 use crate::results::{CaseResult, DetailBudget, Report, Shard, SkipRules, Verdict, Warning};
 use crate::suite::ProgramId;
 
@@ -22,11 +22,11 @@ pub fn run(session: &Session, plan: &Plan, hooks: &Hooks) -> Report {
         run: digest::with_programs(&shard.run, &plan.programs_of_all_shards, session),
         ..shard
     });
-    let tasks = Tasks::new(session, hooks);
-    let calibration = calibrate(&tasks, plan);
+    let dispatcher = Dispatcher::new(session, hooks);
+    let calibration = calibrate(&dispatcher, plan);
     let fail_fast = suite.settings.choice.fail_fast;
     let sequence = Mutex::new(Sequence {
-        tasks: &tasks,
+        dispatcher: &dispatcher,
         plan,
         waiting: BTreeMap::new(),
         results: Vec::with_capacity(plan.tasks.len()),
@@ -36,14 +36,14 @@ pub fn run(session: &Session, plan: &Plan, hooks: &Hooks) -> Report {
     });
     let lock = || sequence.lock().unwrap_or_else(PoisonError::into_inner);
     let may_skip = fail_fast || !suite.groups.is_empty();
-    tasks.spread(plan.tasks.len(), |worker, index| {
+    dispatcher.spread(plan.tasks.len(), |worker, index| {
         let task = &plan.tasks[index];
         let rules = &task.case(suite).rules;
         let derived_limit = || calibration.limits[rules.package?].time_limit;
         let result = match calibration.results.get(&(task.case, task.solution)) {
             Some(result) => CaseResult { order: task.order, ..result.clone() },
-            None if may_skip && lock().will_skip(task) => tasks.not_run(task),
-            None => tasks.judge(worker, task, rules.time_limit.or_else(derived_limit)),
+            None if may_skip && lock().will_skip(task) => dispatcher.not_run(task),
+            None => dispatcher.judge(worker, task, rules.time_limit.or_else(derived_limit)),
         };
         (hooks.listener)(Event::Progress);
         lock().accept(index, result);
@@ -75,7 +75,7 @@ fn skipped_submissions(session: &Session) -> impl Iterator<Item = Warning> {
 
 /// Results wait here until those before them are in.
 struct Sequence<'a> {
-    tasks: &'a Tasks<'a>,
+    dispatcher: &'a Dispatcher<'a>,
     plan: &'a Plan,
     waiting: BTreeMap<usize, CaseResult>,
     results: Vec<CaseResult>,
@@ -88,13 +88,13 @@ struct Sequence<'a> {
 impl Sequence<'_> {
     /// Whether the results so far already decide that `task` is skipped.
     fn will_skip(&self, task: &Task) -> bool {
-        let suite = self.tasks.session.suite;
+        let suite = self.dispatcher.session.suite;
         let solution = task.solution.map(|id| &suite.programs[id].name);
         self.skip_rules.reason_to_skip(solution, task.case(suite).group).is_some()
     }
 
     fn accept(&mut self, index: usize, result: CaseResult) {
-        let Tasks { session, hooks, .. } = self.tasks;
+        let Dispatcher { session, hooks, .. } = self.dispatcher;
         self.waiting.insert(index, result);
         while let Some(mut result) = self.waiting.remove(&self.results.len()) {
             let task = &self.plan.tasks[self.results.len()];
@@ -114,7 +114,7 @@ impl Sequence<'_> {
 
     /// Gives a compiler's diagnostics to the first result that they explain.
     fn add_diagnostics(&mut self, result: &mut CaseResult, task: &Task) {
-        let session = self.tasks.session;
+        let session = self.dispatcher.session;
         let candidates = match result.verdict {
             Verdict::Ce => Vec::from_iter(task.solution),
             Verdict::Je => Vec::from_iter(task.case(session.suite).rules.helpers()),

@@ -20,7 +20,7 @@ pub struct Trial<'a> {
     pub file: &'a str,
     pub input: &'a Blob,
     pub answer: Option<&'a Blob>,
-    /// Why nothing answers the case, where more is known than that.
+    /// The reason to give with an NA, if there is one beyond the lack of an answer.
     pub why_no_answer: Option<&'a Reason>,
     /// `None` is the built-in solver.
     pub solution: Option<ProgramId>,

@@ -51,11 +51,11 @@ impl WarmPolicy {
         if is_quick && is_far_from_limits(finished, limits) {
             self.quick_streak.fetch_add(1, Ordering::Relaxed);
         } else {
-            self.note_failure();
+            self.break_streak();
         }
     }
 
-    pub fn note_failure(&self) {
+    pub fn break_streak(&self) {
         self.quick_streak.store(0, Ordering::Relaxed);
     }
 }

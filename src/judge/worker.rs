@@ -15,7 +15,7 @@ use super::warm::{Start, is_far_from_limits};
 use super::{helpers, machine_fault};
 use crate::check::Ruling;
 use crate::results::{Expectation, Note, Verdict};
-use crate::sandbox::Limit;
+use crate::sandbox::{Finished, Limit};
 use crate::suite::{ProgramId, Rules};
 use crate::text::{Blob, Size};
 
@@ -120,7 +120,7 @@ impl<'a> Worker<'a> {
         let Some(finished) = &first.finished else { return first };
         let verdict = first.ruling.verdict;
         if verdict.is_failure() {
-            warm.note_failure();
+            warm.break_streak();
         } else {
             warm.note_run(program, finished, limits);
         }
@@ -128,12 +128,15 @@ impl<'a> Worker<'a> {
             return first;
         }
         match verdict {
+            // The failure stands. A cold run only shows whether the solution is flaky.
             Verdict::Wa | Verdict::Pe | Verdict::Re => {
                 if run(Start::Cold).ruling.verdict == Verdict::Ac {
                     first.ruling.explanation.notes.push(Note::NotDeterministic);
                 }
                 first
             }
+            // A cold start costs more, and might have passed a limit. It may lower the verdict, but
+            // a flaky solution must not gain from the second try.
             Verdict::Ac | Verdict::Pc | Verdict::Na if !is_far_from_limits(finished, limits) => {
                 let cold = run(Start::Cold);
                 let would_improve = verdict == Verdict::Pc && cold.ruling.verdict == Verdict::Ac;
@@ -150,33 +153,33 @@ impl<'a> Worker<'a> {
         limits: &SolutionLimits,
         mut first: Attempt,
     ) -> Attempt {
+        let Some(repeat) = first.repeat else { return first };
         let session = self.runner.session;
-        let has_stalled =
-            first.finished.as_ref().is_some_and(|finished| finished.stopped_by.is_some());
+        let has_stalled = first
+            .finished
+            .as_ref()
+            .is_some_and(|finished| finished.stopped_by == Some(Limit::Wall));
         let had_company = session.pool.current_num_threads() > 1;
-        let _turn = match first.repeat {
-            Some(Repeat::Alone) if had_company || has_stalled => (Some(session.run_alone()), None),
-            Some(Repeat::AtOnce) => (None, Some(session.run_beside_others())),
-            _ => return first,
-        };
-        let mut second = attempt(&mut self.runner, trial, limits, Start::Cold);
-        second.follows_a_stall = has_stalled;
-        let is_cleared = second.ruling.verdict == Verdict::Ac;
-        if is_cleared && !has_stalled && self.failed_beside_its_time(trial, &mut first) {
-            first.ruling.explanation.notes.push(Note::NotDeterministic);
+        if !has_stalled && !had_company {
             return first;
         }
-        second
-    }
-
-    /// Whether a run that ended a little late also crashed or gave a wrong output. If its output
-    /// was wrong, that becomes its verdict.
-    fn failed_beside_its_time(&mut self, trial: &Trial, late: &mut Attempt) -> bool {
-        if late.finished.as_ref().is_some_and(|finished| !finished.is_clean()) {
-            return true;
+        let _alone = (repeat == Repeat::Alone).then(|| session.run_alone());
+        let _beside_others = (repeat == Repeat::AtOnce).then(|| session.run_beside_others());
+        let mut second = attempt(&mut self.runner, trial, limits, Start::Cold);
+        second.follows_a_stall = has_stalled;
+        if has_stalled || second.ruling.verdict != Verdict::Ac {
+            return second;
         }
-        late.ruling = Ruling::accepted();
-        let is_checked = trial.checks && check_and_score(&mut self.runner, trial, late).is_ok();
-        is_checked && late.ruling.verdict.is_failure()
+        // Only the time gets a second chance, so the first run must be right in all else.
+        if first.finished.as_ref().is_none_or(Finished::is_clean) {
+            first.ruling = Ruling::accepted();
+            let is_checked =
+                trial.checks && check_and_score(&mut self.runner, trial, &mut first).is_ok();
+            if !is_checked || !first.ruling.verdict.is_failure() {
+                return second;
+            }
+        }
+        first.ruling.explanation.notes.push(Note::NotDeterministic);
+        first
     }
 }

@@ -1,7 +1,7 @@
 //! What gavel needs from the operating system, apart from running programs.
 //!
 //! Each platform has one folder that provides the same names. Outside this module and `sandbox`,
-//! no code knows which system it runs on.
+//! no code calls the system in a way that only one platform has.
 
 mod unix;
 

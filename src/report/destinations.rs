@@ -43,14 +43,17 @@ struct ReportFormat {
     flag: &'static str,
     path: fn(&ReportOptions) -> &Option<OutputPath>,
     write: fn(&Report, &mut dyn Write) -> io::Result<()>,
+    /// Drawing a built-in problem takes time, so it is done only if some report shows it.
     has_pictures: bool,
+    /// A file with one of these may be replaced.
     extensions: &'static [&'static str],
-    /// How every report of this format starts, and a text that follows soon.
+    /// How every report of this format starts, and a text within its first KiB. By these, an
+    /// earlier report is recognised under any name.
     start: &'static str,
     mark: &'static str,
 }
 
-const FORMATS: [ReportFormat; 5] = [
+const FORMATS: &[ReportFormat] = &[
     ReportFormat {
         flag: "--json",
         path: |options| &options.json,
@@ -129,7 +132,7 @@ impl Destinations {
         mut why_precious: impl FnMut(&Path, bool) -> Option<Precious>,
     ) -> Result<Destinations, DestinationError> {
         let mut destinations: Vec<(&ReportFormat, Sink)> = Vec::new();
-        for format in &FORMATS {
+        for format in FORMATS {
             let Some(OutputPath(path)) = (format.path)(options) else { continue };
             let typed = format!("{} {}", format.flag, shown_path(path));
             let sink = Sink::open(path)

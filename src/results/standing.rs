@@ -198,3 +198,18 @@ fn out_of(score: f64, max_score: Option<f64>) -> String {
 fn tidy(score: f64) -> f64 {
     if score.abs() < 1e6 { (score * 1e9).round() / 1e9 + 0.0 } else { score }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::{Ac, Skip, Wa};
+    use super::*;
+
+    #[test]
+    fn a_solution_passes_only_if_every_case_ran_and_passed() {
+        for (verdicts, expected) in [([Ac, Ac], Ac), ([Ac, Skip], Skip), ([Skip, Wa], Wa)] {
+            let results = verdicts.map(|verdict| CaseResult { verdict, ..CaseResult::default() });
+            let standing = Standing::of(&results.each_ref(), None, &[], Coverage::Whole);
+            assert_eq!((standing.verdict, standing.passed), (expected, Some(expected == Ac)));
+        }
+    }
+}

@@ -27,7 +27,7 @@ pub(super) fn definition(key: &str) -> Option<&'static Arg> {
     PARSER.get_arguments().find(|flag| flag.get_long() == Some(key))
 }
 
-/// Whether the setting can change the verdict of a case.
+/// Whether the setting can change the verdict of a case. `jobs` only stands among those that can.
 pub(super) fn bears_on_verdicts(key: &str) -> bool {
     key != "jobs" && JUDGING.get_arguments().any(|flag| flag.get_long() == Some(key))
 }

@@ -1,4 +1,7 @@
 //! Every setting, defined once. A field here is a flag, a key in settings files, and a typed value.
+//!
+//! A field's type matters. A `PathBuf` or a `CommandLine` names something that gavel reads: it must
+//! exist, and a user who types it makes it part of the project. An `OutputPath` is only written.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -48,6 +51,8 @@ pub struct Options {
 }
 
 /// The groups that bear on a case's verdict. `record` and `stress` take these flags too.
+/// It only lists flags, for clap and for `bears_on_verdicts`. Their values are read from
+/// `Settings`.
 #[derive(Args)]
 pub struct JudgingOptions {
     #[command(flatten)]

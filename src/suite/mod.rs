@@ -33,7 +33,7 @@ pub use hide::{CasePath, HideGlob};
 pub use layout::{answer_path, looks_like_case};
 pub use matcher::Matcher;
 pub use model::{PackageInfo, Suite};
-pub use package::Scoring;
+pub use package::{Scoring, is_package_setting};
 pub use precious::{Precious, why_precious};
 pub use programs::{ProgramId, ProgramSpec, Role, Source};
 pub use rules::Rules;

@@ -24,6 +24,7 @@ use crate::suite::{ProgramSpec, Suite};
 pub struct Definition {
     pub name: &'static str,
     pub extensions: &'static str,
+    /// Which other files a source may bring in. The sandbox lets it read only those.
     pub imports: Imports,
     /// Files and folders that the runtime looks for beside and above the source.
     pub companions: &'static str,

@@ -8,7 +8,7 @@ use super::{kattis, polygon};
 use crate::settings::Project;
 
 pub struct PackageFormat {
-    /// A folder that holds all of these is a package of this format.
+    /// A folder that holds all of these is a package of this format. The manifest comes first.
     marks: &'static [&'static str],
     /// A path in this folder of a package names some of its cases.
     pub case_folder: &'static str,
@@ -22,6 +22,13 @@ const FORMATS: &[PackageFormat] = &[
 
 pub fn format_at(folder: &Path) -> Option<&'static PackageFormat> {
     FORMATS.iter().find(|format| format.marks.iter().all(|mark| folder.join(mark).exists()))
+}
+
+/// Whether a change to `file` may alter a package: it is a format's manifest, or any of the YAML
+/// files that describe groups and cases.
+pub fn is_package_setting(file: &Path) -> bool {
+    let is_yaml = file.extension().is_some_and(|extension| extension == "yaml");
+    is_yaml || FORMATS.iter().any(|format| file.ends_with(format.marks[0]))
 }
 
 pub fn read(root: &Path, project: &Project) -> Result<Package, PackageError> {

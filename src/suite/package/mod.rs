@@ -7,6 +7,7 @@ mod model;
 mod polygon;
 
 pub use error::PackageError;
+pub use formats::is_package_setting;
 pub(super) use formats::{format_at, read};
 pub use model::{CaseArguments, Conventions, Scoring, Timing};
 pub(super) use model::{Package, PackageCase, Submission};

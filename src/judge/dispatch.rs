@@ -40,7 +40,7 @@ pub struct Hooks<'a> {
     pub checks: bool,
 }
 
-pub(super) struct Tasks<'a> {
+pub(super) struct Dispatcher<'a> {
     pub session: &'a Session<'a>,
     pub hooks: &'a Hooks<'a>,
     /// For each case, whether it is valid, and the file with the reference's answer. Empty unless
@@ -48,12 +48,12 @@ pub(super) struct Tasks<'a> {
     validated: Vec<OnceLock<Result<Option<PathBuf>, JudgeError>>>,
 }
 
-impl<'a> Tasks<'a> {
+impl<'a> Dispatcher<'a> {
     pub fn new(session: &'a Session, hooks: &'a Hooks) -> Self {
         let cases = &session.suite.cases;
         let has_work = |case: &Case| case.rules.validator.is_some() || case.answer.is_none();
         let is_shared = cases.iter().any(|case| case.rules.solutions.len() > 1 && has_work(case));
-        Tasks {
+        Dispatcher {
             session,
             hooks,
             validated: vec![OnceLock::new(); if is_shared { cases.len() } else { 0 }],
@@ -149,8 +149,10 @@ impl<'a> Tasks<'a> {
         let suite = self.session.suite;
         let case = task.case(suite);
         let rules = &*case.rules;
-        let input =
-            self.open(&case.input, if rules.settings.check.raw_input { Ok } else { Blob::served })?;
+        let input = self.open(
+            &case.input,
+            if rules.settings.check.raw_input { UNTOUCHED } else { Blob::served },
+        )?;
         let why_no_answer = self.why_no_answer(case);
         let needs_answer = self.hooks.checks || rules.interactor.is_some();
         let answer = match &case.answer {
@@ -204,7 +206,7 @@ impl<'a> Tasks<'a> {
                 cause: format!("cannot keep the reference's answer: {error}"),
             })?)
         });
-        Ok(answer_file.clone()?.map(|path| self.open(&path, Ok)).transpose()?)
+        Ok(answer_file.clone()?.map(|path| self.open(&path, UNTOUCHED)).transpose()?)
     }
 
     /// Keeps a reference's answer for the other solutions, without holding it in memory.
@@ -214,7 +216,8 @@ impl<'a> Tasks<'a> {
         answer.write_to(file).map(|()| path)
     }
 
-    /// Also says so of an answer file that a solution's source names, and so may have written.
+    /// `None` if the case has an answer that can be trusted. A file that a solution's source names
+    /// cannot be, because that solution may have written it.
     fn why_no_answer(&self, case: &Case) -> Option<Reason> {
         let Some(answer) = &case.answer else {
             return Some(Reason::NoAnswer {
@@ -262,11 +265,15 @@ impl<'a> Tasks<'a> {
 /// Undoes what an editor may have done to a file, such as adding a byte-order mark.
 type Tidier = fn(Blob) -> io::Result<Blob>;
 
+const UNTOUCHED: Tidier = Ok;
+
+/// A checker gets the answer as a solution gets its input. The comparator overlooks line ends
+/// itself, unless it is exact, and so needs less.
 fn tidier_of_answers(rules: &Rules) -> Tidier {
     let options = &rules.settings.check;
     let is_read_by_program = rules.checker.or(rules.interactor).is_some();
     match (is_read_by_program, options.comparison.compare) {
-        (true, _) | (_, Spacing::Exact) if options.raw_input => Ok,
+        (true, _) | (_, Spacing::Exact) if options.raw_input => UNTOUCHED,
         (true, _) => Blob::served,
         (false, Spacing::Exact) => Blob::with_unix_lines,
         (false, _) if options.raw_input => Blob::unmarked,
