@@ -199,3 +199,20 @@ fn a_compiler_with_a_c_library_of_its_own_links_dynamically() {
         .omits("-static");
     project.file("env/lib/libstdc++.so", "").gavel("list sum.c").says("-Wl,-rpath,");
 }
+
+#[test]
+fn two_members_of_a_cargo_workspace_build_in_one_run() {
+    needs!("cargo");
+    let project = Project::with_sum();
+    project.file("Cargo.toml", "[workspace]\nmembers = ['p3', 'p4']\npackage.edition = '2021'");
+    for number in [3, 4] {
+        let manifest = format!("[package]\nname = 'p{number}'\nedition.workspace = true");
+        project.file(&format!("p{number}/Cargo.toml"), manifest);
+        project.file(
+            &format!("p{number}/src/main.rs"),
+            format!("fn main() {{ print!(\"{number}\") }}"),
+        );
+    }
+    project.judge("-s p3 -s p4").gives("AC WA");
+    project.judge("p3/src/main.rs p4/src/main.rs").gives("AC WA");
+}

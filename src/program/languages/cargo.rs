@@ -113,7 +113,7 @@ impl CargoProject {
             // folder.
             let tree = dir.path().join("tree");
             BuildDir::copy(&own.paths, &own.folder, &tree)?;
-            self.stub_other_binaries(&tree.join(package))?;
+            self.stub_other_programs(own, &tree)?;
             step.run(dir, &self.argv(), &tree.join(package)).map_err(advise)?;
             let built = target.join("release").join(&self.binary).canonicalize()?;
             if !built.starts_with(&target) {
@@ -157,21 +157,38 @@ impl CargoProject {
         Ok(target)
     }
 
-    /// Another solution's source is left out of the copy, but the manifest may insist that it
-    /// exists.
-    fn stub_other_binaries(&self, copy: &Path) -> io::Result<()> {
-        for Binary { source, .. } in binaries(&self.package) {
-            let Ok(inner) = source.strip_prefix(&self.package) else { continue };
-            let stub = copy.join(inner);
-            // With a link or `..` in its path, the stub could land outside the copy.
-            let is_plain = source.canonicalize().is_ok_and(|real| real == source);
-            if is_plain && !stub.exists() {
-                fs::create_dir_all(stub.parent().unwrap_or(copy))?;
-                fs::write(stub, "fn main() {}")?;
+    /// The run's other programs are left out of the copy in `tree`. But a manifest may insist that
+    /// a binary or a member of the workspace exists, so an empty one stands in for each.
+    fn stub_other_programs(&self, own: &OwnFiles, tree: &Path) -> io::Result<()> {
+        let files = self.roots.iter().flat_map(|root| files_under(root));
+        for (index, manifest) in files.filter(|file| file.ends_with(MANIFEST)).enumerate() {
+            let Some(package) = manifest.parent() else { continue };
+            let stub = |path: &Path, text: &str| match path.strip_prefix(&own.folder) {
+                Ok(inner) => write_if_absent(&tree.join(inner), text),
+                Err(_) => Ok(()),
+            };
+            if !own.paths.contains(&manifest) {
+                stub(&manifest, &format!("[package]\nname = 'stub{index}'\nversion = '0.0.0'"))?;
+                stub(&package.join("src/lib.rs"), "")?;
+                continue;
+            }
+            for Binary { source, .. } in binaries(package) {
+                // With a link or `..` in its path, the stub could land outside the copy.
+                if source.canonicalize().is_ok_and(|real| real == source) {
+                    stub(&source, "fn main() {}")?;
+                }
             }
         }
         Ok(())
     }
+}
+
+fn write_if_absent(path: &Path, text: &str) -> io::Result<()> {
+    if path.exists() {
+        return Ok(());
+    }
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    fs::write(path, text)
 }
 
 fn is_rust(path: &Path) -> bool {
