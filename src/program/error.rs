@@ -90,11 +90,10 @@ pub enum NotRunnable {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum MissingToolchain {
-    #[error("`{name}` was not found; install {package}")]
-    NotFound { name: String, package: &'static str },
-    #[error("it is Python 2, and has no #! line that says so")]
-    Python2,
+#[error("`{name}` was not found; install {package}")]
+pub struct MissingToolchain {
+    pub name: String,
+    pub package: &'static str,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -103,6 +102,8 @@ pub enum SetupError {
     Io(#[from] io::Error),
     #[error(transparent)]
     Path(#[from] PathError),
+    #[error("it does not compile as Python 3; if it is Python 2, give it a #! line that says so")]
+    MaybePython2,
     #[error("the build was stopped")]
     Stopped,
     #[error("unknown language `{name}`; the languages are {}", known.join(", "))]

@@ -56,7 +56,7 @@ impl Toolchain {
     ) -> Result<Toolchain, MissingToolchain> {
         names.split(' ').find_map(|name| Toolchain::find(name, cache)).ok_or_else(|| {
             let name = names.split(' ').next().unwrap_or(names).to_owned();
-            MissingToolchain::NotFound { name, package }
+            MissingToolchain { name, package }
         })
     }
 
@@ -72,10 +72,7 @@ impl Toolchain {
         match found {
             Some(toolchain) => Ok(toolchain),
             None if path.is_file() => Err(SetupError::CommandNotExecutable(name).into()),
-            None => {
-                Err(MissingToolchain::NotFound { name, package: "it, or correct the command" }
-                    .into())
-            }
+            None => Err(MissingToolchain { name, package: "it, or correct the command" }.into()),
         }
     }
 

@@ -420,3 +420,17 @@ fn a_misnamed_case_in_a_package_is_named() {
         .says("data/secret/2.in.txt is not a test case")
         .omits("1.desc");
 }
+
+#[test]
+fn a_submission_that_looks_like_python_2_is_not_excused_by_that_guess() {
+    needs!("python3");
+    let project = Project::new();
+    project
+        .file("p/problem.yaml", "name: p")
+        .file("p/data/secret/1.in", "")
+        .file("p/data/secret/1.ans", "3");
+    project
+        .file("p/submissions/accepted/a.py", "print(3)")
+        .file("p/submissions/accepted/b.py", "print 3");
+    project.judge("p -t 2").exits(2).gives("AC JE").says("if it is Python 2");
+}

@@ -6,7 +6,7 @@ use std::{fs, io};
 use bstr::ByteSlice;
 
 use super::definition::{Compilation, Driver, PendingBuild, Shortcuts};
-use crate::program::error::{MissingToolchain, PrepareError};
+use crate::program::error::{PrepareError, SetupError};
 use crate::program::files::{shebang_mentions, source_text};
 use crate::program::runnable::PYTHON_HOOK_FILE;
 use crate::sandbox::PYTHON_HOOK;
@@ -20,12 +20,13 @@ impl Driver for Python {
         Ok(Shortcuts::default())
     }
 
-    /// Old packages hold Python 2 with no `#!` line to say so.
+    /// Old packages hold Python 2 with no `#!` line to say so. A guess must not excuse a
+    /// submission, so it is a JE and not skipped.
     fn explain(&self, compilation: &Compilation, failure: PrepareError) -> PrepareError {
         let PrepareError::Compile { diagnostics, .. } = &failure else { return failure };
         let is_submission = compilation.spec.role == Role::Submission;
         if is_submission && looks_like_python2(&compilation.sources.units[0], diagnostics) {
-            return MissingToolchain::Python2.into();
+            return SetupError::MaybePython2.into();
         }
         failure
     }
