@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::verdict::Verdict;
-use crate::sandbox::{Ending, Shortage};
+use crate::sandbox::{Ending, Shortage, Status};
 use crate::text::Size;
 
 /// A plain pass has neither a reason nor notes.
@@ -305,6 +305,12 @@ impl Reason {
             Interrupted => ReasonCode::Interrupted,
             FailFast => ReasonCode::FailFast,
             GroupLost { .. } | RequiredGroupLost { .. } => ReasonCode::GroupLost,
+            // A validator that was killed has refused nothing.
+            InvalidInput { ending, .. }
+                if !matches!(**ending, Ending::Ended(Status::Exited(_))) =>
+            {
+                ReasonCode::HelperFailed
+            }
             BadCase { .. } | Failed { .. } | NoTimeLimit => ReasonCode::BadCase,
             InvalidInput { .. } | NoBuiltInFits { .. } | SeveralBuiltInsFit { .. } => {
                 ReasonCode::InvalidInput

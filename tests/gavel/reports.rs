@@ -336,3 +336,12 @@ fn the_reason_names_the_cause_of_a_verdict_and_survives_a_merge() {
     assert_eq!(reasons, by_solution.concat());
     assert_eq!(project.file("run.json", &said.stdout).judge("merge run.json").json(), said.json());
 }
+
+#[test]
+fn a_validator_that_crashes_has_not_refused_the_input() {
+    let project = Project::with_sum();
+    for (script, reason) in [("exit 1", "invalid_input"), ("kill -SEGV $$", "helper_failed")] {
+        let said = project.script("v.sh", script).judge("-c cat --validator v.sh").gives("JE");
+        assert_eq!(said.column("reason"), [reason]);
+    }
+}
