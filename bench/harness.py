@@ -123,8 +123,6 @@ class Bench:
     def alone(self, work: str, ours: Command) -> Row:
         return Row(work, self.time(ours)[0])
 
-    def race(
-        self, work: str, ours: Command, name: str, theirs: Command
-    ) -> Row:
+    def race(self, work: str, ours: Command, name: str, theirs: Command) -> Row:
         gavel, peer = self.time(ours, theirs)
         return Row(work, gavel, name, peer)

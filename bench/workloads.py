@@ -128,9 +128,7 @@ def tiny_cases(bench: Bench) -> Rows:
     sums(bench, 2000)
     bench.shell(f"{STATIC} sum.cpp -o sum; gcc -O2 floor.c -o floor")
     ready = gavel("./sum", 2000)
-    yield bench.race(
-        "2,000 cases, a static executable", ready, "toster", toster("./sum", 2000)
-    )
+    yield bench.race("2,000 cases, a static executable", ready, "toster", toster("./sum", 2000))
     yield bench.race("The same", ready, "the floor", Command("./floor ./sum cases 2000", ""))
     source = gavel("sum.cpp", 2000)
     yield bench.race("The same from unchanged C++", source, "toster", toster("sum.cpp", 2000))
@@ -208,9 +206,7 @@ def edit(bench: Bench) -> Rows:
 def python(bench: Bench) -> Rows:
     sums(bench, 200)
     bench.shell('(echo "#!$(command -v python3)"; cat sum.py) >script; chmod +x script')
-    yield bench.race(
-        "200 cases, Python", gavel("sum.py", 200), "toster", toster("./script", 200)
-    )
+    yield bench.race("200 cases, Python", gavel("sum.py", 200), "toster", toster("./script", 200))
 
 
 @workload
