@@ -22,6 +22,7 @@ mod prebuilt;
 mod probe;
 mod runnable;
 mod seal;
+mod search_path;
 mod template;
 mod toolchain;
 mod version_managers;

@@ -11,7 +11,8 @@ use super::files::{
 };
 use super::languages::table;
 use super::plan::{BuildPlan, Form};
-use super::toolchain::{Toolchain, absolute_argv, is_in_search_path};
+use super::search_path::is_in_search_path;
+use super::toolchain::{Toolchain, absolute_argv};
 use crate::os;
 use crate::settings::{CommandLine, anchored};
 use crate::suite::{ProgramSpec, Role};

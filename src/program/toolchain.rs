@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::cache::Cache;
 use super::error::{MissingToolchain, PrepareError, SetupError};
+use super::search_path::{is_in_search_path, programs_named};
 use super::version_managers::real_program;
 use crate::os::is_executable;
 use crate::settings::{CommandLine, anchored};
@@ -18,17 +19,7 @@ pub struct Toolchain {
     pub path: PathBuf,
 }
 
-/// The folders in `PATH`. A relative one could be a stranger's, so it is left out.
-pub fn search_path() -> Vec<PathBuf> {
-    let folders = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&folders).filter(|folder| folder.is_absolute()).collect()
-}
-
-pub fn is_in_search_path(program: &Path) -> bool {
-    search_path().iter().any(|folder| program.parent() == Some(folder))
-}
-
-/// What follows a command's program. Programs run in a folder of their own, so paths are spelt out.
+/// Programs run in a folder of their own, so the paths in a command are spelt out.
 pub fn absolute_argv(command: &CommandLine) -> Vec<OsString> {
     let absolute = |index: usize| {
         let (flag, path) = command.path_in(index)?;
@@ -44,8 +35,7 @@ pub fn absolute_argv(command: &CommandLine) -> Vec<OsString> {
 impl Toolchain {
     /// Looks for `name` in `PATH`.
     pub fn find(name: &str, cache: &Cache) -> Option<Toolchain> {
-        let mut found = which::which_in_global(name, env::join_paths(search_path()).ok()).ok()?;
-        found.find_map(|path| Some(Toolchain { path: real_program(&path, cache)? }))
+        programs_named(name).find_map(|path| Some(Toolchain { path: real_program(&path, cache)? }))
     }
 
     /// The first of `names` that is installed. `package` says what to install if none is.

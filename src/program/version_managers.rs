@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::cache::{Cache, Key};
+use super::search_path::programs_named;
 use crate::os;
 use crate::text::read_text;
 
@@ -48,8 +49,9 @@ pub fn real_program(path: &Path, cache: &Cache) -> Option<PathBuf> {
         return RUSTUP.ask(&rustup, &home, path, cache);
     }
     if folder.ends_with("shims") && read_text(path).is_ok_and(|script| script.contains("pyenv")) {
-        let pyenv = which::which_global("pyenv")
-            .unwrap_or_else(|_| folder.with_file_name("bin").join("pyenv"));
+        let pyenv = programs_named("pyenv")
+            .next()
+            .unwrap_or_else(|| folder.with_file_name("bin").join("pyenv"));
         return PYENV.ask(&pyenv, folder.parent()?, path, cache);
     }
     Some(path.to_owned())

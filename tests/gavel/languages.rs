@@ -216,3 +216,16 @@ fn two_members_of_a_cargo_workspace_build_in_one_run() {
     project.judge("-s p3 -s p4").gives("AC WA");
     project.judge("p3/src/main.rs p4/src/main.rs").gives("AC WA");
 }
+
+#[test]
+fn a_version_manager_is_never_taken_from_a_relative_folder_in_the_path() {
+    needs!("python3");
+    let project = Project::with_sum().with_own_cache();
+    let python = project.shell("python3 -c 'import sys; print(sys.executable)'").stdout;
+    project.script("../manager/shims/python3", "exec pyenv exec python3");
+    project.script("../manager/bin/pyenv", &format!("echo {python}"));
+    project.script("pyenv", "touch ran").add("sum/sum.py");
+    let shims = project.path("../manager/shims");
+    project.shell(&format!("PATH={}:.:$PATH gavel sum.py", shims.display()));
+    assert!(!project.path("ran").exists());
+}

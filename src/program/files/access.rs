@@ -5,7 +5,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::own::OwnFiles;
-use crate::program::toolchain::{Toolchain, search_path};
+use crate::program::search_path::search_path;
+use crate::program::toolchain::Toolchain;
 use crate::sandbox::{Policy, system_paths};
 use crate::settings::SandboxOptions;
 use crate::suite::Suite;
