@@ -8,7 +8,7 @@ use crate::os;
 use crate::program::is_source_file;
 use crate::settings::{Assignment, Layer, Origin, Resolver};
 use crate::suite::{self, Suite, looks_like_case};
-use crate::text::{Blob, shown_path};
+use crate::text::shown_path;
 
 pub(super) struct Targets {
     /// The flags, as they were typed.
@@ -54,8 +54,7 @@ fn is_solution(path: &Path, resolver: &mut Resolver) -> bool {
         return false;
     }
     // An input may start with `#!` too.
-    let start = Blob::open(path).and_then(|blob| blob.slice(0, 2)).unwrap_or_default();
-    let is_script = start == b"#!" && !looks_like_case(path);
+    let is_script = os::is_script(path) && !looks_like_case(path);
     if is_script || os::is_compiled(path) || path.ends_with("Cargo.toml") {
         return true;
     }

@@ -106,7 +106,5 @@ fn transcript(dialogue: Dialogue) -> Excerpt {
             visible_lines(&said, TRANSCRIPT_WIDTH).iter().map(|line| format!("{mark} {line}")),
         );
     }
-    let more = lines.len() > TRANSCRIPT_LINES;
-    lines.truncate(TRANSCRIPT_LINES);
-    Excerpt { first_line: 0, lines, more }
+    Excerpt::start_of(lines, TRANSCRIPT_LINES)
 }

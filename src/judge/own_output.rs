@@ -9,10 +9,9 @@ use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
 use crate::os;
+use crate::program::source_text;
 use crate::suite::ProgramSpec;
-use crate::text::Blob;
 
-const LARGEST_SOURCE: usize = 16 << 20;
 const LONGEST_PATH: usize = 4096;
 
 /// The file names in one solution's code. All keys are in lower case.
@@ -34,8 +33,7 @@ impl NamedFiles {
         let folders = spec.paths().into_iter().map(folder_of).chain([".".into()]).collect();
         let mut named = NamedFiles { folders, ..NamedFiles::default() };
         for file in files {
-            let code = Blob::open(file).and_then(|blob| blob.unmarked()?.slice(0, LARGEST_SOURCE));
-            let code = code.unwrap_or_default();
+            let code = source_text(file);
             if os::is_compiled(file) {
                 file_names_in_binary(&code).for_each(|text| named.add_path(text));
             } else {

@@ -78,10 +78,8 @@ pub(super) fn last_line(stderr: &[u8]) -> Option<String> {
 pub(super) fn stderr_excerpt(stderr: &[u8]) -> Option<Excerpt> {
     let stderr = stderr.trim_ascii_end();
     let end = || stderr.rfind_iter("\n").nth(STDERR_LINES - 1).map_or(0, |at| at + 1);
-    let mut lines = visible_lines(&stderr[finding_start(stderr).unwrap_or_else(end)..], WIDTH);
-    let more = lines.len() > STDERR_LINES;
-    lines.truncate(STDERR_LINES);
-    (!lines.is_empty()).then_some(Excerpt { first_line: 0, lines, more })
+    let lines = visible_lines(&stderr[finding_start(stderr).unwrap_or_else(end)..], WIDTH);
+    (!lines.is_empty()).then(|| Excerpt::start_of(lines, STDERR_LINES))
 }
 
 /// The line of the solution's own code that a crash names, and where it is.
@@ -127,8 +125,6 @@ pub(super) fn first_error(diagnostics: &[u8]) -> Option<String> {
 
 pub(super) fn compiler_excerpt(diagnostics: &[u8]) -> Excerpt {
     const LINES: usize = 40;
-    let mut lines = visible_lines(&diagnostics.trim_ascii_end().replace("\t", "    "), 2 * WIDTH);
-    let more = lines.len() > LINES;
-    lines.truncate(LINES);
-    Excerpt { first_line: 0, lines, more }
+    let lines = visible_lines(&diagnostics.trim_ascii_end().replace("\t", "    "), 2 * WIDTH);
+    Excerpt::start_of(lines, LINES)
 }

@@ -32,6 +32,7 @@ pub use cache::Cache;
 pub use context::{Machine, MachineError};
 pub use error::{PrepareError, SANDBOX_ADVICE, SetupError, looks_refused};
 
+pub use files::source_text;
 pub use languages::table::{is_code, is_source_file};
 
 pub use runnable::Program;

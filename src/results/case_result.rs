@@ -141,6 +141,15 @@ impl CaseResult {
     }
 }
 
+impl Excerpt {
+    /// The first `most` of some lines that have no numbers.
+    pub fn start_of(mut lines: Vec<String>, most: usize) -> Excerpt {
+        let more = lines.len() > most;
+        lines.truncate(most);
+        Excerpt { first_line: 0, lines, more }
+    }
+}
+
 impl Details {
     pub fn of_compiler(diagnostics: Excerpt) -> Box<Details> {
         Box::new(Details { compiler: Some(diagnostics), ..Details::default() })

@@ -10,7 +10,7 @@ use clap::{Arg, ArgMatches, FromArgMatches};
 use super::error::SettingsError;
 use super::language::{self, Languages};
 use super::layer::{Assignment, Layer, Origin, PARSER, bears_on_verdicts, takes};
-use super::options::Options;
+use super::options::{Options, SOLUTION_KEYS};
 use super::project::{Project, normalized};
 use super::values::OutputPath;
 use crate::check::{Comparison, Tolerance};
@@ -36,6 +36,12 @@ pub struct Described {
     pub key: String,
     pub value: String,
     pub origin: Origin,
+}
+
+impl Described {
+    pub fn names_a_solution(&self) -> bool {
+        SOLUTION_KEYS.contains(&&*self.key)
+    }
 }
 
 impl Deref for Settings {

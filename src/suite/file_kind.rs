@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use crate::os;
-use crate::text::Blob;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -79,8 +78,8 @@ impl FileKind {
         if kind != FileKind::Data || path.extension().is_some() {
             return kind;
         }
-        let start = Blob::open(path).and_then(|blob| blob.slice(0, 4)).unwrap_or_default();
-        if os::is_compiled(path) || start.starts_with(b"#!") { FileKind::Code } else { kind }
+
+        if os::is_compiled(path) || os::is_script(path) { FileKind::Code } else { kind }
     }
 
     pub(super) fn may_be_case(self) -> bool {

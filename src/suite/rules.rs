@@ -64,9 +64,8 @@ impl Rules {
         };
         let from_package = Origin::Package { name: "package".to_owned() };
         let all = self.settings.describe(project);
-        let (solutions, mut rows): (Vec<_>, Vec<_>) = all
-            .into_iter()
-            .partition(|row| matches!(&*row.key, "solution" | "solutions" | "command"));
+        let (solutions, mut rows): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(Described::names_a_solution);
         rows.retain(|row| self.has_effect(row));
         if let Some(at) = rows.iter().position(|row| row.key == "time-limit")
             && self.time_limit.is_none()

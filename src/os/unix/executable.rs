@@ -31,6 +31,11 @@ pub fn is_compiled(path: &Path) -> bool {
     start_of(path, ELF_MARK.len() as u64) == ELF_MARK
 }
 
+/// Whether `path` starts with a `#!` line.
+pub fn is_script(path: &Path) -> bool {
+    start_of(path, 2) == b"#!"
+}
+
 /// Whether `path` is a compiled program that loads no libraries.
 pub fn is_static(path: &Path) -> bool {
     // A dynamic executable names its loader near its start.

@@ -5,7 +5,7 @@ mod file;
 mod path;
 mod process;
 
-pub use executable::{is_compiled, is_executable, is_static, links_statically};
+pub use executable::{is_compiled, is_executable, is_script, is_static, links_statically};
 pub use file::{
     FileStamp, check_writable, create_executable, create_private_file, create_private_folder,
     default_permissions, is_descriptor_path, is_same_file, open_without_blocking,
