@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io;
 
 use super::helpers::{crash_of, helper_limits};
+use super::machine_fault;
 use super::runner::{Call, LauncherSlot, Runner};
 use super::session::Session;
 use super::trial::Trial;
@@ -11,7 +12,7 @@ use super::warm::Start;
 use crate::check::{Feedback, Protocol, Reply, Ruling};
 use crate::program::Program;
 use crate::results::{Explanation, Helper, HelperRole, Reason, Verdict};
-use crate::sandbox::{Finished, Limits, Shortage, Status, WorkDir};
+use crate::sandbox::{Finished, Limits, Status, WorkDir};
 use crate::suite::ProgramId;
 use crate::text::Blob;
 
@@ -133,18 +134,8 @@ impl<'a> Checker<'a> {
         };
         match self.protocol.ruling(&reply) {
             Ok(mut ruling) => {
-                // On a full disk, a checker that gives a low score may have failed to write it.
-                let may_lack_score =
-                    self.protocol == Protocol::Kattis && ruling.verdict == Verdict::Ac;
-                if may_lack_score
-                    && let Some(shortage) = Shortage::of_space().filter(Shortage::leaves_no_room)
-                {
-                    let why = ruling.explanation.into();
-                    return Ruling::judge_error(Reason::Shortage {
-                        shortage,
-                        verdict: Verdict::Ac,
-                        why,
-                    });
+                if self.protocol == Protocol::Kattis {
+                    machine_fault::doubt_a_pass(&mut ruling);
                 }
                 if matches!(ruling.verdict, Verdict::Wa | Verdict::Pe) {
                     ruling.explanation.reason.get_or_insert(Reason::RejectedBy(self.helper.role));

@@ -13,6 +13,9 @@ const RESERVED: Size = Size::mib(64 << 10);
 
 /// `uses_files` says that the solution is meant to write its output to a file.
 pub(super) fn excuse(ruling: &mut Ruling, finished: &Finished, limits: &Limits, uses_files: bool) {
+    if !ruling.verdict.is_failure() {
+        return;
+    }
     // Whatever the machine allows, such a run has passed its own limits.
     if finished.stopped_by.is_some() || finished.memory > limits.memory {
         return;
@@ -49,7 +52,21 @@ pub(super) fn excuse(ruling: &mut Ruling, finished: &Finished, limits: &Limits, 
         _ => None,
     };
     if let Some(shortage) = shortage {
-        let why = Box::new(std::mem::take(&mut ruling.explanation));
-        *ruling = Ruling::judge_error(Reason::Shortage { shortage, verdict: ruling.verdict, why });
+        make_judge_error(ruling, shortage);
     }
+}
+
+/// For the ruling of a checker that writes its score to a file. On a full disk, it may have failed
+/// to write a low one.
+pub(super) fn doubt_a_pass(ruling: &mut Ruling) {
+    if ruling.verdict == Verdict::Ac
+        && let Some(shortage) = Shortage::of_space().filter(Shortage::leaves_no_room)
+    {
+        make_judge_error(ruling, shortage);
+    }
+}
+
+fn make_judge_error(ruling: &mut Ruling, shortage: Shortage) {
+    let why = Box::new(std::mem::take(&mut ruling.explanation));
+    *ruling = Ruling::judge_error(Reason::Shortage { shortage, verdict: ruling.verdict, why });
 }
