@@ -1,6 +1,6 @@
 //! What the machine does wrong is never the solution's failure.
 
-use crate::support::{Project, find_tool, fixture};
+use crate::support::{Project, Said, find_tool, fixture, skip};
 
 const TAKES_300_MIB: &str = "#include <stdio.h>\n#include <stdlib.h>\n\
     int main() { volatile char* p = malloc(300 << 20); for (int i = 0; i < 300 << 20; i += 4096) p[i] = 1; puts(\"3\"); }";
@@ -73,24 +73,36 @@ fn a_sound_toolchain_leaves_a_compile_error_to_the_solution() {
     project.judge("a.py --language pypy").gives("CE");
 }
 
+/// A project with a place for a small disk. Where none can be mounted, the test is skipped.
+fn with_a_small_disk() -> Option<Project> {
+    let project = Project::with_sum().with_own_cache();
+    if project.shell("unshare -rm true").code != Some(0) {
+        skip("a small disk cannot be mounted here");
+        return None;
+    }
+    project.file("../tmp/.keep", "");
+    Some(project)
+}
+
+fn judge_on_the_small_disk(project: &Project, arguments: &str) -> Said {
+    let line = format!(
+        "mount -t tmpfs -o size=256k none ../tmp && TMPDIR=../tmp gavel {arguments} --json -"
+    );
+    project.shell(&format!("unshare -rm sh -c '{line}'"))
+}
+
 #[test]
 fn a_full_temporary_folder_is_a_judge_error() {
     needs!("gcc", "unshare");
-    let project = Project::with_sum().with_own_cache();
-    if project.shell("unshare -rm true").code != Some(0) {
-        return crate::support::skip("a small disk cannot be mounted here");
-    }
-    project.file("a.c", fixture("sum/sum.c")).file("../tmp/.keep", "");
+    let Some(project) = with_a_small_disk() else { return };
+    project.file("a.c", fixture("sum/sum.c"));
     project.script("spills.sh", "seq 300000 >file; test $(tail -1 file) = 300000 && echo 3");
     project.script(
         "hopes.sh",
         "seq 300000 >out 2>&-; test $(tail -1 out) = 300000 && echo 3 >out; true",
     );
     for arguments in ["a.c", "spills.sh", "hopes.sh --file-io in out"] {
-        let line = format!(
-            "mount -t tmpfs -o size=256k none ../tmp && TMPDIR=../tmp gavel {arguments} --json -"
-        );
-        project.shell(&format!("unshare -rm sh -c '{line}'")).gives("JE").says("TMPDIR");
+        judge_on_the_small_disk(&project, arguments).gives("JE").says("TMPDIR");
         project.judge(arguments).gives("AC");
     }
 }
@@ -117,16 +129,9 @@ fn a_ulimit_above_the_memory_limit_can_still_starve_a_runtime() {
 #[test]
 fn a_score_that_a_full_disk_lost_is_no_pass() {
     needs!("unshare");
-    let project = Project::with_sum().with_own_cache();
-    if project.shell("unshare -rm true").code != Some(0) {
-        return crate::support::skip("a small disk cannot be mounted here");
-    }
-    project.file("../tmp/.keep", "");
+    let Some(project) = with_a_small_disk() else { return };
     project.script("check.sh", "seq 99999 >log 2>&-; echo 0.5 2>&- >$3/score.txt && test -s $3/score.txt || rm $3/*; exit 42");
     let arguments = "-c cat --checker check.sh --protocol kattis";
-    let line = format!(
-        "mount -t tmpfs -o size=256k none ../tmp && TMPDIR=../tmp gavel {arguments} --json -"
-    );
-    project.shell(&format!("unshare -rm sh -c '{line}'")).gives("JE").says("TMPDIR");
+    judge_on_the_small_disk(&project, arguments).gives("JE").says("TMPDIR");
     project.judge(arguments).gives("PC");
 }
