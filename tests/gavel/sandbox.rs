@@ -277,3 +277,14 @@ fn a_hangup_ends_the_run_with_its_reports_unless_under_nohup() {
         assert!(project.read("r.json").contains(&format!("\"interrupted\":{}", code == 130)));
     }
 }
+
+#[test]
+fn a_thread_may_set_its_own_priority_and_cores_but_nobody_elses() {
+    needs!("gcc");
+    for abi in [1, 99] {
+        let project = Project::new().env("GAVEL_LANDLOCK_ABI", abi);
+        project.add("sandbox/schedules.c").case("cases/1", "", "1 1 1 1 0 0");
+        project.judge("schedules.c").gives("AC");
+        project.judge("schedules.c --no-sandbox").says("1 1 1 1 1 1");
+    }
+}

@@ -62,6 +62,24 @@ const SIGNALLING: [c_long; 5] = [
     libc::SYS_rt_tgsigqueueinfo,
 ];
 
+/// The calls that set the priority or the cores of a thread. A target of 0 is the caller.
+const SCHEDULING: [c_long; 5] = [
+    libc::SYS_sched_setaffinity,
+    libc::SYS_sched_setscheduler,
+    libc::SYS_sched_setparam,
+    libc::SYS_sched_setattr,
+    libc::SYS_setpriority,
+];
+
+/// Which argument of a signalling or scheduling call names its target.
+pub(super) fn target_argument(call: c_long) -> u8 {
+    u8::from(call == libc::SYS_setpriority)
+}
+
+fn scheduling_by_id() -> Vec<Refusal> {
+    SCHEDULING.map(|call| (call, vec![(target_argument(call), Ne, 0)])).to_vec()
+}
+
 /// A secret of this launcher. The filters let a call pass if it is the unused sixth argument.
 static KEY: OnceLock<u64> = OnceLock::new();
 
@@ -117,8 +135,10 @@ fn by_argument() -> Vec<Refusal> {
         (libc::SYS_socketpair, vec![(0, Ne, libc::AF_UNIX as u64)]),
         // The watcher must be able to see the program's open files.
         (libc::SYS_prctl, vec![equals(0, libc::PR_SET_DUMPABLE)]),
-        (libc::SYS_setpriority, vec![(0, Ne, 0)]),
-        (libc::SYS_setpriority, vec![(1, Ne, 0)]),
+        // The other targets are a whole process group, and all of a user's processes.
+        (libc::SYS_setpriority, vec![(0, Ne, libc::PRIO_PROCESS as u64)]),
+        // Process 0 is the caller.
+        (libc::SYS_prlimit64, vec![(0, Ne, 0)]),
     ];
     // An owner gets SIGIO, and a lease stalls whoever else opens the file.
     const F_SETOWN_EX: c_int = 15;
@@ -126,15 +146,6 @@ fn by_argument() -> Vec<Refusal> {
         [libc::F_SETOWN, F_SETOWN_EX, libc::F_SETLEASE]
             .map(|command| (libc::SYS_fcntl, vec![equals(1, command)])),
     );
-    // Process 0 is the caller.
-    let on_process = [
-        libc::SYS_prlimit64,
-        libc::SYS_sched_setaffinity,
-        libc::SYS_sched_setscheduler,
-        libc::SYS_sched_setparam,
-        libc::SYS_sched_setattr,
-    ];
-    refusals.extend(on_process.map(|call| (call, vec![(0, Ne, 0)])));
     // Other requests change the flags of a file that is only open for reading.
     let harmless = [
         libc::TCGETS,
@@ -144,7 +155,7 @@ fn by_argument() -> Vec<Refusal> {
         libc::FIONBIO,
         libc::FIOCLEX,
         libc::FIONCLEX,
-        // These need the descriptor of a `SignalGuard`, which only the launcher has.
+        // These need the descriptor of a `Guard`, which only the launcher has.
         libc::SECCOMP_IOCTL_NOTIF_RECV,
         libc::SECCOMP_IOCTL_NOTIF_SEND,
     ];
@@ -167,10 +178,14 @@ fn by_argument() -> Vec<Refusal> {
     refusals
 }
 
-/// Pauses each call that sends a signal without the key. Returns the descriptor to answer on.
-pub(super) fn pause_signals() -> io::Result<OwnedFd> {
-    apply(whole(&[libc::SYS_pidfd_send_signal]), libc::EPERM)?;
-    let calls = SIGNALLING.map(|call| (call, vec![(5, Ne, key())])).to_vec();
+/// Pauses each call that schedules a thread by its id, and if asked, each that sends a signal
+/// without the key. Returns the descriptor to answer on.
+pub(super) fn pause_targeted_calls(covers_signals: bool) -> io::Result<OwnedFd> {
+    let mut calls = scheduling_by_id();
+    if covers_signals {
+        apply(whole(&[libc::SYS_pidfd_send_signal]), libc::EPERM)?;
+        calls.extend(SIGNALLING.map(|call| (call, vec![(5, Ne, key())])));
+    }
     // seccompiler has no action for a listener, so another stands in for it.
     let mut program = compile(calls, SeccompAction::Trap)?;
     for instruction in &mut program {
@@ -191,7 +206,13 @@ pub(super) fn pause_signals() -> io::Result<OwnedFd> {
     }
 }
 
-/// Where neither Landlock nor a `SignalGuard` can be had: `pid` may signal itself and its group.
+/// Where no `Guard` can be had, those calls succeed and do nothing: Mono reports their failure on
+/// standard output.
+pub(super) fn ignore_scheduling_by_id() -> io::Result<()> {
+    apply(scheduling_by_id(), 0)
+}
+
+/// Where neither Landlock nor a `Guard` can be had: `pid` may signal itself and its group.
 pub(super) fn confine_signals(pid: i32) -> io::Result<()> {
     let others = [pid, 0, -pid].map(|target| (0, Ne, u64::from(target as u32)));
     apply(SIGNALLING.map(|call| (call, others.to_vec())).to_vec(), libc::EPERM)

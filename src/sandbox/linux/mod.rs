@@ -10,11 +10,11 @@
 mod census;
 mod channel;
 mod filter;
+mod guard;
 mod launcher;
 mod pair;
 mod ruleset;
 mod server;
-mod signals;
 mod spawn;
 mod system;
 mod warm;

@@ -10,8 +10,8 @@ use rustix::process::{DumpableBehavior, getpid};
 use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet};
 
 use super::channel::{JobReply, Request};
+use super::guard::Guard;
 use super::ruleset::{SIGNAL_ABI, ruleset};
-use super::signals::SignalGuard;
 use super::spawn::{self, Child, Spawn};
 use super::warm::WarmParent;
 use super::watch::{ProcessGroup, Watch};
@@ -32,8 +32,8 @@ struct Server {
     work_dir: WorkDir,
     /// `None` without the sandbox; `Err` if it could not be set up.
     abi: Option<Result<i32, String>>,
-    /// `None` where Landlock confines signals, or where no guard can be had.
-    signal_guard: Option<SignalGuard>,
+    /// `None` without the sandbox, or where no guard can be had.
+    guard: Option<Guard>,
     cores: CpuSet,
     /// An empty file that cannot change: the standard input and output of a warm parent.
     stand_in: File,
@@ -87,7 +87,7 @@ impl Server {
             gavel,
             work_dir: WorkDir::open(std::env::current_dir()?)?,
             abi: None,
-            signal_guard: None,
+            guard: None,
             cores: super::system::core_set(&cores),
             stand_in: super::system::sealed_file(&crate::text::Blob::default())?,
             policies: Vec::new(),
@@ -128,8 +128,9 @@ impl Server {
             CapabilitySets { effective: none, permitted: none, inheritable: none },
         )?;
         filter::install(profile)?;
-        if abi < SIGNAL_ABI {
-            self.signal_guard = SignalGuard::install().ok();
+        self.guard = Guard::install(abi < SIGNAL_ABI).ok();
+        if self.guard.is_none() {
+            filter::ignore_scheduling_by_id()?;
         }
         Ok(())
     }
@@ -157,7 +158,7 @@ impl Server {
                 &self.work_dir,
                 Some(&stdout),
                 stderr_reader,
-                self.signal_guard.as_ref(),
+                self.guard.as_ref(),
             );
             self.warm_parent = parent.run(&stdio, &mut watch, &self.gavel)?;
             Finished { was_warm: true, ..watch.finish()? }
@@ -173,7 +174,7 @@ impl Server {
                 &self.work_dir,
                 stdout.as_ref(),
                 stderr_reader,
-                self.signal_guard.as_ref(),
+                self.guard.as_ref(),
             );
             let watched = watch.until(group, child.pidfd.as_fd(), &self.gavel);
             watch.end(group);
@@ -230,19 +231,14 @@ impl Server {
             &[stand_in.as_fd(), stand_in.as_fd(), stderr.as_fd(), theirs.as_fd()],
         )?;
         drop(theirs);
-        let mut watch = Watch::start(
-            job.limits,
-            &self.work_dir,
-            None,
-            stderr_reader,
-            self.signal_guard.as_ref(),
-        );
+        let mut watch =
+            Watch::start(job.limits, &self.work_dir, None, stderr_reader, self.guard.as_ref());
         WarmParent::new(policy, job.clone(), child, socket)
             .wait_until_ready(&mut watch, &self.gavel)
     }
 
     fn needs_signal_filter(&self) -> bool {
-        matches!(self.abi, Some(Ok(..SIGNAL_ABI))) && self.signal_guard.is_none()
+        matches!(self.abi, Some(Ok(..SIGNAL_ABI))) && self.guard.is_none()
     }
 
     fn spawn(

@@ -11,7 +11,7 @@ use rustix::process::{Pid, WaitId, WaitIdOptions, getpid, waitid};
 
 use super::census::{self, Process};
 use super::channel::{self, Request};
-use super::signals::SignalGuard;
+use super::guard::Guard;
 use super::spawn::kill;
 use super::work_dir::WorkDir;
 use crate::os::Signal;
@@ -32,7 +32,7 @@ pub(super) struct Watch<'a> {
     /// `None` for a pipe.
     stdout: Option<&'a File>,
     stderr: PipeReader,
-    signal_guard: Option<&'a SignalGuard>,
+    guard: Option<&'a Guard>,
     /// Gavel has asked to stop the program once it waits for input, and by then at the latest.
     idle_deadline: Option<Instant>,
     /// How often it had slept, shortly before the wall limit.
@@ -59,7 +59,7 @@ impl<'a> Watch<'a> {
         work_dir: &'a WorkDir,
         stdout: Option<&'a File>,
         stderr: PipeReader,
-        signal_guard: Option<&'a SignalGuard>,
+        guard: Option<&'a Guard>,
     ) -> Self {
         let finished = Finished::new(Status::Signalled(Signal::KILL));
         Watch {
@@ -67,7 +67,7 @@ impl<'a> Watch<'a> {
             work_dir,
             stdout,
             stderr,
-            signal_guard,
+            guard,
             idle_deadline: None,
             earlier_naps: None,
             started: Instant::now(),
@@ -87,15 +87,15 @@ impl<'a> Watch<'a> {
     ) -> io::Result<()> {
         let mut next_look = Instant::now() + TICK;
         while self.finished.stopped_by.is_none() {
-            let signals = self.signal_guard.map_or(done, AsFd::as_fd);
-            let mut waiting = [done, gavel.as_fd(), self.stderr.as_fd(), signals]
+            let paused = self.guard.map_or(done, AsFd::as_fd);
+            let mut waiting = [done, gavel.as_fd(), self.stderr.as_fd(), paused]
                 .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             let timeout = Timespec::try_from(next_look.saturating_duration_since(Instant::now()))
                 .map_err(io::Error::other)?;
             rustix::io::retry_on_intr(|| poll(&mut waiting, Some(&timeout)))?;
-            let [is_done, has_request, has_stderr, has_signal] =
+            let [is_done, has_request, has_stderr, has_paused_call] =
                 waiting.map(|fd| !fd.revents().is_empty());
-            if has_signal && let Some(guard) = self.signal_guard {
+            if has_paused_call && let Some(guard) = self.guard {
                 guard.decide(group.leader);
             }
             if has_stderr {

@@ -1,7 +1,8 @@
-//! Keeps signals inside a job on kernels whose Landlock cannot, which is before Linux 6.12.
+//! Keeps inside a job the calls that name a process or a thread: those that set its priority or
+//! cores and, before Linux 6.12, those that send it a signal.
 //!
-//! A seccomp filter cannot tell which processes belong to the job. So it pauses each call that
-//! sends a signal, and the launcher decides. See seccomp_unotify(2).
+//! A seccomp filter cannot tell which processes belong to the job. So it pauses each such call,
+//! and the launcher decides. See seccomp_unotify(2).
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
@@ -11,12 +12,12 @@ use rustix::process::Pid;
 use super::filter;
 
 /// Readable while a program waits for a decision.
-pub(super) struct SignalGuard(OwnedFd);
+pub(super) struct Guard(OwnedFd);
 
-impl SignalGuard {
+impl Guard {
     /// Fails if a container or WSL already listens to this process's filters: only one may.
-    pub fn install() -> io::Result<SignalGuard> {
-        filter::pause_signals().map(SignalGuard)
+    pub fn install(covers_signals: bool) -> io::Result<Guard> {
+        filter::pause_targeted_calls(covers_signals).map(Guard)
     }
 
     /// Lets one paused call go on if its target is in `group`, and refuses it otherwise.
@@ -30,7 +31,8 @@ impl SignalGuard {
             return;
         }
         let mut decision = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
-        match check_target(call.data.args[0] as i32, group.as_raw_pid()) {
+        let target = call.data.args[filter::target_argument(call.data.nr.into()) as usize];
+        match check_target(target as i32, group.as_raw_pid()) {
             Ok(()) => decision.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
             Err(errno) => decision.error = -errno,
         }
@@ -39,7 +41,7 @@ impl SignalGuard {
     }
 }
 
-impl AsFd for SignalGuard {
+impl AsFd for Guard {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
     }
