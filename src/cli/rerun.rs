@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::targets::Targets;
 use crate::judge::Task;
-
-use crate::suite::{ProgramId, Source, Suite};
+use crate::settings::Assignment;
+use crate::suite::{ProgramId, Role, Source, Suite};
 use crate::text::shown_path;
 
 pub(super) struct Rerun {
@@ -55,6 +55,10 @@ impl Rerun {
 
     pub fn arguments(&self, suite: &Suite, only: Option<ProgramId>, rest: &[String]) -> String {
         let solutions = match only.map(|id| &suite.programs[id]) {
+            // Named with `-s`, it would be the user's own solution, and could read more.
+            Some(spec) if spec.role == Role::Student => {
+                [self.solutions.clone(), Assignment::new("only", &*spec.name).shown_argv()].concat()
+            }
             Some(spec) => match &spec.source {
                 Source::Path(path) if suite.project.archive_of(path).is_none() => {
                     vec!["-s".to_owned(), as_argument(path)]

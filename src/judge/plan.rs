@@ -20,6 +20,8 @@ pub enum PlanError {
         shell_words::join(globs)
     )]
     NothingMatches { globs: Vec<String>, example: String },
+    #[error("--only {name}: no solution has this name; they are named like {example}")]
+    NoSuchSolution { name: String, example: String },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +79,20 @@ fn chosen_cases(suite: &Suite) -> Result<Vec<usize>, PlanError> {
     Ok(chosen)
 }
 
+/// Leaves the tasks of the solutions that `--only` names, if it names any.
+fn keep_named_solutions(tasks: &mut Vec<Task>, suite: &Suite) -> Result<(), PlanError> {
+    let names = &suite.settings.choice.only;
+    let is_unknown = |name: &&String| !tasks.iter().any(|task| task.solution_name(suite) == *name);
+    if let Some(name) = names.iter().find(is_unknown) {
+        let example = tasks[0].solution_name(suite).to_owned();
+        return Err(PlanError::NoSuchSolution { name: name.clone(), example });
+    }
+    if !names.is_empty() {
+        tasks.retain(|task| names.iter().any(|name| name == task.solution_name(suite)));
+    }
+    Ok(())
+}
+
 impl Plan {
     /// Cases that share their solutions form a block, which is run one solution after another.
     pub fn new(suite: &Suite, selection: Selection) -> Result<Plan, PlanError> {
@@ -90,6 +106,7 @@ impl Plan {
                 tasks.extend(block.iter().map(|&case| Task { case, solution, order: 0 }));
             }
         }
+        keep_named_solutions(&mut tasks, suite)?;
         let before = tasks.len();
         if let Some(only) = selection.only {
             tasks.retain(|task| only(task.program_name(suite), task.case(suite)));

@@ -168,6 +168,9 @@ pub struct ChoiceOptions {
     /// Only the cases whose name, or a part of its path, matches; repeatable
     #[arg(long, value_name = "GLOB")]
     pub filter: Vec<String>,
+    /// Only the solution with this name, of a class or a package; repeatable
+    #[arg(long, value_name = "NAME")]
+    pub only: Vec<String>,
     /// Stop each solution at its first failure
     #[arg(long)]
     pub fail_fast: bool,

@@ -74,3 +74,14 @@ fn a_large_class_fits_the_screen() {
         said.stdout
     );
 }
+
+#[test]
+fn a_students_rerun_command_confines_it_in_the_same_way() {
+    needs!("python3");
+    let project = Project::with_sum();
+    project.file("class/alice.py", fixture("sum/sum.py")).file("class/-bob.py", "import alice");
+    let said = project.judge("--solutions class").gives("RE AC");
+    let rerun = said.json()["results"][0]["details"]["rerun"].as_str().unwrap().to_owned();
+    project.shell(&format!("{rerun} --json -")).gives("RE");
+    project.gavel("--solutions class --only carol").exits(2).says("no solution has this name");
+}
