@@ -51,7 +51,7 @@ impl LanguageOptions {
     }
 }
 
-/// Key by key, the first of `layers` that has a value wins.
+/// Key by key, the first of `layers` that has a value wins. Only `include` adds up.
 pub(super) fn merge<'a>(layers: impl Iterator<Item = &'a Languages>) -> Languages {
     let mut merged = Languages::new();
     let mut claimed_extensions = Vec::new();
@@ -68,7 +68,9 @@ pub(super) fn merge<'a>(layers: impl Iterator<Item = &'a Languages>) -> Language
         }
         language.compiler = language.compiler.take().or(weaker.compiler);
         language.flags = language.flags.take().or(weaker.flags);
-        language.include = language.include.take().or(weaker.include);
+        if let Some(folders) = weaker.include {
+            language.include.get_or_insert_default().extend(folders);
+        }
         language.run = language.run.take().or(weaker.run);
         language.time_factor = language.time_factor.or(weaker.time_factor);
     }

@@ -202,3 +202,18 @@ fn a_tilde_after_the_include_flag_is_the_home_folder() {
     project.file("a.c", "#include <stdio.h>\n#include <three.h>\nint main() { puts(THREE); }");
     project.env("HOME", home.display()).judge("a.c").gives("AC");
 }
+
+#[test]
+fn a_projects_include_adds_to_the_users() {
+    needs!("gcc");
+    let project = Project::with_sum();
+    project.user_settings("[language.c]\ninclude = ['mine']");
+    project.file("../config/gavel/mine/one.h", "#define ONE 1");
+    project.file("../config/gavel/mine/two.h", "#error the nearer file comes first");
+    project
+        .file("gavel.toml", "[language.c]\ninclude = ['lib']")
+        .file("lib/two.h", "#define TWO 2");
+    let includes = "#include <stdio.h>\n#include <one.h>\n#include <two.h>\n";
+    project.file("a.c", format!("{includes}int main() {{ printf(\"%d\", ONE + TWO); }}"));
+    project.judge("a.c").gives("AC");
+}
