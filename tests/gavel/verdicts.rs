@@ -30,6 +30,7 @@ fixtures! {
     reserves_4gib: "gcc", "ac-reserves-4gib.c", "", "PASSED";
     child_holds_stdout: "gcc", "ac-child-holds-stdout.c", "", "PASSED";
     forks_share_memory: "gcc", "ac-forks-share-memory.c", "", "PASSED";
+    forks_keep_ending: "gcc", "ac-forks-keep-ending.c", "-t 10", "PASSED";
     jvm_garbage: "javac", "ac-jvm-garbage.java", "-t 10", "PASSED";
     node_recursion: "node", "ac-node-recursion.js", "-t 10", "PASSED";
     spins: "gcc", "tle-spins.c", "-t 0.2", "CPU time: stopped after";

@@ -38,6 +38,19 @@ pub(super) fn members(group: Pid) -> Vec<Process> {
         .collect()
 }
 
+/// The memory of several processes, in which a page that they share counts once.
+///
+/// A process that ends leaves its share to the others, who may be read after it. So only those
+/// count that are still there once all have been read.
+pub(super) fn shared_total(members: &[Process]) -> Size {
+    let shares = Vec::from_iter(members.iter().map(Process::proportional));
+    let is_still_there = |process: &Process| {
+        Process::read(process.pid).is_some_and(|now| now.resident().bytes() > 0)
+    };
+    let lasting = members.iter().zip(shares).filter(|(process, _)| is_still_there(process));
+    Size::new(lasting.map(|(_, share)| share.bytes()).sum())
+}
+
 /// The calls of an event loop. With a first argument of 0, they only sleep.
 #[rustfmt::skip]
 const EVENT_WAITS: &[c_long] = &[
@@ -88,7 +101,7 @@ impl Process {
     }
 
     /// Like `resident`, but a page shared between forks counts once among them. Slow to read.
-    pub fn proportional(&self) -> Size {
+    fn proportional(&self) -> Size {
         self.size_in("smaps_rollup", "Pss:").unwrap_or_else(|| self.resident())
     }
 

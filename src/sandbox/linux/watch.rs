@@ -188,20 +188,18 @@ impl<'a> Watch<'a> {
     }
 
     fn measure_memory(&mut self, members: &[Process], is_audit: bool) {
-        let sum = |size: fn(&Process) -> Size| {
-            Size::new(members.iter().map(|process| size(process).bytes()).sum())
-        };
         let mut memory = members.iter().map(Process::resident).max().unwrap_or_default();
         if members.len() > 1 {
-            let with_shared_pages_repeated = sum(Process::resident);
+            let with_shared_pages_repeated =
+                Size::new(members.iter().map(|process| process.resident().bytes()).sum());
             if with_shared_pages_repeated
                 > if is_audit { self.finished.memory } else { self.limits.memory }
             {
-                // A process that exits between two reads has its share of the pages counted twice.
-                let first = sum(Process::proportional);
+                // A child that is about to exec shares all of its parent's pages, but only briefly.
+                let first = census::shared_total(members);
                 let is_new_peak = first > self.finished.memory;
                 memory = memory.max(if is_new_peak {
-                    first.min(sum(Process::proportional))
+                    first.min(census::shared_total(members))
                 } else {
                     first
                 });
