@@ -14,7 +14,7 @@ use crate::report::Console;
 use crate::results::Exit;
 use crate::settings::Layer;
 use crate::stop::Stop;
-use crate::suite::{ProgramId, Rules, Suite};
+use crate::suite::{ProgramId, ProgramSpec, Rules, Suite};
 use crate::text::{pad, plural, visible};
 
 pub(super) fn main(arguments: RunArguments, flags: Layer) -> Result<Exit> {
@@ -77,12 +77,13 @@ fn commands(suite: &Suite, programs: &[ProgramId]) -> Result<Commands> {
     let shown = |argv: Vec<OsString>| {
         shell_words::join(argv.iter().map(|argument| argument.to_string_lossy()))
     };
-    let describe = |spec| match builder.plan(spec) {
-        Ok(plan) => builder
-            .commands(&plan, spec)
-            .into_iter()
-            .map(|(step, argv)| (step, shown(argv)))
-            .collect(),
+    let describe = |spec: &ProgramSpec| match builder.plan(spec) {
+        Ok(plan) => {
+            let entry = plan.shown_entry(spec, &suite.project).filter(|entry| *entry != *spec.name);
+            let steps =
+                builder.commands(&plan, spec).into_iter().map(|(step, argv)| (step, shown(argv)));
+            entry.map(|entry| ("entry", entry)).into_iter().chain(steps).collect()
+        }
         Err(failure) => vec![("cannot run", failure.to_string())],
     };
     Ok(programs.iter().map(|&id| (id, describe(&suite.programs[id]))).collect())

@@ -107,7 +107,7 @@ impl Watched {
         let machine = Machine::open(false)?;
         let builder = Builder::new(suite, &machine, stop);
         let plans = suite.programs.iter().filter_map(|spec| builder.plan(spec).ok());
-        for file in plans.flat_map(|plan| plan.files().clone()).filter(is_on_disk) {
+        for file in plans.flat_map(|plan| builder.files_that_matter(&plan)).filter(is_on_disk) {
             if !file.starts_with(machine.sandbox.folder()) {
                 self.code_folders.extend(file.parent().map(Path::to_owned));
                 self.files.extend(real(&file).into_iter().chain([file]));

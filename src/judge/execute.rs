@@ -32,7 +32,7 @@ pub(super) fn run_program(
         limits: limits.hard,
         start,
     };
-    let launcher = runner.fresh(slot)?;
+    let launcher = runner.fresh_for(slot, program, rules)?;
     if let Some(name) = rules.input_file() {
         launcher.work_dir().write(name, trial.input)?;
         call.limits.disk = Size::new(call.limits.disk.bytes() + trial.input.size());
@@ -54,10 +54,11 @@ pub(super) fn run_program(
 pub(super) fn attempt_of(
     session: &Session,
     program: &Program,
-    finished: Finished,
+    mut finished: Finished,
     output: Option<Blob>,
     limits: &SolutionLimits,
 ) -> Attempt {
+    program.restore_paths(&mut finished.stderr);
     let output_size = output.as_ref().map_or(0, Blob::size);
     let mut attempt = Attempt::from(limits.ruling(&finished, output_size, session.is_confined()));
     match attempt.ruling.verdict {

@@ -70,7 +70,7 @@ impl Interaction<'_> {
         let session = runner.session;
         let arguments =
             interactor.lay_out(runner.fresh(LauncherSlot::Helper)?.work_dir(), trial, None)?;
-        runner.fresh(LauncherSlot::Solution)?;
+        runner.fresh_for(LauncherSlot::Solution, solution, trial.rules)?;
         let [ours, theirs] = runner.pair()?;
         let solution_job = solution.job(&trial.rules.arguments.solution, limits.hard, ours.path());
         let interactor_job = interactor.program.job(&arguments, interactor.limits, theirs.path());

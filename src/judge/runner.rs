@@ -6,7 +6,8 @@ use std::io;
 use super::session::Session;
 use super::warm::Start;
 use crate::program::Program;
-use crate::sandbox::{Finished, Launcher, Limits, Profile};
+use crate::sandbox::{Finished, Launcher, Limits, Profile, View};
+use crate::suite::Rules;
 use crate::text::Blob;
 
 /// Each has a launcher and a working folder of its own.
@@ -38,13 +39,37 @@ impl<'a> Runner<'a> {
 
     /// The slot's launcher, with its working folder emptied.
     pub fn fresh(&mut self, slot: LauncherSlot) -> io::Result<&mut Launcher> {
+        self.fresh_with(slot, None)
+    }
+
+    /// The slot's launcher, with the program's view, and its data files in the working folder.
+    pub fn fresh_for(
+        &mut self,
+        slot: LauncherSlot,
+        program: &Program,
+        rules: &Rules,
+    ) -> io::Result<&mut Launcher> {
+        let launcher = self.fresh_with(slot, program.view.as_ref())?;
+        // An output that was handed in must not pass for one that the program wrote.
+        let reserved = [rules.input_file(), rules.output_file()];
+        for file in &program.data_files {
+            if !reserved.into_iter().flatten().any(|name| file.name.starts_with(name)) {
+                launcher.work_dir().furnish(&file.name, &file.source, file.size)?;
+            }
+        }
+        Ok(launcher)
+    }
+
+    fn fresh_with(&mut self, slot: LauncherSlot, view: Option<&View>) -> io::Result<&mut Launcher> {
         let slot = &mut self.launchers[slot as usize];
-        slot.take_if(|launcher| !launcher.is_ready() || launcher.reset().is_err());
+        slot.take_if(|launcher| {
+            !launcher.is_ready() || launcher.view() != view || launcher.reset().is_err()
+        });
         if let Some(launcher) = slot {
             return Ok(launcher);
         }
         let machine = self.session.machine.as_ref().ok_or_else(not_started)?;
-        Ok(slot.insert(machine.sandbox.launcher(Profile::Run)?))
+        Ok(slot.insert(machine.sandbox.launcher(Profile::Run, view)?))
     }
 
     /// The slot's launcher, with its working folder as it is.

@@ -1,7 +1,7 @@
 //! Spreads a plan over the workers, and puts their results back in order.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashSet;
 
@@ -57,9 +57,17 @@ pub fn run(session: &Session, plan: &Plan, hooks: &Hooks) -> Report {
         warnings: suite.warnings.iter().cloned().chain(skipped_submissions(session)).collect(),
         packages: calibration.limits,
         groups: suite.groups.clone(),
+        entries: entries(session).collect(),
         results,
         ..Report::default()
     }
+}
+
+fn entries(session: &Session) -> impl Iterator<Item = (Arc<str>, String)> {
+    let programs = session.programs.iter();
+    programs.filter_map(|(&id, prepared)| {
+        Some((session.suite.programs[id].name.clone(), prepared.entry.clone()?))
+    })
 }
 
 fn skipped_submissions(session: &Session) -> impl Iterator<Item = Warning> {

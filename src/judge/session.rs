@@ -46,6 +46,8 @@ pub struct Evidence {
 
 pub(super) struct Prepared {
     pub program: Result<Program, PrepareError>,
+    /// The file that is run, as reports name it.
+    pub entry: Option<String>,
     pub warm: WarmPolicy,
     pub named_files: NamedFiles,
     /// A too-slow submission has shown how slow it is, and need not again.
@@ -120,16 +122,24 @@ impl<'a> Session<'a> {
     }
 
     fn prepare(&self, spec: &ProgramSpec, builder: &Builder) -> Prepared {
-        let program = if self.stop.is_requested() {
+        let plan = if self.stop.is_requested() {
             Err(SetupError::Stopped.into())
         } else {
-            builder.plan(spec).and_then(|plan| builder.prepare(&plan, spec))
+            builder.plan(spec)
         };
+        let entry = plan.as_ref().ok().and_then(|plan| plan.shown_entry(spec, &self.suite.project));
+        let program = plan.and_then(|plan| builder.prepare(&plan, spec));
         let named_files = match &program {
             Ok(program) if spec.role == Role::Solution => NamedFiles::of(spec, &program.files),
             _ => NamedFiles::default(),
         };
-        Prepared { program, named_files, warm: WarmPolicy::default(), has_run_over: false.into() }
+        Prepared {
+            program,
+            entry,
+            named_files,
+            warm: WarmPolicy::default(),
+            has_run_over: false.into(),
+        }
     }
 
     /// The program, or the verdict that it gets on every case.

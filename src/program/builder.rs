@@ -1,7 +1,7 @@
 //! Follows a [`BuildPlan`], and makes a [`Program`] of the result.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::build::{BuildDir, BuildStep};
 use super::cache::CacheEntry;
@@ -59,6 +59,11 @@ impl<'a> Builder<'a> {
         planner::plan(spec, &self.context)
     }
 
+    /// Every file of the user's whose change may change the program.
+    pub fn files_that_matter(&self, plan: &BuildPlan) -> Vec<PathBuf> {
+        [&plan.originals[..], &self.context.access.shared_code(&plan.own.shared).files].concat()
+    }
+
     /// The commands that build and run a program, for `gavel list`.
     pub fn commands(
         &self,
@@ -87,7 +92,7 @@ impl<'a> Builder<'a> {
     pub fn prepare(&self, plan: &BuildPlan, spec: &ProgramSpec) -> Result<Program, PrepareError> {
         let own = &plan.own;
         let built = match &plan.form {
-            Form::Prebuilt { runtime, argv } => Built {
+            Form::Prebuilt { runtime, argv, .. } => Built {
                 command: RunCommand { argv: argv.clone(), runtime: runtime.clone() },
                 entry: None,
             },
@@ -154,9 +159,19 @@ impl<'a> Builder<'a> {
         let sources = if let Form::Sources(sources) = &plan.form { Some(&**sources) } else { None };
         let mut needs = access.needs(&plan.own);
         needs.readable.extend(entry.iter().map(|entry| entry.path.clone()));
-        // Only an interpreter looks for its modules by listing folders.
-        if runtime.is_none() {
-            needs.listable.clear();
+        // Only an interpreter or a virtual machine looks for modules as it runs.
+        match &runtime {
+            Some(runtime) => {
+                access.add_shared_code(&plan.own, &mut needs);
+                let language = sources
+                    .map(|sources| sources.language.clone())
+                    .or_else(|| table::language_run_by(&runtime.path));
+                access.add_system_paths(
+                    language.map_or(Vec::new(), |language| language.system_paths(runtime)),
+                    &mut needs,
+                );
+            }
+            None => needs.listable.clear(),
         }
         let is_self_contained = runtime.is_none() && os::is_static(Path::new(&argv[0]));
         let toolchains = match (runtime, sources) {
@@ -165,20 +180,25 @@ impl<'a> Builder<'a> {
             (None, Some(sources)) if !is_self_contained => vec![sources.toolchain.clone()],
             (None, _) => Vec::new(),
         };
-        let environment =
-            access.environment(&toolchains, sources.into_iter().flat_map(run::environment));
+        let variables = match &plan.form {
+            Form::Prebuilt { environment, .. } => environment.clone(),
+            _ => sources.map(run::environment).unwrap_or_default(),
+        };
+        let environment = access.environment(&toolchains, variables);
         let mut policy = access.policy(&toolchains, needs);
         if let Some(policy) = &mut policy {
             policy.reads_own_entry = !is_self_contained;
         }
         let may_start_warm = policy.is_some() && sources.is_some() && !spec.debug;
         let warm_start = match &entry {
-            Some(entry) if may_start_warm => WarmStart::of_build(&entry.path),
+            Some(entry) if may_start_warm => WarmStart::of_build(&entry.path, &environment),
             _ => None,
         };
         Program {
-            // The request must not replace a variable that the program needs.
-            warm_start: warm_start.filter(|warm| !environment.contains_key(&warm.request.0)),
+            warm_start,
+            view: access.view(&plan.own, &toolchains, policy.as_ref()),
+            data_files: plan.data_files.clone(),
+            copy: plan.own.copy.clone(),
             argv,
             environment,
             follows_limits: sources.is_some(),
@@ -187,7 +207,7 @@ impl<'a> Builder<'a> {
                 .and_then(|sources| sources.language.options.time_factor)
                 .unwrap_or(1.0),
             is_debug: spec.debug,
-            files: plan.files().iter().cloned().collect(),
+            files: plan.own.paths.iter().cloned().collect(),
             _build: entry,
         }
     }

@@ -1,13 +1,14 @@
 //! Why there is no program to run.
 
-use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use bstr::ByteSlice;
 
 use crate::sandbox::{Ending, Shortage};
 use crate::settings::PathError;
-use crate::text::{clip, visible};
+use crate::suite::ArchiveError;
+use crate::text::{Size, clip, shown_path, visible};
 
 pub const SANDBOX_ADVICE: &str =
     "; the sandbox probably refused it something (see --allow and --no-sandbox)";
@@ -50,10 +51,6 @@ pub enum CompileError {
     OverLimit(Box<Ending>),
     #[error("the compiler made no program")]
     NoProgram,
-    #[error("it holds sources in several languages, and none is named main")]
-    SeveralLanguages,
-    #[error("it holds several programs, and none is named main")]
-    SeveralPrograms,
     #[error("no class has `public static void main(String[] args)`")]
     NoMainClass,
     #[error("both {0} and {1} have a main method; make one public or name it Main")]
@@ -73,13 +70,19 @@ pub enum CompileError {
 
 #[derive(Debug, thiserror::Error)]
 pub enum NotRunnable {
-    #[error("it is a link to something that is not its own")]
-    BorrowedLink,
-    #[error("it holds no source file of a known language")]
-    NoSources,
-    #[error("it is not a source file of a known language")]
+    #[error("{} is a link to something that is not its own", .0.display())]
+    BorrowedLink(PathBuf),
+    #[error(
+        "it holds no source file of a known language, which a [language.NAME] table can \
+         add; it holds {0}"
+    )]
+    NoSources(FileList),
+    #[error("it is not a source file of a known language; a [language.NAME] table can add one")]
     NotSource,
-    #[error("its language is unknown; see --language, or start it with a #! line")]
+    #[error(
+        "its language is unknown; add one with a [language.NAME] table, see --language, or \
+         start it with a #! line"
+    )]
     UnknownLanguage,
     #[error("it is not executable; run chmod +x on it")]
     NotExecutable,
@@ -104,6 +107,18 @@ pub enum SetupError {
     Path(#[from] PathError),
     #[error("it does not compile as Python 3; if it is Python 2, give it a #! line that says so")]
     MaybePython2,
+    #[error("it holds several programs, and nothing says which to run: {0}")]
+    SeveralPrograms(FileList),
+    #[error("it holds two versions of one source, and nothing says which to build: {0}")]
+    SeveralVersions(FileList),
+    #[error("{}: {cause}", name.display())]
+    Archive { name: PathBuf, cause: ArchiveError },
+    #[error("it holds more than {files} files, or more than {size}")]
+    TooLarge { files: usize, size: Size },
+    #[error("--grader names no grader in its language, {language}")]
+    NoGrader { language: String },
+    #[error("the grader {} imports neither the solution nor exactly one module that is missing", .0.display())]
+    GraderIgnoresSolution(PathBuf),
     #[error("the build was stopped")]
     Stopped,
     #[error("unknown language `{name}`; the languages are {}", known.join(", "))]
@@ -128,6 +143,32 @@ pub enum SetupError {
          if you trust the project"
     )]
     KernelTooOldForCargo,
+}
+
+/// Files by their names within a program, for a message.
+#[derive(Debug)]
+pub struct FileList(Vec<String>);
+
+impl FileList {
+    pub fn within(folder: &Path, files: &[PathBuf]) -> FileList {
+        FileList(
+            files
+                .iter()
+                .map(|file| shown_path(file.strip_prefix(folder).unwrap_or(file)))
+                .collect(),
+        )
+    }
+}
+
+impl fmt::Display for FileList {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        const SHOWN: usize = 12;
+        match self.0.len() {
+            0 => f.write_str("no files"),
+            1..=SHOWN => f.write_str(&self.0.join(", ")),
+            count => write!(f, "{} and {} more", self.0[..SHOWN].join(", "), count - SHOWN),
+        }
+    }
 }
 
 impl PrepareError {

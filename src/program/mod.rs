@@ -1,21 +1,23 @@
 //! From a program as it was named to a [`Program`] that can be run.
 //!
-//! It takes two steps. The `planner` works out what the program is: its language, its toolchain and
+//! It takes two steps. The `planner` works out what the program is: its `entry`, its language and
 //! its own `files`. That gives a `BuildPlan`, and builds nothing. The [`Builder`] then follows the
 //! plan. Every compiler runs as a confined, cached `build` step, and what differs between compilers
 //! is in `languages`.
 //!
-//! A program's own files are what the sandbox lets it read, what its build is keyed by, and what
-//! `--watch` watches.
+//! A submission is built and run from a private copy, and has nothing else. The user's own program
+//! stays where it is, and may read the project's code.
 
+mod additions;
 mod build;
 mod builder;
 mod cache;
 mod context;
-mod entry_point;
+mod entry;
 mod error;
 mod files;
 mod languages;
+mod libraries;
 mod plan;
 mod planner;
 mod prebuilt;
@@ -23,6 +25,8 @@ mod probe;
 mod runnable;
 mod seal;
 mod search_path;
+mod site;
+mod source;
 mod template;
 mod toolchain;
 mod version_managers;
@@ -32,7 +36,7 @@ pub use cache::Cache;
 pub use context::{Machine, MachineError};
 pub use error::{PrepareError, SANDBOX_ADVICE, SetupError, looks_refused};
 
-pub use files::source_text;
 pub use languages::table::{is_code, is_source_file};
+pub use source::source_text;
 
 pub use runnable::Program;

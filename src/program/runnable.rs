@@ -1,13 +1,17 @@
 //! A program that is ready to run.
 
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use bstr::ByteSlice;
+
 use super::cache::CacheEntry;
-use super::files::Environment;
+use super::files::{DataFile, Environment};
 use super::template::fill;
-use crate::sandbox::{Job, Limits, NATIVE_REQUEST, Policy};
+use crate::sandbox::{Job, Limits, NATIVE_REQUEST, Policy, View};
+use crate::text::Size;
 
 pub const PYTHON_HOOK_FILE: &str = "sitecustomize.py";
 /// An empty file that says that the hook was linked in.
@@ -20,6 +24,11 @@ pub struct Program {
     pub(super) follows_limits: bool,
     /// `None` without the sandbox.
     pub policy: Option<Policy>,
+    /// `None` if it may see the file system as it is.
+    pub view: Option<View>,
+    pub data_files: Vec<DataFile>,
+    /// The folder of its private copy, if it has one.
+    pub(super) copy: Option<PathBuf>,
     pub time_factor: f64,
     pub is_debug: bool,
     /// Its own files.
@@ -39,13 +48,18 @@ pub struct WarmStart {
 
 impl WarmStart {
     /// What a build that holds one of the hooks allows.
-    pub(super) fn of_build(build: &Path) -> Option<WarmStart> {
+    pub(super) fn of_build(build: &Path, environment: &Environment) -> Option<WarmStart> {
         if build.join(PYTHON_HOOK_FILE).exists() {
+            let others =
+                environment.get(OsStr::new("PYTHONPATH")).into_iter().flat_map(env::split_paths);
+            let folders = env::join_paths([build.to_owned()].into_iter().chain(others)).ok()?;
             Some(WarmStart {
-                request: ("PYTHONPATH".into(), build.into()),
+                request: ("PYTHONPATH".into(), folders),
                 longest_case: Duration::from_millis(250),
             })
-        } else if build.join(NATIVE_HOOK_MARK).exists() {
+        } else if build.join(NATIVE_HOOK_MARK).exists()
+            && !environment.contains_key(OsStr::new(NATIVE_REQUEST))
+        {
             Some(WarmStart {
                 request: (NATIVE_REQUEST.into(), "1".into()),
                 longest_case: Duration::from_millis(20),
@@ -57,8 +71,17 @@ impl WarmStart {
 }
 
 impl Program {
+    /// Takes the folder of its copy, which differs from run to run, out of the paths in `text`.
+    pub fn restore_paths(&self, text: &mut Vec<u8>) {
+        if let Some(copy) = &self.copy {
+            *text = text.replace(copy.join("").as_os_str().as_encoded_bytes(), "");
+        }
+    }
+
     /// A job that starts it cold.
-    pub fn job(&self, arguments: &[impl AsRef<OsStr>], limits: Limits, work_dir: &Path) -> Job {
+    pub fn job(&self, arguments: &[impl AsRef<OsStr>], mut limits: Limits, work_dir: &Path) -> Job {
+        let furnished: u64 = self.data_files.iter().map(|file| file.size.bytes()).sum();
+        limits.disk = Size::new(limits.disk.bytes() + furnished);
         let sized = |text: &OsString| {
             if self.follows_limits { with_sizes(text, &limits) } else { text.clone() }
         };

@@ -88,6 +88,11 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
         }
         treat_as_one_run(&mut whole);
     }
+    let entries = whole
+        .solutions
+        .iter()
+        .filter_map(|standing| Some((standing.name.clone(), standing.entry.clone()?)));
+    whole.entries = entries.collect();
     whole.conclude(&whole.expectations());
     Ok(whole)
 }

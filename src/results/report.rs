@@ -37,6 +37,9 @@ pub struct Report {
     pub solutions: Vec<Standing>,
     #[serde(skip_serializing)]
     pub results: Vec<CaseResult>,
+    /// The file that each program runs, by the program's name. `conclude` copies it to `solutions`.
+    #[serde(skip)]
+    pub entries: HashMap<Arc<str>, String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -98,12 +101,10 @@ impl Report {
             _ => Coverage::Filtered,
         };
         let standing = |results: &Vec<&CaseResult>| {
-            Standing::of(
-                results,
-                expectations.get(&results[0].solution).cloned(),
-                &self.groups,
-                coverage,
-            )
+            let name = &results[0].solution;
+            let standing =
+                Standing::of(results, expectations.get(name).cloned(), &self.groups, coverage);
+            Standing { entry: self.entries.get(name).cloned(), ..standing }
         };
         self.solutions = self.by_solution().iter().map(standing).collect();
         self.version = Report::VERSION;

@@ -15,6 +15,9 @@ use crate::text::show_number;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Standing {
     pub name: Arc<str>,
+    /// The file that was run. A command and a built-in solver have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
     /// `None` for a submission that was not run, or whose expectation is left to `merge`.
     pub passed: Option<bool>,
     /// The first that is not AC.
@@ -83,6 +86,11 @@ impl Standing {
             ..Standing::default()
         };
         let graded = standing.add_scores(results, groups);
+        // A solution that could not be judged at all has no mark, which is not a mark of zero.
+        if ran().next().is_some() && ran().all(|verdict| verdict == Verdict::Je) {
+            standing.score = None;
+            standing.groups.clear();
+        }
         if let Some(expected) = expected {
             standing.passed = None;
             if coverage != Coverage::Shard && ran().next().is_some() {

@@ -9,6 +9,7 @@ mod job;
 mod linux;
 mod policy;
 mod shortage;
+mod view;
 
 pub use dialogue::{Dialogue, Speaker};
 pub use job::{Ending, Finished, Job, Limit, Limits, PairFinished, Resource, Status, Stream};
@@ -19,3 +20,4 @@ pub use linux::{
 pub use policy::{Policy, Profile};
 
 pub use shortage::Shortage;
+pub use view::{Cover, View};

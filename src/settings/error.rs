@@ -44,6 +44,10 @@ pub enum Mistake {
          not to widen the sandbox, as --allow does, or to choose where gavel writes"
     )]
     NotForProjects(String),
+    #[error("`system-paths` widens the sandbox, so only your own config.toml can set it")]
+    SystemPathsInProject,
+    #[error("system-paths: {0} holds keys and passwords; name only the toolchain's part of it")]
+    SystemPathTooWide(String),
     #[error(transparent)]
     Path(#[from] PathError),
     #[error("{key}: {cause}")]

@@ -18,8 +18,8 @@ use super::values::{CommandLine, OutputPath};
 use crate::sandbox::system_paths;
 use crate::text::{quote, read_text, shown_path};
 
-const LANGUAGE_KEYS: [&str; 6] =
-    ["extensions", "compiler", "flags", "include", "run", "time-factor"];
+const LANGUAGE_KEYS: [&str; 7] =
+    ["extensions", "compiler", "flags", "include", "run", "time-factor", "system-paths"];
 const TIME_FACTORS: Range<f64> = 0.01..1000.0;
 
 /// The bytes of the file where something is wrong, and what.
@@ -190,6 +190,7 @@ impl FileReader<'_> {
                 language.include =
                     Some(texts(value)?.iter().map(|text| self.placed(text)).collect())
             }
+            "system-paths" => language.system_paths = Some(self.system_paths(value)?),
             "time-factor" => {
                 language.time_factor =
                     Some(number(value, key, TIME_FACTORS.start)?.min(TIME_FACTORS.end))
@@ -197,6 +198,24 @@ impl FileReader<'_> {
             _ => return Err(unknown_key(key, LANGUAGE_KEYS.into_iter())),
         }
         Ok(())
+    }
+
+    fn system_paths(&self, value: &DeValue) -> Result<Vec<PathBuf>, Mistake> {
+        if self.confine_to.is_some() {
+            return Err(Mistake::SystemPathsInProject);
+        }
+        let paths = Vec::from_iter(texts(value)?.iter().map(|text| self.placed(text)));
+        let private = [Some(PathBuf::from("/etc")), std::env::home_dir()];
+        let private =
+            Vec::from_iter(private.iter().flatten().filter_map(|path| path.canonicalize().ok()));
+        let is_too_wide = |path: &&PathBuf| {
+            path.canonicalize()
+                .is_ok_and(|real| private.iter().any(|folder| folder.starts_with(&real)))
+        };
+        match paths.iter().find(is_too_wide) {
+            Some(path) => Err(Mistake::SystemPathTooWide(shown_path(path))),
+            None => Ok(paths),
+        }
     }
 
     fn command(&self, value: &DeValue) -> Result<CommandLine, Mistake> {

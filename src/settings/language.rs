@@ -15,6 +15,8 @@ pub struct LanguageOptions {
     pub include: Option<Vec<PathBuf>>,
     pub run: Option<CommandLine>,
     pub time_factor: Option<f64>,
+    /// What the toolchain reads outside the usual places. A project's file cannot set it.
+    pub system_paths: Option<Vec<PathBuf>>,
 }
 
 impl LanguageOptions {
@@ -44,6 +46,7 @@ impl LanguageOptions {
             ("flags", self.flags.as_ref().map(shell_words::join)),
             ("include", self.include.as_ref().map(joined)),
             ("run", self.run.as_ref().map(ToString::to_string)),
+            ("system-paths", self.system_paths.as_ref().map(joined)),
             ("time-factor", self.time_factor.map(|factor| factor.to_string())),
         ]
         .into_iter()
@@ -72,6 +75,7 @@ pub(super) fn merge<'a>(layers: impl Iterator<Item = &'a Languages>) -> Language
             language.include.get_or_insert_default().extend(folders);
         }
         language.run = language.run.take().or(weaker.run);
+        language.system_paths = language.system_paths.take().or(weaker.system_paths);
         language.time_factor = language.time_factor.or(weaker.time_factor);
     }
     merged

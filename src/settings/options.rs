@@ -18,7 +18,7 @@ use crate::text::{Size, parse_duration};
 /// neither widen the sandbox nor choose where gavel writes.
 #[rustfmt::skip]
 pub(super) const PROJECT_KEYS: &[&str] = &[
-    "solution", "solutions", "command", "problem", "reference", "language", "debug",
+    "solution", "solutions", "command", "problem", "reference", "grader", "language", "debug",
     "time-limit", "memory-limit", "output-limit", "jobs",
     "compare", "ignore-case", "tolerance", "abs-tolerance", "rel-tolerance",
     "checker", "interactor", "validator", "protocol", "score-unit", "file-io", "raw-input",
@@ -83,8 +83,11 @@ pub struct SolutionOptions {
     /// A trusted solution that answers the cases without an answer file
     #[arg(long, value_name = "PATH")]
     pub reference: Option<PathBuf>,
-    /// c, cpp, rust, go, java, python, pypy, python2, javascript, or your own [default: by
-    /// extension]
+    /// Add this grader, header or folder of them to every solution; repeatable
+    #[arg(long, value_name = "PATH")]
+    pub grader: Vec<PathBuf>,
+    /// c, cpp, rust, go, java, kotlin, csharp, haskell, pascal, python, pypy, python2, javascript,
+    /// ruby, php, or your own [default: by extension]
     #[arg(long, value_name = "NAME")]
     pub language: Option<String>,
     /// Build with sanitizers and -DLOCAL, and relax the limits

@@ -38,14 +38,14 @@ pub enum ArchiveError {
     LinkClash(io::Error),
 }
 
-pub(super) fn is_archive(path: &Path) -> bool {
+pub fn is_archive(path: &Path) -> bool {
     let has_extension = path
         .extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("zip") || extension == "kpp");
     has_extension && path.is_file()
 }
 
-pub(super) fn unpack(path: &Path) -> Result<TempDir, ArchiveError> {
+pub fn unpack(path: &Path) -> Result<TempDir, ArchiveError> {
     let file = File::open(path)?;
     let limit =
         Size::new(file.metadata()?.len().saturating_mul(RATIO)).clamp(ALWAYS_ALLOWED, NEVER_ABOVE);

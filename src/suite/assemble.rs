@@ -158,11 +158,13 @@ pub fn program_spec(
         name: project.shown(&path).into(),
         source: Source::Path(path),
         role,
+        is_isolated: matches!(role, Role::Student | Role::Submission),
         language: if is_the_users { settings.solution.language.clone() } else { None },
         languages: settings.languages.clone(),
         debug: settings.solution.debug && (is_the_users || role == Role::Submission),
         prefers_pypy: false,
         additions: None,
+        graders: if role == Role::Helper { Vec::new() } else { settings.solution.grader.clone() },
         headers: None,
     }
 }
@@ -176,6 +178,7 @@ fn in_package(mut spec: ProgramSpec, package: Option<&Package>) -> ProgramSpec {
     }
     let is_submission =
         matches!(&spec.source, Source::Path(path) if package.holds_submission(path));
+    spec.is_isolated |= is_submission;
     spec.prefers_pypy = is_submission && package.conventions.runs_python_on_pypy;
     spec
 }

@@ -47,7 +47,7 @@ pub enum FindError {
     NoSuchPath(String),
     #[error(
         "{0}: this is neither a case nor a source file of a known language; name a solution \
-         with -s, or see --layout"
+         with -s, add its language with a [language.NAME] table, or see --layout"
     )]
     NotACase(String),
     #[error("{path}: {cause}")]

@@ -24,7 +24,7 @@ const EXTENSIONS: [(FileKind, &str); 4] = [
         FileKind::Code,
         "c cc cpp cxx c++ h hh hpp hxx h++ inc inl ipp tcc tpp def rs go java kt scala py \
          py2 py3 js mjs cjs ts \
-         cs fs hs ml pas pp rb php pl lua nim zig swift awk sh bash bat cmd ps1 ctd viva mk cmake",
+         cs fs hs lhs ml pas pp lpr dpr rb php pl lua nim zig swift awk sh bash bat cmd ps1 ctd viva mk cmake",
     ),
     (FileKind::Document, "pdf doc docx odt rtf tex rst png jpg jpeg gif svg webp css lock"),
     (

@@ -23,6 +23,7 @@ mod search;
 mod secrets;
 mod walk;
 
+pub use archive::{ArchiveError, is_archive, unpack};
 pub use assemble::program_spec;
 pub use case::Case;
 pub use default_places::{StressPlace, stress_place};

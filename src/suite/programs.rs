@@ -15,6 +15,8 @@ pub struct ProgramSpec {
     pub name: Arc<str>,
     pub source: Source,
     pub role: Role,
+    /// It is a student's or a package's submission, and has nothing but its own files.
+    pub is_isolated: bool,
     /// `None` leaves it to the file's extension.
     pub language: Option<String>,
     pub languages: Arc<Languages>,
@@ -23,6 +25,8 @@ pub struct ProgramSpec {
     pub prefers_pypy: bool,
     /// A package's folder of files to add to a solution, with a subfolder for each language.
     pub additions: Option<PathBuf>,
+    /// What `--grader` adds to it.
+    pub graders: Vec<PathBuf>,
     /// A package's folder of headers, such as `testlib.h`.
     pub headers: Option<PathBuf>,
 }
@@ -36,7 +40,7 @@ pub enum Source {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Solution,
-    /// One of a class: whatever is wrong with it is its own fault, and it may read only itself.
+    /// One of a class: whatever is wrong with it is its own fault.
     Student,
     /// A package's own: it is skipped if its language is not installed.
     Submission,

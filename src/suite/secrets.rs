@@ -46,6 +46,16 @@ impl Secrets {
         owner.is_some_and(|owner| !own.iter().any(|own| own.starts_with(owner)))
     }
 
+    pub fn holds_cases(&self, folder: &Path) -> bool {
+        self.case_folders.contains(folder)
+    }
+
+    /// The folders in which cases, or folders of nothing but cases, lie.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        let above_whole = self.whole.iter().filter_map(|path| path.parent());
+        self.case_folders.iter().map(PathBuf::as_path).chain(above_whole)
+    }
+
     pub fn is_program(&self, path: &Path) -> bool {
         self.programs.contains(path)
     }

@@ -35,8 +35,8 @@ fn each_student_is_scored_and_none_affects_another() {
         .link("class/10-link.c", &good)
         .file("class/11-two/a.py", "")
         .file("class/11-two/b.py", "");
-    let said = project.judge(". --solutions class --csv marks.csv").exits(1);
-    assert_eq!(said.standings("verdict").join(" "), "AC AC WA CE CE CE CE RE CE CE CE");
+    let said = project.judge(". --solutions class --csv marks.csv").exits(2);
+    assert_eq!(said.standings("verdict").join(" "), "AC AC WA CE CE CE CE RE CE CE JE");
     assert_eq!(said.standings("score")[..4], ["100.0", "100.0", "10.0", "0.0"]);
     assert_eq!(said.standings("max_score"), ["100.0"; 11]);
     assert!(
@@ -44,7 +44,8 @@ fn each_student_is_scored_and_none_affects_another() {
         "{}",
         project.read("marks.csv")
     );
-    project.gavel("--solutions class --exit-zero").exits(0);
+    assert!(project.read("marks.csv").contains("\n11-two,JE,false,,100,"));
+    project.shell("rm -r class/11-two; gavel --solutions class --exit-zero").exits(0);
 }
 
 #[test]

@@ -27,6 +27,12 @@ languages! {
     python: "python3", "sum.py", "";
     pypy: "pypy3", "sum.py", "--language pypy";
     javascript: "node", "sum.js", "";
+    kotlin: "kotlinc", "sum.kt", "";
+    csharp: "mcs", "sum.cs", "";
+    haskell: "ghc", "sum.hs", "";
+    pascal: "fpc", "sum.pas", "";
+    ruby: "ruby", "sum.rb", "";
+    php: "php", "sum.php", "";
 }
 
 #[test]

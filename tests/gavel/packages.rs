@@ -83,7 +83,7 @@ fn a_package_passes_when_each_submission_fails_as_filed() {
     project
         .file("p/.timelimit", "0.5\r\n")
         .file("p/data/sample/1.out", "an illustration")
-        .file("p/submissions/accepted/a.kt", "")
+        .file("p/submissions/accepted/a.scala", "")
         .file("p/submissions/accepted/a.out", b"\x7fELF\0");
     crate::terminal::snapshot("package.txt", &project.gavel("p").exits(0).stdout);
     // Packages keep their own order.
@@ -98,7 +98,7 @@ fn a_package_passes_when_each_submission_fails_as_filed() {
 
 #[test]
 fn nothing_passes_if_no_submission_could_run() {
-    kattis("", TWO, &[]).file("p/submissions/accepted/a.kt", "").gavel("p -t 1").exits(2);
+    kattis("", TWO, &[]).file("p/submissions/accepted/a.scala", "").gavel("p -t 1").exits(2);
     kattis("", TWO, &[]).gavel("p").exits(2).says("no submissions");
     kattis("", TWO, &[]).judge("p -c cat").gives("JE JE").says("pass -t");
 }

@@ -7,7 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::depfile::{is_depfile, prerequisites};
 use crate::os;
-use crate::sandbox::{Launcher, Profile, Sandbox};
+use crate::sandbox::{Launcher, Profile, Sandbox, View};
 use crate::text::Blob;
 
 pub struct BuildDir {
@@ -16,8 +16,8 @@ pub struct BuildDir {
 }
 
 impl BuildDir {
-    pub fn new(sandbox: &Sandbox) -> io::Result<BuildDir> {
-        let dir = BuildDir { launcher: sandbox.launcher(Profile::Build)? };
+    pub fn new(sandbox: &Sandbox, view: Option<&View>) -> io::Result<BuildDir> {
+        let dir = BuildDir { launcher: sandbox.launcher(Profile::Build, view)? };
         fs::create_dir(dir.out())?;
         Ok(dir)
     }

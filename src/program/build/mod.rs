@@ -7,4 +7,4 @@ mod step;
 
 pub use dir::BuildDir;
 pub use precompiled::PrecompiledHeader;
-pub use step::BuildStep;
+pub use step::{BuildStep, SharedCodeUse};

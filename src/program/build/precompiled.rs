@@ -17,7 +17,8 @@ use super::step::BuildStep;
 use crate::program::cache::{CacheEntry, Key};
 use crate::program::context::Context;
 use crate::program::error::PrepareError;
-use crate::program::files::{OwnFiles, source_text};
+use crate::program::files::OwnFiles;
+use crate::program::source::source_text;
 use crate::program::template::split;
 use crate::program::toolchain::Toolchain;
 

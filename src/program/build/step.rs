@@ -1,6 +1,7 @@
 //! One confined, limited and cached build.
 
 use std::ffi::{OsStr, OsString};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,13 +15,23 @@ use crate::program::error::{CompileError, PrepareError, SetupError, complaint, l
 use crate::program::files::{Needs, OwnFiles};
 use crate::program::runnable::job_in;
 use crate::program::toolchain::Toolchain;
-use crate::sandbox::{Finished, Limit, Limits, Resource, Shortage, Status};
+use crate::sandbox::{Finished, Limit, Limits, Policy, Resource, Shortage, Status};
 use crate::settings::anchored;
 use crate::text::{Blob, Size};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const MEMORY_LIMIT: Size = Size::mib(2048);
 const DIAGNOSTICS_KEPT: usize = 16 << 10;
+
+/// How a build uses the code of the project and of the libraries.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SharedCodeUse {
+    None,
+    /// The compiler lists the files that it has read.
+    Listed,
+    /// Any of the files may matter.
+    Unlisted,
+}
 
 pub struct BuildStep<'a> {
     context: &'a Context<'a>,
@@ -36,6 +47,7 @@ pub struct BuildStep<'a> {
     pub dependencies: Vec<PathBuf>,
     /// It may read files that nobody lists, so what it makes cannot be reused.
     pub reads_unlisted_files: bool,
+    pub shared_code: SharedCodeUse,
 }
 
 impl<'a> BuildStep<'a> {
@@ -60,15 +72,24 @@ impl<'a> BuildStep<'a> {
             memory_limit: MEMORY_LIMIT,
             dependencies: Vec::new(),
             reads_unlisted_files: false,
+            shared_code: SharedCodeUse::None,
         }
     }
 
     /// The key, with the name and contents of each of the program's own files.
     fn whole_key(&self) -> Key {
-        let OwnFiles { folder, paths, .. } = self.own;
+        let OwnFiles { folder, paths, copy, shared, .. } = self.own;
         let mut key = self.key.clone();
-        if self.context.access.is_widened() && !paths.is_empty() {
+        if self.context.access.is_widened() && !paths.is_empty() && copy.is_none() {
             key.add(folder.as_os_str().as_encoded_bytes());
+        }
+        if self.shared_code == SharedCodeUse::Unlisted {
+            self.context
+                .access
+                .shared_code(shared)
+                .files
+                .iter()
+                .for_each(|file| _ = key.stamp(file));
         }
         for file in paths {
             match file.strip_prefix(folder) {
@@ -95,7 +116,7 @@ impl<'a> BuildStep<'a> {
         if let Some(entry) = self.context.cache.find(&key) {
             return Ok(entry);
         }
-        let mut dir = BuildDir::new(self.context.sandbox)?;
+        let mut dir = self.new_dir()?;
         let started = FileStamp::of(&dir.out());
         make(self, &mut dir)?;
         let dependencies = self.all_dependencies(&dir);
@@ -109,6 +130,21 @@ impl<'a> BuildStep<'a> {
         Ok(self.context.cache.store(&key, dependencies, |draft| dir.save_to(draft))?)
     }
 
+    /// A folder to build in. Its view leaves a way only to what has been granted by now.
+    pub fn new_dir(&self) -> io::Result<BuildDir> {
+        let policy = self.own.is_isolated.then(|| self.policy()).flatten();
+        let view = self.context.access.view(self.own, &self.toolchains, policy.as_ref());
+        BuildDir::new(self.context.sandbox, view.as_ref())
+    }
+
+    fn policy(&self) -> Option<Policy> {
+        let mut needs = self.needs.clone();
+        if self.shared_code != SharedCodeUse::None {
+            self.context.access.add_shared_code(self.own, &mut needs);
+        }
+        self.context.access.policy(&self.toolchains, needs)
+    }
+
     /// Runs one command of the build, in `folder`.
     pub fn run(
         &self,
@@ -117,7 +153,7 @@ impl<'a> BuildStep<'a> {
         folder: &Path,
     ) -> Result<(), PrepareError> {
         let access = &self.context.access;
-        let policy = access.policy(&self.toolchains, self.needs.clone());
+        let policy = self.policy();
         let environment = access.environment(&self.toolchains, self.variables.clone());
         let mut job = job_in(dir.path(), argv.to_vec(), Vec::from_iter(environment), self.limits());
         job.joins_stderr = true;
@@ -129,7 +165,10 @@ impl<'a> BuildStep<'a> {
             return Ok(());
         }
         let own_folder = [dir.path().as_os_str().as_encoded_bytes(), b"/"].concat();
-        let diagnostics = output.slice(0, DIAGNOSTICS_KEPT)?.replace(own_folder, "");
+        let mut diagnostics = output.slice(0, DIAGNOSTICS_KEPT)?.replace(own_folder, "");
+        if let Some(copy) = &self.own.copy {
+            diagnostics = diagnostics.replace(copy.join("").as_os_str().as_encoded_bytes(), "");
+        }
         Err(self.failure(&finished, diagnostics, policy.is_some()))
     }
 

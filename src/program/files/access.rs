@@ -1,13 +1,18 @@
 //! What a program may read, and the environment that it sees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
 
 use super::own::OwnFiles;
+use super::shared_code::{CodeSearch, SharedCode};
+use super::view::{revealing_folders, view};
 use crate::program::search_path::search_path;
 use crate::program::toolchain::Toolchain;
-use crate::sandbox::{Policy, system_paths};
+use crate::sandbox::{Policy, View, system_paths};
 use crate::settings::SandboxOptions;
 use crate::suite::Suite;
 
@@ -20,6 +25,9 @@ pub struct Access<'a> {
     private: Vec<PathBuf>,
     /// What every program gets.
     shared: Needs,
+    /// A class shares its libraries, so each is walked once.
+    code: Mutex<HashMap<CodeSearch, Arc<SharedCode>>>,
+    revealing_folders: OnceLock<BTreeSet<PathBuf>>,
 }
 
 #[derive(Clone, Default)]
@@ -32,8 +40,14 @@ pub struct Needs {
 impl<'a> Access<'a> {
     /// `private` are gavel's own folders.
     pub fn new(suite: &'a Suite, private: Vec<PathBuf>) -> Access<'a> {
-        let mut access =
-            Access { suite, options: &suite.settings.sandbox, private, shared: Needs::default() };
+        let mut access = Access {
+            suite,
+            options: &suite.settings.sandbox,
+            private,
+            shared: Needs::default(),
+            code: Mutex::default(),
+            revealing_folders: OnceLock::new(),
+        };
         let mut shared = Needs::default();
         let real = |paths: &[PathBuf]| {
             paths.iter().filter_map(|path| path.canonicalize().ok()).collect::<Vec<_>>()
@@ -67,7 +81,9 @@ impl<'a> Access<'a> {
     /// A program's own files, and the folders that they are in.
     pub fn needs(&self, own: &OwnFiles) -> Needs {
         let mut needs = Needs { listable: own.searched.clone(), ..Needs::default() };
-        for path in &own.paths {
+        needs.readable.extend(own.copy.clone());
+        let is_copied = |path: &Path| own.copy.as_ref().is_some_and(|copy| path.starts_with(copy));
+        for path in own.paths.iter().filter(|path| !is_copied(path)) {
             match path.canonicalize() {
                 Ok(folder) if folder.is_dir() => self.grant(folder, &[], &mut needs),
                 _ => needs.readable.push(path.clone()),
@@ -77,6 +93,38 @@ impl<'a> Access<'a> {
         needs.listable.sort();
         needs.listable.dedup_by(|later, earlier| later.starts_with(earlier));
         needs
+    }
+
+    pub fn shared_code(&self, search: &CodeSearch) -> Arc<SharedCode> {
+        let mut known = self.code.lock().unwrap_or_else(PoisonError::into_inner);
+        let find = || Arc::new(SharedCode::find(search, self.suite, &self.private));
+        known.entry(search.clone()).or_insert_with(find).clone()
+    }
+
+    pub fn add_shared_code(&self, own: &OwnFiles, needs: &mut Needs) {
+        needs.readable.extend_from_slice(&self.shared_code(&own.shared).grants);
+        needs.listable.extend(own.shared.roots.iter().filter(|root| root.is_dir()).cloned());
+    }
+
+    /// Adds paths that a toolchain needs, less any secrets in them.
+    pub fn add_system_paths(&self, paths: Vec<PathBuf>, needs: &mut Needs) {
+        for path in paths.iter().filter_map(|path| path.canonicalize().ok()) {
+            self.grant(path, &[], needs);
+        }
+    }
+
+    /// `None` for a program that may see the file system as it is.
+    pub fn view(
+        &self,
+        own: &OwnFiles,
+        toolchains: &[Toolchain],
+        policy: Option<&Policy>,
+    ) -> Option<View> {
+        let policy = policy.filter(|_| own.is_isolated)?;
+        let granted = policy.readable.iter().chain(&policy.writable).chain(&self.private);
+        let needed = granted.chain(toolchains.iter().map(|toolchain| &toolchain.path));
+        let revealing = self.revealing_folders.get_or_init(|| revealing_folders(self.suite));
+        Some(view(revealing, &Vec::from_iter(needed.map(PathBuf::as_path))))
     }
 
     /// Grants a canonical path, less the secrets in it. Landlock can only allow, so a folder that

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::gather::files_under;
+use super::listing::files_under;
+use super::shared_code::CodeSearch;
 use crate::text::Blob;
 
 pub struct OwnFiles {
@@ -12,6 +13,12 @@ pub struct OwnFiles {
     pub paths: BTreeSet<PathBuf>,
     /// The folders in which it looks for modules, beside those that hold `paths`.
     pub searched: Vec<PathBuf>,
+    /// The private copy that `folder` lies in, if the program does not stay where it is.
+    pub copy: Option<PathBuf>,
+    /// Where it may find more code than `paths`.
+    pub shared: CodeSearch,
+    /// It is somebody else's, and must find no trace of the cases.
+    pub is_isolated: bool,
 }
 
 impl OwnFiles {
@@ -20,6 +27,9 @@ impl OwnFiles {
             folder: folder.to_owned(),
             paths: paths.into_iter().collect(),
             searched: Vec::new(),
+            copy: None,
+            shared: CodeSearch::default(),
+            is_isolated: false,
         }
     }
 

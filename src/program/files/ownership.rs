@@ -1,38 +1,55 @@
-//! Which files a program may count among its own, by naming them.
+//! Which files a program may count among its own, by importing them.
 
 use std::path::{Path, PathBuf};
 
-use crate::settings::anchored;
-use crate::suite::{ProgramSpec, Role, Suite, looks_like_case};
+use crate::suite::{Suite, looks_like_case};
 
+/// All paths are canonical.
+#[derive(Clone)]
 pub struct Ownership<'a> {
-    suite: &'a Suite,
-    role: Role,
-    /// The canonical paths that were named as the program.
-    named: Vec<PathBuf>,
-    /// The folders of headers and modules that all programs share.
-    libraries: Vec<PathBuf>,
+    pub suite: &'a Suite,
+    /// What was named as the program.
+    pub named: Vec<PathBuf>,
+    /// Its private copy, all of which is its own.
+    pub copy: Option<PathBuf>,
+    /// The folders of headers and modules that it is given.
+    pub libraries: Vec<PathBuf>,
+    /// It has nothing else of the project.
+    pub is_isolated: bool,
 }
 
 impl<'a> Ownership<'a> {
-    pub fn new(suite: &'a Suite, spec: &ProgramSpec, named: Vec<PathBuf>) -> Ownership<'a> {
-        let libraries = spec.languages.values().flat_map(|language| language.search_folders());
-        let libraries = libraries.filter_map(|folder| folder.canonicalize().ok()).collect();
-        Ownership { suite, role: spec.role, named, libraries }
+    pub fn in_place(suite: &'a Suite, named: Vec<PathBuf>) -> Ownership<'a> {
+        Ownership { suite, named, copy: None, libraries: Vec::new(), is_isolated: false }
+    }
+
+    pub fn isolated(suite: &'a Suite, copy: &Path) -> Ownership<'a> {
+        let copy = Some(copy.to_owned());
+        Ownership { suite, named: Vec::new(), copy, libraries: Vec::new(), is_isolated: true }
     }
 
     pub fn allows(&self, path: &Path) -> bool {
         let Ok(real) = path.canonicalize() else { return false };
-        self.named.contains(&real) || self.is_in_reach(&real) && !self.is_secret(&real)
+        let is_copied = self.copy.as_ref().is_some_and(|copy| real.starts_with(copy));
+        is_copied || self.named.contains(&real) || self.is_in_reach(&real) && !self.is_secret(&real)
     }
 
-    /// Whether a link that was named as a program leads to a case or, if it is a student's, to
-    /// another program.
-    pub fn is_borrowed(suite: &Suite, spec: &ProgramSpec, target: &Path) -> bool {
-        let others = suite.programs.iter().filter(|other| other.source != spec.source);
-        let mut others = others.flat_map(ProgramSpec::paths).filter_map(|path| anchored(&path));
-        let overlaps = |other: PathBuf| target.starts_with(&other) || other.starts_with(target);
-        suite.secrets.is_case(target) || spec.role == Role::Student && others.any(overlaps)
+    /// The folders in which it may look for code: its own, each above it in the project, and the
+    /// project's top.
+    pub fn project_folders(&self) -> Vec<PathBuf> {
+        if self.is_isolated {
+            return Vec::new();
+        }
+        let top = self.suite.project.top();
+        let mut folders = Vec::new();
+        for named in &self.named {
+            let own = if named.is_dir() { named } else { named.parent().unwrap_or(named) };
+            let above = own.ancestors().skip(1).take_while(|above| above.starts_with(top));
+            folders.extend([own].into_iter().chain(above).map(Path::to_owned));
+        }
+        folders.push(top.to_owned());
+        folders.dedup();
+        folders
     }
 
     fn roots(&self) -> impl Iterator<Item = &PathBuf> {
@@ -46,8 +63,7 @@ impl<'a> Ownership<'a> {
         let is_beside = |named: &PathBuf| {
             named.parent().is_some_and(|folder| real.starts_with(folder)) && named.is_file()
         };
-        self.role != Role::Student
-            && (self.suite.project.contains(real) || self.named.iter().any(is_beside))
+        !self.is_isolated && (self.suite.project.contains(real) || self.named.iter().any(is_beside))
     }
 
     fn is_secret(&self, real: &Path) -> bool {

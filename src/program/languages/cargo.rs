@@ -28,14 +28,16 @@ pub struct CargoProject {
     pub package: PathBuf,
     /// The package, its workspace and its path dependencies.
     roots: Vec<PathBuf>,
-    binary: String,
+    pub binary: Binary,
+    /// It is a solution, and not a checker or the like.
+    is_judged: bool,
     cargo: Toolchain,
     debug: bool,
 }
 
-struct Binary {
+pub struct Binary {
     name: String,
-    source: PathBuf,
+    pub source: PathBuf,
 }
 
 impl CargoProject {
@@ -49,7 +51,7 @@ impl CargoProject {
             1
         } else if path.ends_with(MANIFEST) {
             2
-        } else if is_rust(path) && spec.role != Role::Student {
+        } else if is_rust(path) && !spec.is_isolated {
             // As deep as src/bin/NAME/main.rs.
             5
         } else {
@@ -65,8 +67,9 @@ impl CargoProject {
         let Some(binary) = binary else { return Ok(None) };
         Ok(Some(CargoProject {
             package: package.to_owned(),
-            roots: roots(package, spec.role, &context.suite.project)?,
-            binary: binary.name,
+            roots: roots(package, spec.is_isolated, &context.suite.project)?,
+            binary,
+            is_judged: spec.role != Role::Helper,
             cargo: Toolchain::require("cargo", INSTALL, context.cache)?,
             debug: spec.debug,
         }))
@@ -91,7 +94,7 @@ impl CargoProject {
     }
 
     pub fn argv(&self) -> Vec<OsString> {
-        let arguments = ["build", "--release", "--offline", "--quiet", "--bin", &self.binary];
+        let arguments = ["build", "--release", "--offline", "--quiet", "--bin", &self.binary.name];
         [self.cargo.path.clone().into()].into_iter().chain(arguments.map(OsString::from)).collect()
     }
 
@@ -100,9 +103,10 @@ impl CargoProject {
             BuildStep::new(context, own, vec![self.cargo.clone(), self.rustc(context.cache)?]);
         let package = self.package.strip_prefix(&own.folder).unwrap_or(Path::new(""));
         step.key
-            .add(&self.binary)
-            .add([u8::from(self.debug)])
+            .add(&self.binary.name)
+            .add([self.debug, self.is_judged].map(u8::from))
             .add(package.as_os_str().as_encoded_bytes());
+        step.needs.readable.extend(downloads().into_iter().map(|(_, folder)| folder));
         step.time_limit = Duration::from_secs(900);
         step.memory_limit = Size::mib(8192);
         step.reads_unlisted_files = context.access.is_widened();
@@ -115,7 +119,7 @@ impl CargoProject {
             BuildDir::copy(&own.paths, &own.folder, &tree)?;
             self.stub_other_programs(own, &tree)?;
             step.run(dir, &self.argv(), &tree.join(package)).map_err(advise)?;
-            let built = target.join("release").join(&self.binary).canonicalize()?;
+            let built = target.join("release").join(&self.binary.name).canonicalize()?;
             if !built.starts_with(&target) {
                 return Err(CompileError::LinkForBinary.into());
             }
@@ -147,7 +151,10 @@ impl CargoProject {
             step.needs.writable.push(folder.clone());
             step.variables.push((variable.into(), folder.into()));
         }
-        step.needs.readable.extend(lend_downloads(&home)?);
+        lend_downloads(&home)?;
+        if self.is_judged {
+            step.variables.push(("RUSTFLAGS".into(), "--cfg=ONLINE_JUDGE".into()));
+        }
         if self.debug {
             for check in ["OVERFLOW_CHECKS", "DEBUG_ASSERTIONS", "DEBUG"] {
                 step.variables
@@ -225,9 +232,9 @@ fn default_binary(package: &Path) -> Result<Binary, PrepareError> {
     Ok(binaries.into_iter().find(is_default).ok_or(NotRunnable::SeveralBinaries)?)
 }
 
-fn roots(package: &Path, role: Role, project: &Project) -> Result<Vec<PathBuf>, PathError> {
+fn roots(package: &Path, is_isolated: bool, project: &Project) -> Result<Vec<PathBuf>, PathError> {
     let mut roots = vec![package.to_owned()];
-    if role != Role::Student {
+    if !is_isolated {
         let is_workspace =
             |folder: &&Path| manifest(folder).is_some_and(|manifest| manifest.workspace.is_some());
         let mut above = package.ancestors().take_while(|folder| project.contains(folder));
@@ -264,25 +271,24 @@ fn path_dependencies(manifest: &Manifest) -> Vec<&String> {
         .collect()
 }
 
-/// Gives `home` the user's downloaded crates and mirrors, but none of their tokens. Returns the
-/// folders that it links to.
-fn lend_downloads(home: &Path) -> io::Result<Vec<PathBuf>> {
-    let by_default = || Some(env::home_dir()?.join(".cargo"));
-    let Some(own) = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(by_default) else {
-        return Ok(Vec::new());
-    };
+fn cargo_home() -> Option<PathBuf> {
+    env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")))
+}
+
+/// The folders of the user's downloaded crates, by their names in Cargo's home.
+fn downloads() -> Vec<(&'static str, PathBuf)> {
+    let folder = |name| Some((name, cargo_home()?.join(name).canonicalize().ok()?));
+    ["registry", "git"].into_iter().filter_map(folder).collect()
+}
+
+/// Gives `home` the user's downloaded crates and mirrors, but none of their tokens.
+fn lend_downloads(home: &Path) -> io::Result<()> {
+    let Some(own) = cargo_home() else { return Ok(()) };
     let text = read_text(&own.join("config.toml")).unwrap_or_default();
     let mut settings: toml::Table = text.parse().unwrap_or_default();
     settings.retain(|key, _| key == "source");
     fs::write(home.join("config.toml"), settings.to_string())?;
-    let mut lent = Vec::new();
-    for name in ["registry", "git"] {
-        if let Ok(folder) = own.join(name).canonicalize() {
-            os::symlink(&folder, &home.join(name))?;
-            lent.push(folder);
-        }
-    }
-    Ok(lent)
+    downloads().iter().try_for_each(|(name, folder)| os::symlink(folder, &home.join(name)))
 }
 
 /// Cargo's own advice does not hold in the sandbox.

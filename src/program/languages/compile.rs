@@ -6,14 +6,17 @@ use std::{fs, io, slice};
 
 use bstr::ByteSlice;
 
-use super::definition::{Compilation, PendingBuild, Sources};
+use super::driver::{Compilation, PendingBuild, Sources};
+use super::run::usual_runtime;
 use crate::os;
-use crate::program::build::{BuildDir, BuildStep};
+use crate::program::build::{BuildDir, BuildStep, SharedCodeUse};
 use crate::program::cache::{CacheEntry, Key};
 use crate::program::error::{CompileError, PrepareError};
-use crate::program::files::source_text;
+use crate::program::libraries::as_list;
+use crate::program::source::source_text;
 use crate::program::template::{fill, mentions, split, variables};
 use crate::sandbox::{NATIVE_HOOK, PYTHON_HOOK};
+use crate::suite::Role;
 
 /// Builds the sources, or finds their build in the cache.
 pub fn build(compilation: &Compilation) -> Result<CacheEntry, PrepareError> {
@@ -22,22 +25,24 @@ pub fn build(compilation: &Compilation) -> Result<CacheEntry, PrepareError> {
     let static_flags = static_flags(compilation);
     let mut step = new_step(compilation);
     let argv = argv(compilation, &static_flags).unwrap_or_default();
-    for argument in with_units(argv, &units(compilation)) {
+    for argument in with_units(compilation, argv, &units(compilation)) {
         step.key.add(argument.as_encoded_bytes());
     }
     step.key.add(definition.build_environment).add(PYTHON_HOOK).add(NATIVE_HOOK);
-    let lists_its_reads = definition.build.contains("-MD") || definition.build.contains("dep-info");
+
     let is_customised = language.options.compiler.is_some() || language.options.flags.is_some();
-    step.reads_unlisted_files =
-        !lists_its_reads && is_customised && compilation.context.access.is_widened();
+    step.reads_unlisted_files = step.shared_code != SharedCodeUse::Listed
+        && is_customised
+        && compilation.context.access.is_widened();
     let built = step.cached(|step, dir| build_with_shortcuts(compilation, static_flags, step, dir));
     built.map_err(|failure| definition.driver.explain(compilation, failure))
 }
 
 /// Builds with no shortcut and no cache, only to see whether that works.
 pub fn try_afresh(compilation: &Compilation) -> Result<(), PrepareError> {
-    let mut dir = BuildDir::new(compilation.context.sandbox)?;
-    run_compiler(compilation, &[], &mut new_step(compilation), &mut dir)
+    let mut step = new_step(compilation);
+    let mut dir = step.new_dir()?;
+    run_compiler(compilation, &[], &mut step, &mut dir)
 }
 
 /// The build command for `gavel list`.
@@ -45,15 +50,30 @@ pub fn shown_argv(compilation: &Compilation) -> Option<Vec<OsString>> {
     if compilation.sources.language.definition.is_interpreted {
         return None;
     }
-    Some(with_units(argv(compilation, &static_flags(compilation))?, &units(compilation)))
+    Some(with_units(
+        compilation,
+        argv(compilation, &static_flags(compilation))?,
+        &units(compilation),
+    ))
 }
 
 fn new_step<'a>(compilation: &Compilation<'a>) -> BuildStep<'a> {
-    BuildStep::new(
-        compilation.context,
-        compilation.own,
-        vec![compilation.sources.toolchain.clone()],
-    )
+    let Sources { language, toolchain, units, .. } = compilation.sources;
+    let definition = &language.definition;
+    // A compiler may itself run on its language's virtual machine.
+    let runtime = usual_runtime(compilation).ok().flatten();
+    let toolchains = runtime.into_iter().chain([toolchain.clone()]).collect();
+    let mut step = BuildStep::new(compilation.context, compilation.own, toolchains);
+    compilation.context.access.add_system_paths(language.system_paths(toolchain), &mut step.needs);
+    // Given several sources, GCC lists only what the last one read.
+    let lists_its_reads =
+        units.len() == 1 && ["-MD", "dep-info"].iter().any(|flag| definition.build.contains(flag));
+    step.shared_code = match (definition.is_interpreted, lists_its_reads) {
+        (true, _) => SharedCodeUse::None,
+        (false, true) => SharedCodeUse::Listed,
+        (false, false) => SharedCodeUse::Unlisted,
+    };
+    step
 }
 
 fn build_with_shortcuts(
@@ -105,8 +125,10 @@ fn run_compiler(
     let environment = variables(definition.build_environment);
     step.variables = environment.map(|(name, value)| (name, fill(&value, &values))).collect();
     let argv = argv.iter().map(|argument| fill(argument, &values)).collect();
-    let argv = with_units(argv, &renamed_units(compilation, dir)?);
+    let argv = with_units(compilation, argv, &renamed_units(compilation, dir)?);
+    definition.driver.set_up(compilation, dir)?;
     step.run(dir, &argv, &compilation.own.folder)?;
+    definition.driver.check(compilation, step, dir)?;
     // An empty file would run as an empty script.
     let is_made = program.metadata().is_ok_and(|program| program.len() > 0);
     let is_needed = definition.run == "{program}" && language.options.run.is_none();
@@ -132,8 +154,12 @@ fn compiler_argv(compilation: &Compilation) -> Vec<OsString> {
     argv.extend(
         definition.flags.split_whitespace().filter(|flag| !is_replaced(flag)).map(OsString::from),
     );
+    if compilation.spec.role != Role::Helper {
+        argv.extend(split(definition.judge_flags));
+    }
     argv.extend(definition.driver.compiler_flags(compilation));
-    argv.extend(language.own_flags().iter().filter(|flag| !is_library(flag)).map(OsString::from));
+    let comes_first = |flag: &&String| !is_library(flag) && definition.driver.is_for_compiler(flag);
+    argv.extend(language.own_flags().iter().filter(comes_first).map(OsString::from));
     if compilation.spec.debug {
         argv.extend(split(definition.debug_flags));
     }
@@ -162,7 +188,10 @@ fn argv(compilation: &Compilation, extra: &[OsString]) -> Option<Vec<OsString>> 
             language.own_flags().iter().filter(|flag| is_library(flag)).map(OsString::from),
         );
     }
-    Some(argv)
+    let folders = compilation.sources.module_folders();
+    let include =
+        as_list(&Vec::from_iter(folders.iter().map(|folder| compilation.relative(folder))));
+    Some(argv.iter().map(|argument| fill(argument, &[("{include}", &include)])).collect())
 }
 
 /// Static linking starts faster, and is what judges do. A sanitizer cannot be linked so.
@@ -188,16 +217,23 @@ fn units(compilation: &Compilation) -> Vec<PathBuf> {
             Path::new(".").join(name)
         }
         Ok(name) => name.to_owned(),
-        Err(_) => unit.clone(),
+        Err(_) => compilation.relative(unit),
     };
     given.iter().map(relative).collect()
 }
 
 /// Repeats each argument that holds `{source}` once for each unit.
-fn with_units(argv: Vec<OsString>, units: &[PathBuf]) -> Vec<OsString> {
+fn with_units(compilation: &Compilation, argv: Vec<OsString>, units: &[PathBuf]) -> Vec<OsString> {
     let mut expanded = Vec::new();
     for argument in argv {
-        if mentions(slice::from_ref(&argument), "{source}") {
+        if argument == "{source}"
+            && let [entry, others @ ..] = units
+        {
+            let driver = compilation.sources.language.definition.driver;
+            expanded.push(entry.into());
+            expanded
+                .extend(others.iter().flat_map(|unit| driver.unit_arguments(compilation, unit)));
+        } else if mentions(slice::from_ref(&argument), "{source}") {
             expanded.extend(units.iter().map(|unit| fill(&argument, &[("{source}", unit)])));
         } else {
             expanded.push(argument);

@@ -1,14 +1,19 @@
 //! C and C++, with GCC or a compiler that takes its flags.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::PathBuf;
-use std::{fs, io};
+use std::path::{Path, PathBuf};
+use std::{fs, io, slice};
 
-use super::definition::{Compilation, Driver, PendingBuild, Shortcuts};
+use super::driver::{Compilation, Draft, Driver, PendingBuild, Shortcuts};
 use crate::program::build::{BuildStep, PrecompiledHeader};
 use crate::program::cache::CacheEntry;
-use crate::program::files::{Gatherer, OwnFiles};
+use crate::program::entry::Purpose;
+use crate::program::error::PrepareError;
+use crate::program::files::OwnFiles;
 use crate::program::runnable::NATIVE_HOOK_MARK;
+use crate::program::source::Token::{self, Literal, Mark, Word};
+use crate::program::source::{Import, Outline, at_top_level, joined, lines};
 use crate::program::template::{fill, split};
 use crate::program::toolchain::Toolchain;
 use crate::sandbox::NATIVE_HOOK;
@@ -21,28 +26,104 @@ const LINKERS: [(&str, &str); 2] =
 pub struct Gcc;
 
 impl Driver for Gcc {
-    /// A source that another includes must not be compiled twice.
-    fn choose_units(&self, units: &mut Vec<PathBuf>, gatherer: &Gatherer) {
-        if units.len() > 1 {
-            let included = gatherer.named_by_others(units);
-            units.sort_by_key(|unit| included.contains(unit));
-            let others = units.iter().filter(|unit| !included.contains(*unit)).count();
-            units.truncate(others.max(1));
+    fn outline(&self, tokens: &[Token], _file: &Path) -> Outline {
+        let mut outline = Outline { links_by_name: true, ..Outline::default() };
+        let mut conditions = 0usize;
+        let mut unconditional = Vec::new();
+        for (_, line) in lines(tokens) {
+            match line {
+                [Mark("#"), Word("include"), Literal(path), ..] => {
+                    outline.imports.push(Import::of(*path))
+                }
+                [Mark("#"), Word("include"), Mark("<"), path @ .., Mark(">")] => {
+                    outline.imports.push(Import { path: joined(path), is_from_library: true })
+                }
+                [Mark("#"), Word("if" | "ifdef" | "ifndef"), ..] => conditions += 1,
+                [Mark("#"), Word("endif"), ..] => conditions = conditions.saturating_sub(1),
+                [Mark("#"), ..] => {}
+                // A `main` under `#ifdef TEST` does not make a module a program.
+                _ if conditions == 0 => unconditional.extend(line),
+                _ => {}
+            }
+        }
+        outline.can_start =
+            at_top_level(&unconditional).windows(2).any(|pair| pair == [Word("main"), Mark("(")]);
+        outline
+    }
+
+    /// The folders that a Makefile or an IDE would have named with `-I`.
+    fn search_folders(&self, draft: &Draft) -> Vec<PathBuf> {
+        let purpose = |file: &Path| Purpose::of(file.strip_prefix(draft.folder).unwrap_or(file));
+        let mut code = Vec::from_iter(draft.survey.files.iter().filter(|file| {
+            file.extension().is_some()
+                && draft.importer.language.can_import(file)
+                && purpose(file) < Purpose::Generated
+        }));
+        code.sort_by_cached_key(|file| (purpose(file), file.iter().count()));
+        let mut folders = Vec::new();
+        for file in code.iter().filter(|file| purpose(file) <= purpose(draft.entry)) {
+            for import in draft.importer.language.outline(file).imports {
+                let is_beside =
+                    !import.is_from_library && file.with_file_name(&import.path).is_file();
+                let mut bases = code.iter().filter_map(|header| folder_for(header, &import));
+                folders.extend(bases.next().filter(|base| !is_beside && !folders.contains(base)));
+            }
+        }
+        folders
+    }
+
+    fn other_units(&self, draft: &Draft) -> Result<Vec<PathBuf>, PrepareError> {
+        let Draft { survey, entry, importer, .. } = draft;
+        if survey.sources.is_empty() {
+            return Ok(Vec::new());
+        }
+        let manifests = &survey.manifests;
+        let lists_all = manifests.name(entry) && !manifests.has_patterns;
+        let mut units = draft.parts();
+        let headers = importer.closure(&units);
+        // Whatever its name, a source belongs to the program if its header does.
+        let has_header = |source: &Path| {
+            headers
+                .iter()
+                .any(|header| header != source && header.file_stem() == source.file_stem())
+        };
+        units.retain(|unit| !lists_all || manifests.name(unit) || has_header(unit));
+        let set_aside = survey
+            .sources
+            .iter()
+            .filter(|source| source.purpose == Purpose::Test && !source.outline.can_start);
+        units.extend(
+            set_aside
+                .map(|source| source.path.clone())
+                .filter(|path| importer.language.can_import(path) && has_header(path)),
+        );
+        units.push(entry.to_path_buf());
+        units.sort();
+        units.dedup();
+        // A source that another includes must not be compiled twice.
+        let included_by = |unit: &PathBuf| {
+            let mut included = importer.closure(slice::from_ref(unit));
+            included.remove(unit);
+            included
+        };
+        let included = BTreeSet::from_iter(units.iter().flat_map(included_by));
+        units.retain(|unit| !included.contains(unit));
+        Ok(draft.without_copies(units)?)
+    }
+
+    fn unit_arguments(&self, compilation: &Compilation, unit: &Path) -> Vec<OsString> {
+        let is_c_among_cpp = compilation.sources.language.name == "cpp"
+            && unit.extension().is_some_and(|end| end == "c");
+        if is_c_among_cpp {
+            split("-x c").chain([unit.into()]).chain(split("-x c++")).collect()
+        } else {
+            vec![unit.into()]
         }
     }
 
     fn compiler_flags(&self, compilation: &Compilation) -> Vec<OsString> {
-        let mut flags = Vec::new();
-        if compilation.spec.role != Role::Helper {
-            // Solutions hide their local `freopen` behind this.
-            flags.push("-DONLINE_JUDGE".into());
-        }
-        for folder in &compilation.sources.search {
-            // An archive is unpacked to a new place each time, which must not change the key.
-            let folder = if *folder == compilation.own.folder { ".".into() } else { folder.into() };
-            flags.extend(["-I".into(), folder]);
-        }
-        flags
+        let folders = compilation.sources.search.iter().map(|folder| compilation.relative(folder));
+        folders.flat_map(|folder| ["-I".into(), folder.into()]).collect()
     }
 
     fn static_flags(&self, compilation: &Compilation) -> Vec<OsString> {
@@ -78,6 +159,15 @@ impl Driver for Gcc {
         }
         Ok(shortcuts)
     }
+}
+
+/// The folder from which `import` leads to `header`. A header that is named as a library's must lie
+/// in an `include` folder, or a student's `lib/math.h` would hide the system's.
+fn folder_for(header: &Path, import: &Import) -> Option<PathBuf> {
+    let folder = header.ancestors().nth(Path::new(&import.path).iter().count())?;
+    let is_for_libraries = ["include", "includes", "inc"].iter().any(|name| folder.ends_with(name));
+    (header.ends_with(&import.path) && (!import.is_from_library || is_for_libraries))
+        .then(|| folder.to_owned())
 }
 
 fn precompiled_header(

@@ -1,30 +1,96 @@
-//! Lets a Java solution have any class and file name.
+//! Java: any class and file name, and the layouts of IDEs and build tools.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use bstr::ByteSlice;
-
-use super::definition::{Compilation, Driver};
-use crate::program::error::{CompileError, MissingToolchain, PrepareError};
-use crate::program::files::{files_under, source_text};
-use crate::program::template::fill;
-use crate::program::toolchain::Toolchain;
+use super::driver::{Compilation, Draft, Driver};
+use super::jvm;
+use crate::program::error::PrepareError;
+use crate::program::files::files_under;
+use crate::program::source::Token::{self, Line, Mark, Word};
+use crate::program::source::{
+    Import, Lexer, Outline, at_top_level, joined, source_text, type_names,
+};
 
 pub struct Java;
 
 impl Driver for Java {
-    fn required_name(&self, unit: &Path, text: &[u8], _index: usize) -> Option<String> {
-        let stem = || unit.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Some(public_class(text).unwrap_or_else(stem) + ".java")
+    fn outline(&self, tokens: &[Token], _file: &Path) -> Outline {
+        let code = Vec::from_iter(tokens.iter().copied().filter(|token| !matches!(token, Line(_))));
+        let mut outline = type_names(&code);
+        outline.can_start =
+            code.windows(3).any(|start| start == [Word("void"), Word("main"), Mark("(")]);
+        let mut packages = vec![String::new()];
+        packages.extend(package(&code).map(|package| package + "/"));
+        let mut paths = Vec::new();
+        for name in
+            code.chunk_by(|a, b| *a == Mark(".") || *b == Mark(".")).filter(|name| name.len() > 2)
+        {
+            let path = joined(name).replace('.', "/");
+            packages.extend(path.strip_suffix('*').map(str::to_owned));
+            // Any part of `a.b.C.d` may be the class.
+            paths.extend(path.match_indices('/').skip(1).map(|(end, _)| path[..end].to_owned()));
+            paths.push(path);
+        }
+        for package in &packages {
+            paths.extend(outline.used_types.iter().map(|name| format!("{package}{name}")));
+        }
+        // Classes are named with capitals, or else lie in the source's own folder.
+        paths.retain(|path| {
+            path.rsplit_once('/').is_none_or(|(_, name)| name.starts_with(char::is_uppercase))
+        });
+        paths.sort();
+        paths.dedup();
+        outline.imports = paths.into_iter().map(|path| Import::of(path + ".java")).collect();
+        outline
     }
 
-    fn runtime(&self, compilation: &Compilation) -> Result<Option<Toolchain>, MissingToolchain> {
-        compilation
-            .sources
-            .toolchain
-            .companion("java", "a JDK", compilation.context.cache)
-            .map(Some)
+    fn search_folders(&self, draft: &Draft) -> Vec<PathBuf> {
+        let text = source_text(draft.entry);
+        let package =
+            package(&at_top_level(&Lexer::LIKE_JAVA.tokens(&String::from_utf8_lossy(&text))));
+        let folder = draft.entry.parent().unwrap_or(draft.folder);
+        let depth = package
+            .filter(|package| folder.ends_with(package))
+            .map(|package| package.split('/').count());
+        let top_of_packages = depth.and_then(|depth| folder.ancestors().nth(depth));
+        let mut folders = Vec::from_iter(
+            top_of_packages.filter(|top| (draft.importer.may_read)(top)).map(Path::to_owned),
+        );
+        folders.extend(jvm::class_path(draft));
+        folders
+    }
+
+    /// Those whose types are used. A test or a draft that nothing uses cannot break the build.
+    fn other_units(&self, draft: &Draft) -> Result<Vec<PathBuf>, PrepareError> {
+        let used = draft.survey.used_by(draft.entry).into_iter();
+        Ok(draft.without_copies(
+            used.filter(|path| draft.importer.language.can_import(path))
+                .map(Path::to_owned)
+                .collect(),
+        )?)
+    }
+
+    fn more_files(&self, draft: &Draft) -> Vec<PathBuf> {
+        let class_path = jvm::class_path(draft);
+        let files = draft.survey.files.iter();
+        files
+            .filter(|file| class_path.iter().any(|entry| file.starts_with(entry)))
+            .cloned()
+            .collect()
+    }
+
+    fn is_for_compiler(&self, flag: &str) -> bool {
+        !jvm::is_only_for_jvm(flag)
+    }
+
+    fn required_name(&self, unit: &Path, text: &[u8], index: usize) -> Option<String> {
+        // A source with no class declares one with the name of its file.
+        let stem = unit.file_stem().unwrap_or_default().to_string_lossy();
+        let is_name = matches!(Lexer::LIKE_JAVA.tokens(&stem)[..], [_, Word(word)] if word == stem && !word.starts_with(char::is_numeric));
+        let by_file = || if is_name { stem.to_string() } else { format!("Source{index}") };
+        Some(public_class(&String::from_utf8_lossy(text)).unwrap_or_else(by_file) + ".java")
     }
 
     fn complete_run(
@@ -33,89 +99,33 @@ impl Driver for Java {
         build: &Path,
         argv: &mut Vec<OsString>,
     ) -> Result<(), PrepareError> {
-        let class = main_class(build, &compilation.sources.units[0])?;
-        for argument in argv.iter_mut() {
-            *argument = fill(argument, &[("{class}", &class)]);
-        }
-        if compilation.spec.debug {
-            argv.insert(1, "-ea".into());
-        }
-        Ok(())
+        let entry = &compilation.sources.units[0];
+        let main_class = || {
+            let classes =
+                Vec::from_iter(files_under(build).iter().filter_map(|file| fs::read(file).ok()));
+            jvm::main_class(
+                &classes,
+                &self.required_name(entry, &source_text(entry), 0).unwrap_or_default(),
+            )
+        };
+        Ok(jvm::complete_run(compilation, main_class, argv)?)
     }
+}
+
+/// The source's package, as a path. `code` has no starts of lines.
+fn package(code: &[Token]) -> Option<String> {
+    let statement = code.split(|token| *token == Mark(";")).next()?;
+    Some(joined(statement.strip_prefix(&[Word("package")])?).replace('.', "/"))
 }
 
 /// The top-level public type, which `javac` wants the file to be named after.
-fn public_class(source: &[u8]) -> Option<String> {
-    let text = top_level(source);
-    let text = text.to_str_lossy();
-    let mut tokens = text
-        .split(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '$'))
-        .filter(|token| !token.is_empty());
-    tokens.find(|&token| token == "public")?;
-    tokens.find(|token| matches!(*token, "class" | "interface" | "enum" | "record"))?;
-    tokens.next().map(str::to_owned)
-}
-
-/// The source without comments, literals and whatever is inside braces.
-fn top_level(mut rest: &[u8]) -> Vec<u8> {
-    const ENCLOSED: [(&str, &str); 5] =
-        [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
-    let mut kept = Vec::new();
-    let mut depth = 0usize;
-    while let Some((&byte, after)) = rest.split_first() {
-        if let Some((open, close)) = ENCLOSED.iter().find(|(open, _)| rest.starts_with_str(open)) {
-            rest = &rest[open.len()..];
-            while !rest.is_empty() && !rest.starts_with_str(close) {
-                let is_escape = rest[0] == b'\\' && !open.starts_with('/');
-                rest = &rest[rest.len().min(1 + usize::from(is_escape))..];
-            }
-            rest = &rest[close.len().min(rest.len())..];
-            kept.push(b' ');
-            continue;
-        }
-        match byte {
-            b'{' => depth += 1,
-            b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        kept.push(if depth == 0 { byte } else { b' ' });
-        rest = after;
-    }
-    kept
-}
-
-/// The class to run, among those that have a `main`.
-fn main_class(classes: &Path, source: &Path) -> Result<String, CompileError> {
-    // A class file keeps each name and signature as a tag, a length and the text.
-    let has_main = |class: &[u8]| {
-        class.contains_str(b"\x01\x00\x04main")
-            && class.contains_str(b"\x01\x00\x16([Ljava/lang/String;)V")
-    };
-    let files = files_under(classes)
-        .into_iter()
-        .filter(|file| std::fs::read(file).is_ok_and(|class| has_main(&class)));
-    let mut names: Vec<String> = files
-        .filter_map(|file| {
-            Some(file.strip_prefix(classes).ok()?.with_extension("").to_str()?.replace('/', "."))
-        })
-        .collect();
-    let preferred = [
-        public_class(&source_text(source)),
-        source.file_stem().map(|stem| stem.to_string_lossy().into_owned()),
-        Some("Main".to_owned()),
-    ];
-    let rank = |name: &String| {
-        preferred
-            .iter()
-            .position(|wanted| wanted.as_deref() == name.rsplit('.').next())
-            .unwrap_or(preferred.len())
-    };
-    names.sort_by_key(|name| (rank(name), name.contains('$')));
-    match &names[..] {
-        [] => Err(CompileError::NoMainClass),
-        [first, second, ..] if rank(first) == rank(second) && !second.contains('$') => {
-            Err(CompileError::SeveralMainClasses(first.clone(), second.clone()))
-        }
-        [first, ..] => Ok(first.clone()),
-    }
+fn public_class(source: &str) -> Option<String> {
+    let code = at_top_level(&Lexer::LIKE_JAVA.tokens(source));
+    let heads = code.split(|token| matches!(token, Mark("{" | "}" | ";")));
+    let mut pairs =
+        heads.filter(|head| head.contains(&Word("public"))).flat_map(|head| head.windows(2));
+    pairs.find_map(|pair| match pair {
+        [Word("class" | "interface" | "enum" | "record"), Word(name)] => Some((*name).to_owned()),
+        _ => None,
+    })
 }

@@ -5,12 +5,23 @@
 
 pub mod cargo;
 pub mod compile;
+mod csharp;
 mod definition;
+mod driver;
 mod gcc;
 mod go;
+mod haskell;
 mod java;
+mod jvm;
+mod kotlin;
+mod language;
+mod node;
+mod pascal;
 mod python;
 pub mod run;
+mod rust;
+mod script;
 pub mod table;
 
-pub use definition::{Compilation, Language, Sources};
+pub use driver::{Compilation, Draft, Sources};
+pub use language::{Language, language_of};

@@ -1,22 +1,76 @@
-//! Python 3, on CPython or PyPy.
+//! Python, on CPython or PyPy.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use bstr::ByteSlice;
 
-use super::definition::{Compilation, Driver, PendingBuild, Shortcuts};
+use super::driver::{Compilation, Draft, Driver, PendingBuild, Shortcuts};
+use crate::program::entry::is_named_main;
 use crate::program::error::{PrepareError, SetupError};
-use crate::program::files::{shebang_mentions, source_text};
 use crate::program::runnable::PYTHON_HOOK_FILE;
+use crate::program::source::Token::{self, Line, Literal, Mark, Word};
+use crate::program::source::{
+    Import, Outline, has_word, joined, lines, shebang_mentions, source_text,
+};
 use crate::sandbox::PYTHON_HOOK;
 use crate::suite::Role;
 
-pub struct Python;
+/// The modules that graders import and that are never the solution.
+const USUAL_MODULES: &str = "__future__ abc argparse array atexit base64 bisect builtins collections copy ctypes \
+    dataclasses datetime decimal enum fileinput fractions functools gc hashlib heapq importlib inspect io \
+    itertools json logging math numpy operator os pathlib queue random re resource signal statistics \
+    string struct subprocess sys threading time traceback types typing warnings";
+
+pub struct Python {
+    /// Python 2 has no warm starts.
+    pub is_current: bool,
+}
 
 impl Driver for Python {
+    fn outline(&self, tokens: &[Token], file: &Path) -> Outline {
+        let mut outline =
+            Outline { has_main_guard: has_word(tokens, "__name__"), ..Outline::default() };
+        outline.can_start = !file.ends_with("__init__.py")
+            && lines(tokens).any(|(is_indented, line)| !is_indented && does_something(line));
+        // A main file may do all of its work by importing.
+        outline.can_start |=
+            is_named_main(file) && has_word(tokens, "import") && !has_word(tokens, "def class");
+        for statement in statements(tokens) {
+            outline.imports.extend(imports(&statement));
+            if let [
+                Word("sys"),
+                Mark("."),
+                Word("path"),
+                Mark("."),
+                Word("append" | "insert"),
+                arguments @ ..,
+            ] = &statement[..]
+                && !has_word(arguments, "__file__")
+            {
+                let parts = arguments.iter().filter(|token| matches!(token, Literal(_)));
+                let path = Vec::from_iter(parts.map(Token::text)).join("/");
+                outline.added_folders.extend(Path::new(&path).is_relative().then_some(path));
+            }
+        }
+        outline
+    }
+
+    /// An IDE also looks for modules at the top of the project.
+    fn search_folders(&self, draft: &Draft) -> Vec<PathBuf> {
+        let is_only_at_top = |import: &Import| {
+            !import.is_from_library
+                && draft.folder.join(&import.path).is_file()
+                && !draft.entry.with_file_name(&import.path).is_file()
+        };
+        let mut imports = draft.survey.sources.iter().flat_map(|source| &source.outline.imports);
+        Vec::from_iter(imports.any(is_only_at_top).then(|| draft.folder.to_owned()))
+    }
+
     fn shortcuts(&self, pending: PendingBuild) -> io::Result<Shortcuts> {
-        fs::write(pending.dir.out().join(PYTHON_HOOK_FILE), PYTHON_HOOK)?;
+        if self.is_current {
+            fs::write(pending.dir.out().join(PYTHON_HOOK_FILE), PYTHON_HOOK)?;
+        }
         Ok(Shortcuts::default())
     }
 
@@ -25,11 +79,74 @@ impl Driver for Python {
     fn explain(&self, compilation: &Compilation, failure: PrepareError) -> PrepareError {
         let PrepareError::Compile { diagnostics, .. } = &failure else { return failure };
         let is_submission = compilation.spec.role == Role::Submission;
-        if is_submission && looks_like_python2(&compilation.sources.units[0], diagnostics) {
+        if self.is_current
+            && is_submission
+            && looks_like_python2(&compilation.sources.units[0], diagnostics)
+        {
             return SetupError::MaybePython2.into();
         }
         failure
     }
+}
+
+/// Whether a line at the top level is more than a definition.
+fn does_something(line: &[Token]) -> bool {
+    match line {
+        [Word("import" | "from" | "def" | "class" | "async"), ..] => false,
+        [Word("if" | "for" | "while" | "try" | "with" | "print"), ..] => true,
+        [Word(_) | Mark("[" | "(" | "*"), ..] => line.contains(&Mark("(")),
+        _ => false,
+    }
+}
+
+/// A statement ends at a colon, a semicolon or the end of a line, unless it is in brackets.
+fn statements<'a>(tokens: &[Token<'a>]) -> Vec<Vec<Token<'a>>> {
+    let mut statements = Vec::new();
+    let mut current = Vec::new();
+    let mut depth = 0usize;
+    for &token in tokens {
+        match token {
+            Mark("(" | "[" | "{") => depth += 1,
+            Mark(")" | "]" | "}") => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        match token {
+            Line(_) if current.pop_if(|last| *last == Mark("\\")).is_some() => {}
+            Line(_) | Mark(";" | ":") if depth == 0 => {
+                statements.push(std::mem::take(&mut current))
+            }
+            Line(_) => {}
+            _ => current.push(token),
+        }
+    }
+    statements.push(current);
+    statements
+}
+
+/// The files that a statement may import.
+fn imports(statement: &[Token]) -> Vec<Import> {
+    let Some(at) = statement.iter().position(|token| *token == Word("import")) else {
+        return Vec::new();
+    };
+    let package = joined(statement[..at].strip_prefix(&[Word("from")]).unwrap_or_default());
+    let dotless = package.trim_start_matches('.');
+    let start = "../".repeat((package.len() - dotless.len()).saturating_sub(1));
+    let mut imports = Vec::new();
+    for item in statement[at + 1..].split(|token| *token == Mark(",")) {
+        let name = joined(item.split(|token| *token == Word("as")).next().unwrap_or_default());
+        let parts = dotless.split('.').chain(name.trim_matches(['(', ')', '*']).split('.'));
+        let mut path = start.clone();
+        for part in parts.filter(|part| !part.is_empty()) {
+            path += part;
+            let is_from_library = USUAL_MODULES.split(' ').any(|usual| usual == path);
+            imports.extend(
+                [".py", "/__init__.py"]
+                    .map(|end| Import { path: format!("{path}{end}"), is_from_library }),
+            );
+            path += "/";
+        }
+    }
+    imports
 }
 
 fn looks_like_python2(source: &Path, diagnostics: &[u8]) -> bool {

@@ -3,8 +3,10 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::definition::{Compilation, Sources};
-use crate::program::error::PrepareError;
+use super::definition::Definition;
+use super::driver::{Compilation, Sources};
+use crate::program::error::{MissingToolchain, PrepareError};
+use crate::program::libraries::as_list;
 use crate::program::template::{fill, mentions, split, variables};
 use crate::program::toolchain::{Toolchain, absolute_argv};
 
@@ -29,7 +31,7 @@ impl RunCommand {
             return Ok(RunCommand { argv, runtime: Some(toolchain.clone()) });
         }
         let mut argv = Vec::from_iter(template);
-        let mut runtime = language.definition.driver.runtime(compilation)?;
+        let mut runtime = usual_runtime(compilation)?;
         if let Some(command) = &language.options.run {
             // The user's command replaces the whole template, or else only its runtime.
             let own = absolute_argv(command);
@@ -53,10 +55,15 @@ impl RunCommand {
         compilation: &Compilation,
         build: &Path,
     ) -> Result<(), PrepareError> {
-        let Sources { language, units, .. } = compilation.sources;
+        let sources @ Sources { language, units, .. } = compilation.sources;
+        let include = as_list(&sources.module_folders());
         language.definition.driver.complete_run(compilation, build, &mut self.argv)?;
-        let values =
-            [("{program}", &*build.join("program")), ("{out}", build), ("{source}", &units[0])];
+        let values = [
+            ("{program}", &*build.join("program")),
+            ("{out}", build),
+            ("{source}", &units[0]),
+            ("{include}", include.as_ref()),
+        ];
         for argument in &mut self.argv {
             *argument = fill(argument, &values);
         }
@@ -64,13 +71,21 @@ impl RunCommand {
     }
 }
 
+/// The virtual machine that runs a compiled program, unless the user names another.
+pub fn usual_runtime(compilation: &Compilation) -> Result<Option<Toolchain>, MissingToolchain> {
+    let Sources { language, toolchain, .. } = compilation.sources;
+    let Definition { run, install, is_interpreted, .. } = language.definition;
+    let name = run.split(' ').next().filter(|name| !is_interpreted && !name.starts_with('{'));
+    name.map(|name| toolchain.companion(name, install, compilation.context.cache)).transpose()
+}
+
 /// The variables that the language's runtime is given.
 pub fn environment(sources: &Sources) -> Vec<(OsString, OsString)> {
     let definition = &sources.language.definition;
     let mut environment = Vec::from_iter(variables(definition.environment));
     if definition.is_interpreted && !sources.search.is_empty() {
-        let folders = std::env::join_paths(&sources.search).unwrap_or_default();
-        environment.extend(["PYTHONPATH", "NODE_PATH"].map(|name| (name.into(), folders.clone())));
+        let names = definition.modules.variables.split_whitespace();
+        environment.extend(names.map(|name| (name.into(), as_list(&sources.search))));
     }
     environment
 }

@@ -154,6 +154,9 @@ impl Terminal {
         if volume != Volume::Quiet && compares_solutions(report) {
             table::print(&mut console, report);
         }
+        if volume == Volume::Verbose {
+            print_entries(&mut console, report);
+        }
         let shown = if volume == Volume::Verbose { usize::MAX } else { WARNINGS };
         report.warnings.iter().take(shown).for_each(|warning| console.warning(warning));
         if report.warnings.len() > shown {
@@ -175,6 +178,15 @@ impl Terminal {
         });
         summary.notes.iter().for_each(|note| console.line(note));
         console.line(format!("{} {}", console.paint(style, summary.outcome), summary.counts));
+    }
+}
+
+/// Names the file that was run, for each solution whose own name does not.
+fn print_entries(console: &mut Console, report: &Report) {
+    for standing in &report.solutions {
+        if let Some(entry) = standing.entry.as_ref().filter(|entry| **entry != *standing.name) {
+            console.line(format!("{}: the entry is {}", visible(&*standing.name), visible(entry)));
+        }
     }
 }
 

@@ -15,16 +15,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::sandbox::job::{Finished, Job};
 use crate::sandbox::policy::{Policy, Profile};
+use crate::sandbox::view::View;
 
 const LENGTH: usize = size_of::<u32>();
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
-    /// Comes first. `abi` is `None` without the sandbox.
+    /// Comes first. `abi` is `None` without the sandbox. If the view has covers, the launcher
+    /// replies once it has put them on, and ends if it cannot.
     Hello {
         profile: Profile,
         abi: Option<i32>,
         cores: Vec<usize>,
+        view: Option<View>,
     },
     Learn(Policy),
     /// Comes with standard input and output.

@@ -6,6 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use rustix::process::DumpableBehavior;
@@ -20,6 +21,7 @@ use super::work_dir::WorkDir;
 use crate::os;
 use crate::sandbox::job::{Finished, Job};
 use crate::sandbox::policy::{Policy, Profile};
+use crate::sandbox::view::View;
 use crate::stop::Stop;
 use crate::text::Blob;
 
@@ -43,6 +45,8 @@ pub struct Sandbox {
     folder: TempDir,
     /// The cores that gavel may use.
     cores: Vec<usize>,
+    /// Turns false once the kernel has refused a private mount namespace.
+    can_cover: AtomicBool,
 }
 
 impl Sandbox {
@@ -54,7 +58,7 @@ impl Sandbox {
         let usable = rustix::thread::sched_getaffinity(None).unwrap_or_default();
         let cores = (0..CpuSet::MAX_CPU).filter(|&core| usable.is_set(core)).collect();
         let folder = os::private_temp_folder().map_err(SandboxError::NoFolder)?;
-        Ok(Sandbox { abi, cores, folder })
+        Ok(Sandbox { abi, cores, folder, can_cover: true.into() })
     }
 
     /// Changes gavel's own process so that it can run programs safely. Call it before any runs.
@@ -85,12 +89,25 @@ impl Sandbox {
         }
     }
 
-    pub fn launcher(&self, profile: Profile) -> io::Result<Launcher> {
+    /// Where the kernel allows no `view`, programs are confined without it.
+    pub fn launcher(&self, profile: Profile, view: Option<&View>) -> io::Result<Launcher> {
+        let has_covers = view.is_some_and(|view| !view.covers.is_empty());
+        if has_covers && self.can_cover.load(Ordering::Relaxed) {
+            let launcher = self.start_launcher(profile, view.cloned())?;
+            if channel::receive::<bool>(&launcher.socket).is_ok() {
+                return launcher.ready_with(view);
+            }
+            self.can_cover.store(false, Ordering::Relaxed);
+        }
+        self.start_launcher(profile, view.map(|_| View::default()))?.ready_with(view)
+    }
+
+    fn start_launcher(&self, profile: Profile, view: Option<View>) -> io::Result<Launcher> {
         let work_dir = WorkDir::open(
             tempfile::Builder::new().prefix("work-").tempdir_in(self.folder())?.keep(),
         )?;
         let (socket, theirs) = UnixStream::pair()?;
-        socket.set_read_timeout(Some(PATIENCE))?;
+
         let process = Command::new("/proc/self/exe")
             .arg0(LAUNCHER_NAME)
             .env_clear()
@@ -102,7 +119,7 @@ impl Sandbox {
             .spawn()?;
         channel::send(
             &socket,
-            &Request::Hello { profile, abi: self.abi, cores: self.cores.clone() },
+            &Request::Hello { profile, abi: self.abi, cores: self.cores.clone(), view },
             &[],
         )?;
         Ok(Launcher {
@@ -112,6 +129,7 @@ impl Sandbox {
             is_dirty: false,
             is_busy: false,
             policies: Vec::new(),
+            view: None,
         })
     }
 }
@@ -124,9 +142,21 @@ pub struct Launcher {
     is_dirty: bool,
     is_busy: bool,
     policies: Vec<u64>,
+    /// What was asked for.
+    view: Option<View>,
 }
 
 impl Launcher {
+    fn ready_with(mut self, view: Option<&View>) -> io::Result<Launcher> {
+        self.socket.set_read_timeout(Some(PATIENCE))?;
+        self.view = view.cloned();
+        Ok(self)
+    }
+
+    pub fn view(&self) -> Option<&View> {
+        self.view.as_ref()
+    }
+
     /// Empties the working folder. Call it before each job.
     pub fn reset(&mut self) -> io::Result<&WorkDir> {
         if std::mem::take(&mut self.is_dirty) {

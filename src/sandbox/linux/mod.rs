@@ -12,6 +12,7 @@ mod channel;
 mod filter;
 mod guard;
 mod launcher;
+mod namespace;
 mod pair;
 mod ruleset;
 mod server;

@@ -16,7 +16,7 @@ use super::spawn::{self, Child, Spawn};
 use super::warm::WarmParent;
 use super::watch::{ProcessGroup, Watch};
 use super::work_dir::WorkDir;
-use super::{channel, filter};
+use super::{channel, filter, namespace};
 use crate::sandbox::job::{Finished, Job, Limit};
 use crate::sandbox::policy::{Policy, Profile};
 
@@ -35,6 +35,8 @@ struct Server {
     /// `None` without the sandbox, or where no guard can be had.
     guard: Option<Guard>,
     cores: CpuSet,
+    /// The list of mounts may name the folders of the cases.
+    hides_mounts: bool,
     /// An empty file that cannot change: the standard input and output of a warm parent.
     stand_in: File,
     policies: Vec<KnownPolicy>,
@@ -69,9 +71,7 @@ impl Server {
         // Ctrl-C is for gavel, and a program must have no terminal to write to.
         rustix::process::setsid()?;
         rustix::process::set_child_subreaper(Some(getpid()))?;
-        // Once we are not dumpable, only root could open this.
-        let peak_memory = File::options().write(true).open("/proc/self/clear_refs");
-        rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+
         spawn::set_shared_limits()?;
         for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGCHLD, libc::SIGXFSZ] {
             // SAFETY: the default action needs no handler. An ignored signal would be inherited.
@@ -80,11 +80,19 @@ impl Server {
         // Only gavel starts a launcher, over a socket. Anything else must not get as far as tidying
         // up.
         let gavel = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-        let Request::Hello { profile, abi, cores } = channel::receive(&gavel)?.0 else {
+        let Request::Hello { profile, abi, cores, view } = channel::receive(&gavel)?.0 else {
             return Err(io::ErrorKind::InvalidData.into());
         };
+        if let Some(view) = view.as_ref().filter(|view| !view.covers.is_empty()) {
+            namespace::enter(view)?;
+            channel::send(&gavel, &true, &[])?;
+        }
+        // Once we are not dumpable, only root could open this.
+        let peak_memory = File::options().write(true).open("/proc/self/clear_refs");
+        rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         let mut server = Server {
             gavel,
+            hides_mounts: view.is_some(),
             work_dir: WorkDir::open(std::env::current_dir()?)?,
             abi: None,
             guard: None,
@@ -252,6 +260,7 @@ impl Server {
             descriptors,
             ruleset: None,
             reads_own_entry: false,
+            hides_mounts: self.hides_mounts,
             needs_signal_filter: self.needs_signal_filter(),
 
             cores: &self.cores,
@@ -265,7 +274,9 @@ impl Server {
             let known = &mut self.policies[0];
             spawn.reads_own_entry = known.policy.reads_own_entry;
             known.starts += u32::from(spawn.reads_own_entry);
-            if known.ruleset.is_none() || known.starts > STARTS_OF_A_RULESET {
+            // A large ruleset is slow to make, and a few more rules matter less to it.
+            let most_starts = STARTS_OF_A_RULESET.max(known.policy.readable.len() as u32 / 8);
+            if known.ruleset.is_none() || known.starts > most_starts {
                 known.starts = 0;
                 known.ruleset = Some(ruleset(&known.policy, abi, self.work_dir.path())?);
             }

@@ -13,6 +13,15 @@ use super::filter;
 use crate::sandbox::job::{Job, Limits};
 
 const CHILD_STACK: usize = 256 << 10;
+/// What runtimes and sanitizers read about their own process.
+const HARMLESS_OWN_FILES: [&str; 6] = [
+    "/proc/self/maps",
+    "/proc/self/stat",
+    "/proc/self/statm",
+    "/proc/self/status",
+    "/proc/self/cmdline",
+    "/proc/self/environ",
+];
 
 pub(super) struct Child {
     /// Also the id of its process group.
@@ -27,6 +36,7 @@ pub(super) struct Spawn<'a> {
     pub descriptors: &'a [BorrowedFd<'a>],
     pub ruleset: Option<&'a RulesetCreated>,
     pub reads_own_entry: bool,
+    pub hides_mounts: bool,
     pub needs_signal_filter: bool,
 
     pub cores: &'a rustix::thread::CpuSet,
@@ -58,7 +68,9 @@ impl Spawn<'_> {
         let argv =
             Vec::from_iter(self.job.argv.iter().map(|argument| c_string(argument.as_bytes())));
         // The hook of C and C++ looks for its request last.
-        let variables = self.job.environment.iter().chain(&self.job.warm);
+        let is_replaced = |name| self.job.warm.as_ref().is_some_and(|(request, _)| request == name);
+        let variables = self.job.environment.iter().filter(|(name, _)| !is_replaced(name));
+        let variables = variables.chain(&self.job.warm);
         let variables =
             Vec::from_iter(variables.map(|(name, value)| {
                 c_string(&[name.as_bytes(), b"=", value.as_bytes()].concat())
@@ -126,10 +138,16 @@ impl Spawn<'_> {
         let mut ruleset = ruleset.try_clone()?;
         if self.reads_own_entry {
             // Only the child can name its own entry.
-            let entry = PathFd::new("/proc/self").map_err(io::Error::other)?;
-            ruleset = ruleset
-                .add_rule(PathBeneath::new(entry, AccessFs::ReadFile | AccessFs::ReadDir))
-                .map_err(io::Error::other)?;
+            let mut grant = |path: &str, access: AccessFs| {
+                let Ok(entry) = PathFd::new(path) else { return Ok(()) };
+                (&mut ruleset)
+                    .add_rule(PathBeneath::new(entry, access))
+                    .map(drop)
+                    .map_err(io::Error::other)
+            };
+            grant("/proc/self", AccessFs::ReadDir)?;
+            let files = if self.hides_mounts { &HARMLESS_OWN_FILES[..] } else { &["/proc/self"] };
+            files.iter().try_for_each(|file| grant(file, AccessFs::ReadFile))?;
         }
         if ruleset.restrict_self().map_err(io::Error::other)?.ruleset
             != RulesetStatus::FullyEnforced

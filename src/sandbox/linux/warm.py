@@ -59,7 +59,11 @@ def has_children() -> bool:
 
 def main() -> None:
     """Removes every trace of this module, and lets the real one run if there is one."""
-    folder = os.environ.pop("PYTHONPATH")
+    folder, _, others = os.environ["PYTHONPATH"].partition(":")
+    if others:
+        os.environ["PYTHONPATH"] = others
+    else:
+        del os.environ["PYTHONPATH"]
     sys.path.remove(folder)
     sys.path_importer_cache.pop(folder, None)
     itself = sys.modules.pop("sitecustomize")

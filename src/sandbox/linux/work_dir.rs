@@ -11,6 +11,7 @@ use crate::sandbox::job::Limits;
 use crate::text::{Blob, Size};
 
 const DEEPEST: usize = 64;
+const LARGEST_COPY: Size = Size::mib(1);
 
 pub struct WorkDir {
     path: PathBuf,
@@ -30,6 +31,20 @@ impl WorkDir {
         let path = self.path.join(name);
         contents.write_to(File::create_new(&path)?)?;
         Ok(path)
+    }
+
+    /// Puts a copy of `source` at `name`. A large file is not worth copying for each case, so it
+    /// gets a link, and can only be read.
+    pub fn furnish(&self, name: &Path, source: &Path, size: Size) -> io::Result<()> {
+        let path = self.path.join(name);
+        if name.iter().count() > 1 {
+            fs::create_dir_all(path.parent().unwrap_or(&self.path))?;
+        }
+        if size > LARGEST_COPY {
+            std::os::unix::fs::symlink(source, path)
+        } else {
+            fs::copy(source, path).map(drop)
+        }
     }
 
     /// A regular file that a program wrote. A link is not followed: it could name an answer.
