@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
+use crate::os::PinnedPath;
+
 /// Which system calls a launcher allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Profile {
@@ -27,17 +29,23 @@ pub struct Policy {
     pub writable: Vec<PathBuf>,
     /// Sanitizers and the JVM read their own entry in `/proc`. Granting it slows each start.
     pub reads_own_entry: bool,
+    /// Gavel holds these, and not the launcher, which may open only a few files.
+    #[serde(skip)]
+    _pins: Vec<PinnedPath>,
 }
 
 impl Policy {
     pub fn new(readable: Vec<PathBuf>, listable: Vec<PathBuf>, writable: Vec<PathBuf>) -> Policy {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let granted = readable.iter().chain(&listable).chain(&writable);
+        let pins = granted.filter_map(|path| PinnedPath::new(path)).collect();
         Policy {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             readable,
             listable,
             writable,
             reads_own_entry: true,
+            _pins: pins,
         }
     }
 }

@@ -11,6 +11,7 @@ mod daily;
 mod entries;
 mod grid;
 mod html;
+mod kernel;
 mod languages;
 mod layouts;
 mod libraries;

@@ -2,6 +2,7 @@
 
 mod executable;
 mod file;
+mod file_system;
 mod path;
 mod process;
 
@@ -11,5 +12,6 @@ pub use file::{
     default_permissions, is_descriptor_path, is_same_file, open_without_blocking,
     private_temp_folder, read_exact_at, rename_if_absent, symlink,
 };
+pub use file_system::PinnedPath;
 pub use path::{os_str, path};
 pub use process::{Signal, catch_interrupts, thread_cpu_time};
