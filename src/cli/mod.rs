@@ -17,5 +17,6 @@ mod targets;
 
 mod watch;
 mod watched;
+mod watcher;
 
 pub use command::main;

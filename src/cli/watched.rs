@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
 use anyhow::Result;
-use notify::event::{CreateKind, EventKindMask, ModifyKind, RemoveKind};
-use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::event::{CreateKind, ModifyKind, RemoveKind};
+use notify::{EventKind, RecursiveMode};
 
 use crate::program::{Builder, Machine, is_code};
 use crate::settings::anchored;
@@ -118,17 +117,7 @@ impl Watched {
     }
 
     /// Folders are watched, not files, because an editor that saves by rename makes a new file.
-    pub fn watch(
-        &self,
-        changed: mpsc::Sender<notify::Result<notify::Event>>,
-    ) -> Result<RecommendedWatcher> {
-        // The default events include opening a file, which every run does.
-        let kinds = EventKindMask::CREATE
-            | EventKindMask::REMOVE
-            | EventKindMask::MODIFY_DATA
-            | EventKindMask::MODIFY_NAME;
-        let mut watcher =
-            RecommendedWatcher::new(changed, notify::Config::default().with_event_kinds(kinds))?;
+    pub fn folders(&self) -> Vec<(&Path, RecursiveMode)> {
         let roots: BTreeSet<&PathBuf> = self.case_roots.iter().chain(&self.program_roots).collect();
         let parents: BTreeSet<&Path> = self
             .files
@@ -137,14 +126,16 @@ impl Watched {
             .chain(self.case_folders.iter().map(PathBuf::as_path))
             .filter(|folder| !roots.iter().any(|root| folder.starts_with(root)))
             .collect();
-        let deep = roots.iter().map(|root| (root.as_path(), RecursiveMode::Recursive));
-        for (folder, mode) in deep
-            .chain(parents.into_iter().map(|folder| (folder, RecursiveMode::NonRecursive)))
-            .filter(|(folder, _)| folder.is_dir())
-        {
-            watcher.watch(folder, mode)?;
-        }
-        Ok(watcher)
+        let deep = roots.into_iter().map(|root| (root.as_path(), RecursiveMode::Recursive));
+        let shallow = parents.into_iter().map(|folder| (folder, RecursiveMode::NonRecursive));
+        deep.chain(shallow).filter(|(folder, _)| folder.is_dir()).collect()
+    }
+
+    /// Whether a change inside `folder` may count.
+    pub fn looks_into(&self, folder: &Path) -> bool {
+        is_under(folder, &self.case_roots)
+            || is_under(folder, &self.program_roots)
+            || self.files.iter().any(|file| file.starts_with(folder))
     }
 
     pub fn include(&self, path: &Path, kind: EventKind) -> bool {

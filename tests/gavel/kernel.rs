@@ -251,4 +251,31 @@ fn sources_and_a_class_are_judged_on_9p() {
     project.script("class/copies.sh", &format!("read line <{SHARED}/project/class/0.sh && echo 3"));
     let class = format!("ulimit -n 200; gavel --solutions class -t 100 {allowed} --json -");
     guest.shell(SHARED, &class).gives(&("AC ".repeat(10) + "RE"));
+    watch_sees_the_hosts_edits(&mut guest);
+}
+
+/// Waits until a run of `--watch` that said `words` has ended.
+#[track_caller]
+fn run_that_says(guest: &mut Guest, words: &str) -> String {
+    guest.wait_for("../log", |log| {
+        log.split_once(words).is_some_and(|(_, rest)| rest.contains("watching for changes"))
+    })
+}
+
+fn watch_sees_the_hosts_edits(guest: &mut Guest) {
+    let project = guest.project;
+    project.script("w.sh", "echo 4");
+    let watch = "gavel w.sh --watch -t 100 --json cases/report.json --keep cases/kept";
+    guest.shell(SHARED, &format!("{watch} >../log 2>&1 &")).exits(0);
+    run_that_says(guest, "got 4");
+    project.script("w.sh", "echo 5");
+    run_that_says(guest, "got 5");
+    project.script("draft", "echo 3").shell("mv draft w.sh").exits(0);
+    run_that_says(guest, "PASSED 1 case");
+    project.case("../new/2", "", "3").shell("mv ../new cases/new").exits(0);
+    let settled = run_that_says(guest, "PASSED 2 cases");
+    project.file("notes.txt", "");
+    // No event says that nothing happened. Load cannot make this wait fail.
+    std::thread::sleep(Duration::from_secs(2));
+    assert_eq!(project.read("../log"), settled);
 }

@@ -8,6 +8,10 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 
 use rustix::fs::{Mode, OFlags};
 
+/// FUSE has many types, such as `fuse.sshfs`. Only the part before the dot is listed.
+const SHARED_TYPES: &str =
+    "9p afs ceph cifs drvfs fuse lustre nfs nfs4 prl_fs smb3 vboxsf virtiofs";
+
 /// The devices of the mounts that have one of `types`.
 ///
 /// `statfs` cannot tell: on 9p it gives the type that the server names, such as that of its disk.
@@ -28,6 +32,11 @@ fn device_and_type(mount: &str) -> Option<(u64, &str)> {
 
 fn is_on(devices: &[u64], path: &Path) -> bool {
     path.metadata().is_ok_and(|file| devices.contains(&file.dev()))
+}
+
+/// Whether `path` can be changed from another machine, which this kernel is not told about.
+pub fn is_on_shared_file_system(path: &Path) -> bool {
+    is_on(&devices_of(SHARED_TYPES), path)
 }
 
 /// While this lasts, the kernel knows a path as one and the same file.

@@ -12,6 +12,6 @@ pub use file::{
     default_permissions, is_descriptor_path, is_same_file, open_without_blocking,
     private_temp_folder, read_exact_at, rename_if_absent, symlink,
 };
-pub use file_system::PinnedPath;
+pub use file_system::{PinnedPath, is_on_shared_file_system};
 pub use path::{os_str, path};
 pub use process::{Signal, catch_interrupts, thread_cpu_time};
