@@ -105,6 +105,7 @@ impl Toolchain {
         let mut prefixes: Vec<PathBuf> =
             [&self.path, &real].into_iter().filter_map(|path| prefix_of(path.parent()?)).collect();
         prefixes.extend(prefixes.first().and_then(|venv| base_of_venv(venv, &real)));
+        prefixes.extend(prefixes.iter().find_map(|prefix| homebrew_around(prefix)));
         let mut readable = vec![real];
         for prefix in prefixes {
             let parts = entries(&prefix).filter(|entry| holds_code(entry, &prefix));
@@ -137,12 +138,32 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn holds_code(entry: &Path, prefix: &Path) -> bool {
+    let has = |part: &str| prefix.join(part).exists();
     match entry.file_name().and_then(|name| name.to_str()).unwrap_or_default() {
-        "bin" | "include" | "conf" | "release" | "pyvenv.cfg" | "pypy3" => true,
-        // Go's installation.
-        "pkg" | "src" | "go.env" | "VERSION" => prefix.join("pkg/tool").is_dir(),
-        name => name.starts_with("lib") || name.contains("-linux-"),
+        "bin" | "include" | "pyvenv.cfg" | "pypy3" => true,
+        "lib" | "lib32" | "lib64" | "libexec" | "lib-python" | "lib_pypy" => true,
+        // A JDK. The `conf` of other tools holds passwords, as Maven's does.
+        "conf" | "release" | "jre" => has("bin/java"),
+        "pkg" | "src" | "go.env" | "VERSION" => has("pkg/tool"),
+        "build.txt" => has("bin/kotlinc"),
+        "Cellar" => is_homebrew(prefix),
+        // A compiler's files for one target, as in `x86_64-conda-linux-gnu`.
+        name if name.contains("-linux-") => {
+            ["bin", "lib", "sysroot"].iter().any(|part| entry.join(part).is_dir())
+        }
+        name => name.starts_with("lib") && name.contains(".so"),
     }
+}
+
+fn is_homebrew(prefix: &Path) -> bool {
+    prefix.join("Cellar").is_dir() && prefix.join("opt").is_dir()
+}
+
+/// Homebrew gives each package a folder in its `Cellar`. A program there loads libraries from the
+/// others, through the links in Homebrew's `lib` and `opt`.
+fn homebrew_around(package: &Path) -> Option<PathBuf> {
+    let top = package.ancestors().find(|above| above.ends_with("Cellar"))?.parent()?;
+    prefix_of(&top.join("bin")).filter(|top| is_homebrew(top))
 }
 
 /// A venv made with copies names its base only in `pyvenv.cfg`. A stranger may have written that

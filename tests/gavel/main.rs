@@ -27,5 +27,6 @@ mod spider;
 mod stress;
 mod submissions;
 mod terminal;
+mod toolchains;
 mod verdicts;
 mod warm;
