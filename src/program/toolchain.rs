@@ -6,11 +6,15 @@ use std::path::{Path, PathBuf};
 
 use super::cache::Cache;
 use super::error::{MissingToolchain, PrepareError, SetupError};
-use super::search_path::{is_in_search_path, programs_named};
-use super::version_managers::real_program;
+use super::search_path::programs_named;
+use super::version_managers::{Behind, real_program};
 use crate::os::is_executable;
 use crate::settings::{CommandLine, anchored};
 use crate::text::read_text;
+
+/// What to install when a version manager refuses.
+const CHOSEN_VERSION: &str =
+    "the version that your version manager is set to, or run it yourself to see what is wrong";
 
 /// A compiler or an interpreter.
 #[derive(Clone, Debug)]
@@ -35,7 +39,7 @@ pub fn absolute_argv(command: &CommandLine) -> Vec<OsString> {
 impl Toolchain {
     /// Looks for `name` in `PATH`.
     pub fn find(name: &str, cache: &Cache) -> Option<Toolchain> {
-        programs_named(name).find_map(|path| Some(Toolchain { path: real_program(&path, cache)? }))
+        Toolchain::first_of(programs_named(name), name, cache).ok().flatten()
     }
 
     /// The first of `names` that is installed. `package` says what to install if none is.
@@ -44,10 +48,13 @@ impl Toolchain {
         package: &'static str,
         cache: &Cache,
     ) -> Result<Toolchain, MissingToolchain> {
-        names.split(' ').find_map(|name| Toolchain::find(name, cache)).ok_or_else(|| {
-            let name = names.split(' ').next().unwrap_or(names).to_owned();
-            MissingToolchain { name, package }
-        })
+        for name in names.split(' ') {
+            if let Some(toolchain) = Toolchain::first_of(programs_named(name), name, cache)? {
+                return Ok(toolchain);
+            }
+        }
+        let name = names.split(' ').next().unwrap_or(names).to_owned();
+        Err(MissingToolchain { name, package })
     }
 
     /// The program that a command starts with.
@@ -55,9 +62,10 @@ impl Toolchain {
         let name = command.argv[0].clone();
         let path = command.folder.join(&name);
         let found = if name.contains('/') {
-            Toolchain::at(&path, cache)
+            let absolute = std::path::absolute(&path).ok().filter(|path| is_executable(path));
+            Toolchain::first_of(absolute, &name, cache)?
         } else {
-            Toolchain::find(&name, cache)
+            Toolchain::first_of(programs_named(&name), &name, cache)?
         };
         match found {
             Some(toolchain) => Ok(toolchain),
@@ -66,12 +74,22 @@ impl Toolchain {
         }
     }
 
-    /// Only a shim in `PATH` is the user's own, and safe to ask.
-    fn at(path: &Path, cache: &Cache) -> Option<Toolchain> {
-        let path = std::path::absolute(path).ok().filter(|path| is_executable(path))?;
-        Some(Toolchain {
-            path: if is_in_search_path(&path) { real_program(&path, cache)? } else { path },
-        })
+    /// The first of `paths` that is a program, or a shim with a program behind it.
+    fn first_of(
+        paths: impl IntoIterator<Item = PathBuf>,
+        name: &str,
+        cache: &Cache,
+    ) -> Result<Option<Toolchain>, MissingToolchain> {
+        for path in paths {
+            match real_program(&path, cache) {
+                Behind::Program(path) => return Ok(Some(Toolchain { path })),
+                Behind::Nothing => {}
+                Behind::Refusal => {
+                    return Err(MissingToolchain { name: name.into(), package: CHOSEN_VERSION });
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// Another program, from the same installation if that has it: `java` for `javac`.
