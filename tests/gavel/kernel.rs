@@ -60,10 +60,19 @@ fn pack_boot_files(project: &Project, kernel: &Path) {
     Said::from(bash.args(["-c", &script]).output().unwrap()).exits(0);
 }
 
+/// The guest runs gavel as the owner of the scratch folder. Root would miss what only fails for
+/// an ordinary user.
+fn disown_as_root(project: &Project) {
+    if rustix::process::geteuid().is_root() {
+        project.shell("chown -hR --from=0 65534:65534 ..").exits(0);
+    }
+}
+
 impl Guest<'_> {
     /// Returns at once, so that the host can compile while the guest boots.
     fn boot<'a>(project: &'a Project, kernel: &Path) -> Guest<'a> {
         pack_boot_files(project, kernel);
+        disown_as_root(project);
         let mut qemu = Command::new("qemu-system-x86_64");
         qemu.current_dir(project.path("../boot"))
             .args("-accel tcg -nic none -m 1200 -nodefaults -display none -no-reboot".split(' '))
@@ -108,6 +117,7 @@ impl Guest<'_> {
     fn shell(&mut self, top: &str, line: &str) -> Said {
         let order = format!("../orders/{}", self.orders);
         self.orders += 1;
+        disown_as_root(self.project);
         let script = format!(
             "export PATH=/gavel:/usr/bin XDG_CACHE_HOME={top}/cache TMPDIR={top}/tmp\n\
             mkdir -p {top}/tmp {top}/project && cd {top}/project || exit\n{line}\n"
@@ -155,7 +165,8 @@ fn compile_fixtures(project: &Project) -> Vec<String> {
 
 fn check_verdicts(guest: &mut Guest, top: &str, fixtures: &[String]) {
     for (verdict, limits) in [
-        ("ac", "-t 100 -m 256"),
+        // In a slow guest, memory that forks share may be counted for each of them as they end.
+        ("ac", "-t 100 -m 512"),
         ("wa", "-t 100"),
         ("pe", "-t 100"),
         ("re", "-t 100 -m 256"),
