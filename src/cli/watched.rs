@@ -157,10 +157,8 @@ impl Watched {
     }
 
     fn alters_programs(&self, path: &Path, change: &Change) -> bool {
-        if is_under(path, &self.program_roots) {
-            return change.is_folder || change.is_new_code;
-        }
-        change.is_new_code && path.parent().is_some_and(|folder| self.code_folders.contains(folder))
+        let is_beside_code = path.parent().is_some_and(|folder| self.code_folders.contains(folder));
+        is_under(path, &self.program_roots) || change.is_new_code && is_beside_code
     }
 
     /// `--keep` may name a folder that holds cases too, so not all that is in it is gavel's.

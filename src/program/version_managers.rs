@@ -154,7 +154,7 @@ impl Shim {
             Err(SandboxError::Unsupported) => Sandbox::new(false).ok()?,
             sandbox => sandbox.ok()?,
         };
-        let mut launcher = sandbox.launcher(Profile::Build).ok()?;
+        let mut launcher = sandbox.launcher(Profile::Build, None).ok()?;
         let mut argv = vec![self.manager.clone().into_os_string()];
         argv.extend(arguments.iter().map(OsString::from));
         let mut environment = self.environment();

@@ -202,6 +202,29 @@ fn watch_follows_every_kind_of_change_and_never_itself() {
 }
 
 #[test]
+fn watch_follows_a_students_files_and_code_that_no_import_names() {
+    needs!("python3");
+    let project = Project::with_sum();
+    project.file(
+        "a.py",
+        "import sys\nsys.path.append(sys.path[0] + '/lib')\nprint(__import__('n').n)",
+    );
+    project.file("lib/n.py", "n = 3").file("class/b/main.py", "print(open('n').read())");
+    project.file("class/b/main (1).py", "input()");
+    let log = std::fs::File::create(project.path("../log")).unwrap();
+    let mut command = project.command("a.py --solutions class --watch -t 100");
+    let gavel = command.stdout(Stdio::from(log.try_clone().unwrap())).stderr(log).spawn().unwrap();
+    let mut watching = Watching { project: &project, gavel, rounds: 0 };
+    assert!(watching.next().contains("1 AC, 1 JE"));
+    std::fs::remove_file(project.path("class/b/main (1).py")).unwrap();
+    assert!(watching.next().contains("1 AC, 1 RE"));
+    watching.save("class/b/n", "3");
+    assert!(watching.next().contains("2 AC"));
+    watching.save("lib/n.py", "n = 4");
+    assert!(watching.next().contains("got 4"));
+}
+
+#[test]
 fn record_replaces_answers_only_with_a_solver_that_was_named() {
     let project = Project::new();
     project.case("cases/1", WEB, "8").case("cases/spider/1", WEB, "8");

@@ -165,8 +165,7 @@ fn compile_fixtures(project: &Project) -> Vec<String> {
 
 fn check_verdicts(guest: &mut Guest, top: &str, fixtures: &[String]) {
     for (verdict, limits) in [
-        // In a slow guest, memory that forks share may be counted for each of them as they end.
-        ("ac", "-t 100 -m 512"),
+        ("ac", "-t 100 -m 256"),
         ("wa", "-t 100"),
         ("pe", "-t 100"),
         ("re", "-t 100 -m 256"),
