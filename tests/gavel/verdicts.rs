@@ -36,6 +36,7 @@ fixtures! {
     spins: "gcc", "tle-spins.c", "-t 0.2", "CPU time: stopped after";
     sleeps: "gcc", "tle-sleeps.c", "-t 0.1", "wall time: still running after 1.2 s";
     two_threads: "gcc", "tle-two-threads.c", "-t 1", "CPU time";
+    crowd_spins: "gcc", "tle-crowd-spins.c", "-t 0.3", "CPU time: stopped after";
     orphan_works: "gcc", "tle-orphan-works.c", "-t 1", "CPU time";
     heap: "gcc", "mle-heap.c", "", "the limit is 256 MiB";
     global_array: "gcc", "mle-global-array.c", "", "the limit is 256 MiB";

@@ -218,5 +218,9 @@ fn succeeded(result: c_int) -> io::Result<()> {
 
 /// Sends SIGKILL to a process, or to a group if `target` is negative.
 pub(super) fn kill(target: i32) {
-    _ = filter::call_with_key(libc::SYS_kill, target, libc::SIGKILL);
+    send(target, libc::SIGKILL);
+}
+
+pub(super) fn send(target: i32, signal: c_int) {
+    _ = filter::call_with_key(libc::SYS_kill, target, signal);
 }

@@ -12,7 +12,7 @@ use rustix::process::{Pid, WaitId, WaitIdOptions, getpid, waitid};
 use super::census::{self, Process};
 use super::channel::{self, Request};
 use super::guard::Guard;
-use super::spawn::kill;
+use super::spawn::{kill, send};
 use super::work_dir::WorkDir;
 use crate::os::Signal;
 use crate::sandbox::job::{Finished, Limit, Limits, Status, Stream};
@@ -24,6 +24,8 @@ const TICK: Duration = Duration::from_millis(10);
 const TICKS_BETWEEN_AUDITS: u32 = 4;
 /// A program that sleeps through this much of the end of its wall time is stuck, not between turns.
 const STILLNESS: Duration = Duration::from_millis(200);
+/// More processes than this are paused while they are measured.
+const CROWD: usize = 32;
 const STDERR_KEPT: usize = 32 << 10;
 
 pub(super) struct Watch<'a> {
@@ -121,10 +123,25 @@ impl<'a> Watch<'a> {
     }
 
     fn look(&mut self, group: ProcessGroup) -> Option<Limit> {
+        let pids = census::members(group.leader);
+        if pids.len() <= CROWD {
+            return self.look_at(group, pids);
+        }
+        // A crowd of busy processes would leave the launcher no time to read their figures.
+        let everybody = -group.leader.as_raw_pid();
+        send(everybody, libc::SIGSTOP);
+        let limit = self.look_at(group, pids);
+        if limit.is_none() {
+            send(everybody, libc::SIGCONT);
+        }
+        limit
+    }
+
+    fn look_at(&mut self, group: ProcessGroup, pids: Vec<i32>) -> Option<Limit> {
         self.ticks += 1;
         let is_audit = self.ticks.is_multiple_of(TICKS_BETWEEN_AUDITS);
         let (leader, launcher) = (group.leader.as_raw_pid(), getpid().as_raw_pid());
-        let mut members = census::members(group.leader);
+        let mut members = Vec::from_iter(pids.into_iter().filter_map(Process::read));
         members.retain(|process| {
             if process.is_zombie && process.parent == launcher && process.pid != leader {
                 self.reap(process.pid);
