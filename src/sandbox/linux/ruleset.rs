@@ -29,6 +29,10 @@ pub(super) fn ruleset(policy: &Policy, abi: i32, work_dir: &Path) -> io::Result<
         // What does not exist here needs no rule.
         let Ok(descriptor) = PathFd::new(path) else { return Ok(()) };
         let access = if path.is_dir() { access } else { access & AccessFs::from_file(level) };
+        // Nor does a file that was named among folders to list.
+        if access.is_empty() {
+            return Ok(());
+        }
         (&mut ruleset)
             .add_rule(PathBeneath::new(descriptor, access))
             .map(drop)
