@@ -14,6 +14,9 @@ use crate::suite::{
     Case, FileKind, ProgramSpec, Suite, is_litter, is_package_setting, looks_like_case,
 };
 
+/// The kernel allows a user only so many watches. A folder that holds code is watched in any case.
+const MOST_CODE_FOLDERS: usize = 1000;
+
 /// What a run depends on. All paths are absolute.
 #[derive(Default)]
 pub(super) struct Watched {
@@ -105,12 +108,20 @@ impl Watched {
         }
         let machine = Machine::open(false)?;
         let builder = Builder::new(suite, &machine, stop);
-        let plans = suite.programs.iter().filter_map(|spec| builder.plan(spec).ok());
-        for file in plans.flat_map(|plan| builder.files_that_matter(&plan)).filter(is_on_disk) {
-            if !file.starts_with(machine.sandbox.folder()) {
+        let is_users =
+            |path: &PathBuf| is_on_disk(path) && !path.starts_with(machine.sandbox.folder());
+        for plan in suite.programs.iter().filter_map(|spec| builder.plan(spec).ok()) {
+            for file in builder
+                .files_that_matter(&plan)
+                .iter()
+                .filter_map(|file| anchored(file))
+                .filter(is_users)
+            {
                 self.code_folders.extend(file.parent().map(Path::to_owned));
                 self.files.extend(real(&file).into_iter().chain([file]));
             }
+            let folders = builder.folders_that_matter(&plan).into_iter().filter(is_users);
+            self.code_folders.extend(folders.take(MOST_CODE_FOLDERS));
         }
         self.own.push(machine.cache.folder().to_owned());
         Ok(())
@@ -123,7 +134,7 @@ impl Watched {
             .files
             .iter()
             .filter_map(|file| file.parent())
-            .chain(self.case_folders.iter().map(PathBuf::as_path))
+            .chain(self.case_folders.iter().chain(&self.code_folders).map(PathBuf::as_path))
             .filter(|folder| !roots.iter().any(|root| folder.starts_with(root)))
             .collect();
         let deep = roots.into_iter().map(|root| (root.as_path(), RecursiveMode::Recursive));
@@ -135,6 +146,7 @@ impl Watched {
     pub fn looks_into(&self, folder: &Path) -> bool {
         is_under(folder, &self.case_roots)
             || is_under(folder, &self.program_roots)
+            || self.code_folders.contains(folder)
             || self.files.iter().any(|file| file.starts_with(folder))
     }
 
@@ -158,7 +170,9 @@ impl Watched {
 
     fn alters_programs(&self, path: &Path, change: &Change) -> bool {
         let is_beside_code = path.parent().is_some_and(|folder| self.code_folders.contains(folder));
-        is_under(path, &self.program_roots) || change.is_new_code && is_beside_code
+        let is_visible = path.file_name().is_some_and(|name| !is_litter(name.as_encoded_bytes()));
+        let is_folder = change.is_folder && is_visible || self.code_folders.contains(path);
+        is_under(path, &self.program_roots) || is_beside_code && (change.is_new_code || is_folder)
     }
 
     /// `--keep` may name a folder that holds cases too, so not all that is in it is gavel's.

@@ -64,6 +64,15 @@ impl<'a> Builder<'a> {
         [&plan.originals[..], &self.context.access.shared_code(&plan.own.shared).files].concat()
     }
 
+    /// The folders in which new code may change the program, the nearest first.
+    pub fn folders_that_matter(&self, plan: &BuildPlan) -> Vec<PathBuf> {
+        let mut search = plan.own.shared.clone();
+        if !plan.own.is_isolated {
+            search.roots.extend_from_slice(&plan.own.searched);
+        }
+        self.context.access.shared_code(&search).folders.clone()
+    }
+
     /// The commands that build and run a program, for `gavel list`.
     pub fn commands(
         &self,

@@ -222,6 +222,10 @@ fn watch_follows_a_students_files_and_code_that_no_import_names() {
     assert!(watching.next().contains("2 AC"));
     watching.save("lib/n.py", "n = 4");
     assert!(watching.next().contains("got 4"));
+    project.shell("mv lib .gone");
+    assert!(watching.next().contains("No module named"));
+    project.file("../lib/n.py", "n = 5").shell("mv ../lib lib");
+    assert!(watching.next().contains("got 5"));
 }
 
 #[test]

@@ -32,6 +32,8 @@ pub struct SharedCode {
     pub files: Vec<PathBuf>,
     /// The same files, but a folder that holds nothing else stands for all that is in it.
     pub grants: Vec<PathBuf>,
+    /// The folders that were searched, the nearest first.
+    pub folders: Vec<PathBuf>,
 }
 
 struct Folder {
@@ -98,6 +100,7 @@ impl SharedCode {
             }
         }
         self.files.sort();
+        self.folders = folders.into_iter().map(|folder| folder.path).collect();
     }
 }
 
