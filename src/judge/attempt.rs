@@ -26,6 +26,10 @@ pub(super) fn attempt(
         if trial.checks {
             check_and_score(runner, trial, &mut attempt)?;
         }
+        // A runtime that is refused its settings may go on, and complain in the output.
+        if let (Verdict::Wa, Some(finished)) = (attempt.ruling.verdict, &attempt.finished) {
+            attempt.ruling.explanation.notes.extend(runner.session.refusal_note(finished));
+        }
         Ok(attempt)
     });
     let attempt = checked.unwrap_or_else(|error| Ruling::judge_error(trial.failed(error)).into());

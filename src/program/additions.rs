@@ -1,6 +1,7 @@
 //! What a package's `include` folder and `--grader` add to a solution.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::context::Context;
@@ -41,6 +42,21 @@ pub fn additions(
         }
     }
     Ok(allowed)
+}
+
+/// The file names of the graders that start a program.
+pub fn driver_names(spec: &ProgramSpec) -> Vec<OsString> {
+    let can_start = |file: &Path| {
+        let language =
+            table::language(&table::name_for(file, &spec.languages)?, &spec.languages).ok()?;
+        Some(language.outline(file).can_start)
+    };
+    let files =
+        spec.graders.iter().flat_map(|path| contents(path, true)).map(|addition| addition.file);
+    files
+        .filter(|file| can_start(file) == Some(true))
+        .filter_map(|file| Some(file.file_name()?.to_owned()))
+        .collect()
 }
 
 fn contents(path: &Path, is_grader: bool) -> Vec<Addition> {
@@ -120,7 +136,7 @@ impl Overlay {
                 if !language.outline(file).can_start {
                     continue;
                 }
-                let mut other_name = std::ffi::OsString::from("own_");
+                let mut other_name = OsString::from("own_");
                 other_name.push(target.file_name().unwrap_or_default());
                 *own = copy.rename(&target, target.with_file_name(other_name))?;
             }

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::additions::driver_names;
 use super::context::Context;
 use super::entry::{self, Survey};
 use super::error::{FileList, NotRunnable, PrepareError};
 use super::files::{OwnFiles, Ownership, PrivateCopy, files_under};
 use super::languages::cargo::CargoProject;
-use super::languages::language_of;
+use super::languages::{language_of, table};
 use super::plan::{BuildPlan, Form};
 use super::prebuilt;
 use super::site::Site;
@@ -30,7 +31,7 @@ pub fn plan(spec: &ProgramSpec, context: &Context) -> Result<BuildPlan, PrepareE
     if path.is_dir() {
         return plan_folder(site);
     }
-    match language_of(&path, spec, context.cache)? {
+    match language_of(&path, table::name_for(&path, &spec.languages), spec, context.cache)? {
         Some(language) => site.plan(language, vec![path], Survey::default()),
         None => {
             let (form, own) = prebuilt::plan_executable(&path, spec, context, &site.ownership)?;
@@ -49,10 +50,10 @@ fn copied<'a>(
         context.suite.project.resolve(named)?;
     }
     let copy = PrivateCopy::of_submission(named, spec, context)?;
-    let folder = copy.root.clone();
+    let folder = copy.top_folder();
     let is_one_file = !named.is_dir() && !is_archive(named);
     let path = copy.files().pop().filter(|_| is_one_file).unwrap_or(folder.clone());
-    let ownership = Ownership::isolated(context.suite, &folder);
+    let ownership = Ownership::isolated(context.suite, &copy.root);
     Ok((path, Site { context, spec, folder, ownership, copy: Some(copy) }))
 }
 
@@ -106,8 +107,15 @@ fn plan_folder(site: Site) -> Result<BuildPlan, PrepareError> {
         return Ok(site.finish(Form::Scripts, own, &script, &[]));
     }
     let survey = Survey::of(files, folder, &spec.languages)?;
-    let candidates = entry::candidates(&survey, spec.role);
-    let language = candidates.first().map(|first| language_of(first, spec, site.context.cache));
+    let drivers = driver_names(spec);
+    let candidates = if drivers.is_empty() {
+        entry::candidates(&survey, spec.role)
+    } else {
+        entry::candidates_for_grader(&survey, &drivers)
+    };
+    let language = candidates.first().map(|first| {
+        language_of(first, table::name_in_folder(first, &spec.languages), spec, site.context.cache)
+    });
     let Some(language) = language.transpose()?.flatten() else {
         return Err(NotRunnable::NoSources(FileList::within(folder, &survey.files)).into());
     };

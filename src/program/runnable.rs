@@ -5,10 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use bstr::ByteSlice;
-
 use super::cache::CacheEntry;
-use super::files::{DataFile, Environment};
+use super::files::{DataFile, Environment, PrivateCopy};
 use super::template::fill;
 use crate::sandbox::{Job, Limits, NATIVE_REQUEST, Policy, View};
 use crate::text::Size;
@@ -74,7 +72,7 @@ impl Program {
     /// Takes the folder of its copy, which differs from run to run, out of the paths in `text`.
     pub fn restore_paths(&self, text: &mut Vec<u8>) {
         if let Some(copy) = &self.copy {
-            *text = text.replace(copy.join("").as_os_str().as_encoded_bytes(), "");
+            *text = PrivateCopy::strip_root(copy, text);
         }
     }
 

@@ -6,7 +6,7 @@ use super::additions::{Overlay, additions};
 use super::context::Context;
 use super::entry::Survey;
 use super::error::{FileList, PrepareError, SetupError};
-use super::files::{Importer, OwnFiles, Ownership, PrivateCopy};
+use super::files::{DataFile, Importer, OwnFiles, Ownership, PrivateCopy};
 use super::languages::{Draft, Language, Sources};
 use super::libraries::libraries;
 use super::plan::{BuildPlan, Form};
@@ -43,7 +43,10 @@ impl Site<'_> {
         self.ownership.libraries = libraries(&language, self.spec);
         let mut search = self.ownership.libraries.clone();
         let additions = additions(&language, self.spec, self.context)?;
-        if additions.is_empty() {
+        // A grader may call several sources, if they are compiled together.
+        let are_linked = language.definition.compiles_every_source
+            && candidates.iter().all(|candidate| language.can_import(candidate));
+        if additions.is_empty() || !self.spec.graders.is_empty() && !are_linked {
             self.only_one(&candidates)?;
         }
         let mut copy = match self.copy.take() {
@@ -162,7 +165,7 @@ impl Site<'_> {
         }
         own.searched = [std::slice::from_ref(&self.folder), &search].concat();
         own.shared = language.code_search(&self.ownership);
-        own.shared.roots.retain(|root| !self.context.access.is_public(root));
+        own.shared.roots.retain(|root| root.is_file() || !self.context.access.is_public(root));
         Ok(Layout { units, search, own })
     }
 
@@ -199,7 +202,11 @@ impl Site<'_> {
     ) -> BuildPlan {
         own.is_isolated = self.ownership.is_isolated;
         let Some(copy) = self.copy else {
-            return BuildPlan::in_place(form, own, Some(entry.to_owned()));
+            let data_files = modules_for_working_folder(&form, &own, entry);
+            return BuildPlan {
+                data_files,
+                ..BuildPlan::in_place(form, own, Some(entry.to_owned()))
+            };
         };
         own.paths.extend(copy.files());
         own.copy = Some(copy.root.clone());
@@ -213,4 +220,18 @@ impl Site<'_> {
             own,
         }
     }
+}
+
+/// Ruby, PHP and Lua look for `./a` in the working folder, so what a script imports from beside it
+/// is put there.
+fn modules_for_working_folder(form: &Form, own: &OwnFiles, entry: &Path) -> Vec<DataFile> {
+    let Form::Sources(sources) = form else { return Vec::new() };
+    if !sources.language.definition.imports_from_working_folder {
+        return Vec::new();
+    }
+    let modules =
+        own.paths.iter().filter(|path| *path != entry && sources.language.can_import(path));
+    modules
+        .filter_map(|path| Some(DataFile::new(path.strip_prefix(&own.folder).ok()?, path)))
+        .collect()
 }

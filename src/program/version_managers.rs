@@ -1,4 +1,5 @@
-//! Finds the real program behind a shim of a version manager: rustup, mise, asdf, pyenv and the like.
+//! Finds the real program behind a shim of a version manager: rustup, mise, asdf, pyenv and the
+//! like.
 //!
 //! Shims are slow and read much of the home folder. So the manager is asked once, with
 //! `MANAGER which NAME`, and its answer is cached until something that chooses the version changes.

@@ -284,3 +284,84 @@ fn a_source_builds_however_it_was_saved() {
         .judge("named.py")
         .gives("AC");
 }
+
+#[test]
+fn a_program_is_found_in_bin_in_a_package_and_with_no_extension() {
+    needs!("python3", "ruby", "node");
+    let calc = "class Calc\n  def n = 3\nend";
+    let project = class(&[
+        (
+            "a",
+            &[("bin/run.py", "from calc import n\nprint(n())"), ("calc.py", "def n(): return 3")],
+        ),
+        (
+            "b",
+            &[
+                ("bin/sum", "#!/usr/bin/env ruby\nrequire 'calc'\nputs Calc.new.n"),
+                ("lib/calc.rb", calc),
+            ],
+        ),
+        ("c", &[("bin/cli.js", "console.log(require('..'))"), ("index.js", "module.exports = 3")]),
+        ("d", &[("calc/__main__.py", "from .ops import n\nprint(n)"), ("calc/ops.py", "n = 3")]),
+        ("e", &[("src/main.py", "from src.ops import n\nprint(n)"), ("src/ops.py", "n = 3")]),
+        ("f", &[("sum.py", SUM_PY), ("tempCodeRunnerFile.py", "print(input)")]),
+    ]);
+    assert_eq!(
+        entries(&project),
+        "bin/run.py bin/sum bin/cli.js calc/__main__.py src/main.py sum.py"
+    );
+}
+
+#[test]
+fn a_build_has_what_the_program_uses_and_what_its_project_lists() {
+    needs!("gcc", "mcs", "javac", "go", "fpc");
+    let calls =
+        "#include <stdio.h>\n#include <three.h>\nint main() { printf(\"%d\", one() + two()); }";
+    let reflects = "package app; class A { public static void main(String[] a) throws Exception {\n\
+        Class.forName(\"app.B\"); System.out.write(A.class.getResourceAsStream(\"n\").read()); System.out.flush(); } }";
+    let project = class(&[
+        (
+            "c",
+            &[
+                ("a.c", calls),
+                ("three.h", "int one(), two();"),
+                ("prime_test.c", "int one() { return 1; }"),
+                ("debug/log.c", "int two() { return 2; }"),
+                ("tests/unused.c", "?"),
+            ],
+        ),
+        (
+            "cs",
+            &[
+                ("P.cs", "class P { static void Main() { System.Console.Write(3); } }"),
+                ("Class1.cs", "?"),
+                ("p.csproj", "<Compile Include=\"P.cs\" />"),
+            ],
+        ),
+        (
+            "go",
+            &[
+                ("a.go", "package main\nimport \"fmt\"\nfunc main() { fmt.Print(n) }"),
+                ("n_linux.go", "package main\nconst n = 3"),
+                ("n_windows.go", "package main\nconst n = 3"),
+            ],
+        ),
+        (
+            "java",
+            &[
+                ("src/app/A.java", reflects),
+                ("src/app/B.java", "package app; class B {}"),
+                ("src/app/n", "3"),
+            ],
+        ),
+        (
+            "pas",
+            &[
+                ("p.dpr", "function n: integer; begin Result := 3 end; begin write(n) end."),
+                ("q.pas", "begin end."),
+                ("p.lpi", "<Filename Value=\"p.dpr\"/>"),
+            ],
+        ),
+    ]);
+    assert_eq!(entries(&project), "a.c P.cs a.go src/app/A.java p.dpr");
+}

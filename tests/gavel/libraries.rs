@@ -97,3 +97,33 @@ fn a_compiler_that_lists_nothing_builds_again_when_a_module_changes() {
     project.file("lib/n.inc", "const n = 3;").judge("a.pas").gives("AC");
     project.file("lib/n.inc", "const n = 4;").judge("a.pas").gives("WA");
 }
+
+#[test]
+fn a_library_may_be_a_jar_or_a_zip() {
+    needs!("python3", "javac", "jar");
+    let project = Project::with_sum();
+    project
+        .file("../N.java", "public class N { public static int n = 3; }")
+        .file("../n.py", "print(3)");
+    project.shell("cd ..; mkdir jars; javac N.java; jar cf jars/n.jar N.class; python3 -m zipfile -c n.zip n.py").exits(0);
+    project.file("A.java", crate::runtimes::java("N.n")).file("a.py", "import n");
+    project
+        .shell("CLASSPATH='../jars/*' PYTHONPATH=../n.zip gavel A.java a.py -t 10 --json -")
+        .gives("AC AC");
+}
+
+#[test]
+fn a_path_that_is_written_out_leads_where_it_does_by_hand() {
+    needs!("python3", "ruby", "gcc", "node");
+    let project = Project::new();
+    project.file(".git/HEAD", "").case("a/cases/1", "", "3").file("top.py", "print(3)");
+    project.file("lib/n.py", "print(3)").file("lib/n.rb", "puts 3").file("a/beside.rb", "puts 3");
+    project.file("a/1.py", "import sys\nsys.path += ['..', '../lib']\nimport n");
+    project.file("a/2.py", "import os, sys\nsys.path.append(os.pardir)\nimport top");
+    project.file("a/3.rb", "$:.unshift '../lib'\nrequire 'n'").file("a/4.rb", "require './beside'");
+    project.file("a/5.js", "console.log(require('./n.json'))").file("a/n.json", "3");
+    project
+        .file("a/6.c", format!("#include \"table.txt\"\n{PRINTS_N}"))
+        .file("a/table.txt", "#define N 3");
+    project.shell("cd a; gavel [1-6].* --json -").gives("AC AC AC AC AC AC");
+}

@@ -162,3 +162,25 @@ fn a_command_gets_the_system_paths_of_its_runtime() {
     project.add("sum/sum.cs").shell("mcs sum.cs").exits(0);
     project.judge("-c 'mono sum.exe'").gives("AC");
 }
+
+#[test]
+fn a_new_compiler_may_write_beside_the_source() {
+    let project = Project::with_sum();
+    project
+        .script("xc", "cp \"$1\" \"$1.o\" && cat \"$1.o\" >\"$3\"")
+        .file("a.x", "#!/bin/sh\necho 3");
+    project
+        .file("gavel.toml", "[language.x]\nextensions = ['x']\ncompiler = './xc'")
+        .judge("a.x")
+        .gives("AC");
+    assert!(!project.path("a.x.o").exists());
+}
+
+#[test]
+fn a_wrapper_from_conda_finds_its_environment() {
+    let project = Project::with_sum();
+    project
+        .script("../env/bin/x", "exec $CONDA_PREFIX/libexec/x")
+        .script("../env/libexec/x", "echo 3");
+    project.file("../env/conda-meta/history", "").judge("-c ../env/bin/x").gives("AC");
+}

@@ -187,3 +187,21 @@ fn a_model_solution_beside_the_grader_passes_for_nobody() {
     project.judge("--solutions class --grader g/grader.py").gives("WA WA WA");
     project.judge("--solutions class --grader g").gives("JE WA JE");
 }
+
+#[test]
+fn under_a_grader_the_solution_is_the_one_source_with_no_main() {
+    needs!("g++", "python3");
+    let project = Project::with_sum();
+    project.file("g/grader.cpp", GRADER_C).file("g/task.h", "int add(int, int);");
+    project.file("g/grader.py", "import task\nprint(task.add(1, 2))");
+    let right = "int add(int a, int b) { return a + b; }";
+    project.file("class/a/task.cpp", right).file("class/a/generate.py", "print(1, 2)");
+    project
+        .file("class/b/cpp/task.cpp", "int add(int, int) { return 0; }")
+        .file("class/b/py/task.py", "def add(a, b): return a + b");
+    project.file("class/c/task.cpp", right).file("class/c/brute.cpp", right);
+    project
+        .file("class/d/task.py", "def add(a, b): pass")
+        .file("class/d/mine.py", "def add(a, b): return a + b");
+    project.judge("--solutions class --grader g").gives("AC JE JE JE").says("brute.cpp, task.cpp");
+}

@@ -12,7 +12,7 @@ use crate::os::FileStamp;
 use crate::program::cache::{CacheEntry, Key};
 use crate::program::context::Context;
 use crate::program::error::{CompileError, PrepareError, SetupError, complaint, looks_refused};
-use crate::program::files::{Needs, OwnFiles};
+use crate::program::files::{Needs, OwnFiles, PrivateCopy};
 use crate::program::runnable::job_in;
 use crate::program::toolchain::Toolchain;
 use crate::sandbox::{Finished, Limit, Limits, Policy, Resource, Shortage, Status};
@@ -83,6 +83,9 @@ impl<'a> BuildStep<'a> {
         if self.context.access.is_widened() && !paths.is_empty() && copy.is_none() {
             key.add(folder.as_os_str().as_encoded_bytes());
         }
+        // The command names its files from the folder in which it runs.
+        let inner = copy.as_ref().and_then(|copy| folder.strip_prefix(copy).ok());
+        key.add(inner.unwrap_or(Path::new("")).as_os_str().as_encoded_bytes());
         if self.shared_code == SharedCodeUse::Unlisted {
             self.context
                 .access
@@ -92,7 +95,7 @@ impl<'a> BuildStep<'a> {
                 .for_each(|file| _ = key.stamp(file));
         }
         for file in paths {
-            match file.strip_prefix(folder) {
+            match file.strip_prefix(copy.as_ref().unwrap_or(folder)) {
                 Ok(name) => key.add(name.as_os_str().as_encoded_bytes()),
                 Err(_) => key.add(self.context.suite.project.shown(file)),
             };
@@ -167,7 +170,7 @@ impl<'a> BuildStep<'a> {
         let own_folder = [dir.path().as_os_str().as_encoded_bytes(), b"/"].concat();
         let mut diagnostics = output.slice(0, DIAGNOSTICS_KEPT)?.replace(own_folder, "");
         if let Some(copy) = &self.own.copy {
-            diagnostics = diagnostics.replace(copy.join("").as_os_str().as_encoded_bytes(), "");
+            diagnostics = PrivateCopy::strip_root(copy, &diagnostics);
         }
         Err(self.failure(&finished, diagnostics, policy.is_some()))
     }

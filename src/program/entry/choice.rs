@@ -1,5 +1,6 @@
 //! Narrows a folder's sources down to those that may be its entry.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::names::{Purpose, is_version_of, main_rank};
@@ -21,13 +22,24 @@ pub fn candidates(survey: &Survey, role: Role) -> Vec<PathBuf> {
     prefer(&mut pool, |source| source.purpose == Purpose::Program);
     prefer(&mut pool, |source| survey.manifests.name(&source.path));
     prefer(&mut pool, |source| source.path.ends_with("__main__.py"));
+    leave_out_the_used(&mut pool, survey);
     if pool.len() <= MOST_COMPARED {
-        leave_out_the_used(&mut pool, survey);
         choose_by_name(&mut pool, survey, role);
     }
     if let ([chosen], Role::Student) = (&pool[..], role) {
         pool.extend(rival_of(chosen, &programs, survey));
     }
+    pool.into_iter().map(|source| source.path.clone()).collect()
+}
+
+/// The sources that a grader may be meant to call. `graders` are the file names of those that start
+/// a program; a solution's own copies of them do not count.
+pub fn candidates_for_grader(survey: &Survey, graders: &[OsString]) -> Vec<PathBuf> {
+    let mut pool = Vec::from_iter(&survey.sources);
+    prefer(&mut pool, |source| !graders.iter().any(|name| source.path.ends_with(name)));
+    prefer(&mut pool, |source| source.purpose == Purpose::Program);
+    prefer(&mut pool, |source| !source.outline.can_start || source.outline.has_main_guard);
+    leave_out_the_used(&mut pool, survey);
     pool.into_iter().map(|source| source.path.clone()).collect()
 }
 
@@ -40,6 +52,9 @@ fn prefer(pool: &mut Vec<&SourceFile>, wanted: impl Fn(&SourceFile) -> bool) {
 
 /// A source that another candidate uses is a part of that one, unless they use each other.
 fn leave_out_the_used(pool: &mut Vec<&SourceFile>, survey: &Survey) {
+    if pool.len() > MOST_COMPARED {
+        return;
+    }
     let used =
         Vec::from_iter(pool.iter().map(|source| (&*source.path, survey.used_by(&source.path))));
     let mut own_uses = used.iter();

@@ -17,7 +17,7 @@ const NAMES: [&str; 8] = [
     "build.gradle.kts",
     "manifest.mf",
 ];
-const EXTENSIONS: [&str; 4] = ["vcxproj", "cbp", "csproj", "cabal"];
+const EXTENSIONS: [&str; 5] = ["vcxproj", "cbp", "csproj", "cabal", "lpi"];
 /// The next word names the class to start.
 const MAIN_CLASS_KEYS: [&str; 5] =
     ["mainClass", "mainClassName", "mainClass.set", "Main-Class", "StartupObject"];
@@ -27,7 +27,7 @@ pub struct Manifests {
     words: HashSet<String>,
     main_classes: HashSet<String>,
     /// Some sources may be named by a pattern or a variable.
-    pub has_patterns: bool,
+    has_patterns: bool,
 }
 
 impl Manifests {
@@ -44,7 +44,8 @@ impl Manifests {
     fn add(&mut self, text: &str) {
         let mut awaits_class = false;
         for line in text.lines().filter_map(|line| line.split('#').next()) {
-            let patterns = ["wildcard", "GLOB", "aux_source_directory", "*.c", "$(shell"];
+            let patterns =
+                ["wildcard", "GLOB", "aux_source_directory", "*.c", "$(shell", "Microsoft.NET.Sdk"];
             self.has_patterns |= patterns.iter().any(|pattern| line.contains(pattern));
             let words =
                 line.split(|letter: char| !letter.is_alphanumeric() && !"_.-+".contains(letter));
@@ -59,6 +60,11 @@ impl Manifests {
                 self.words.insert(word.to_owned());
             }
         }
+    }
+
+    /// Whether they list the sources of the program that starts at `entry` one by one.
+    pub fn list_all(&self, entry: &Path) -> bool {
+        !self.has_patterns && self.name(entry)
     }
 
     pub fn name(&self, source: &Path) -> bool {

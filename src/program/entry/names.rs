@@ -8,7 +8,7 @@ use crate::program::files::is_build_folder;
 const MAIN_STEMS: [&str; 5] = ["__main__", "main", "solution", "sol", "index"];
 const OLD_WORDS: [&str; 5] = ["old", "backup", "backups", "bak", "archive"];
 const TEST_WORDS: [&str; 6] = ["test", "tests", "testing", "unittest", "spec", "conftest"];
-const TOOL_STEMS: [&str; 2] = ["setup", "module-info"];
+const TOOL_STEMS: [&str; 3] = ["setup", "module-info", "tempCodeRunnerFile"];
 
 /// The likeliest to be the program comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

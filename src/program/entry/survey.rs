@@ -35,13 +35,13 @@ impl Survey {
         folder: &Path,
         languages: &Languages,
     ) -> Result<Survey, SetupError> {
-        let search = [folder.to_owned()];
+        let search = [folder.to_owned(), folder.join("lib")];
         let is_listed =
             |path: &Path| files.binary_search_by(|file| file.as_path().cmp(path)).is_ok();
         let mut sources = Vec::new();
         let mut imports = Vec::new();
         for path in &files {
-            let Some(name) = table::name_for(path, languages) else { continue };
+            let Some(name) = table::name_in_folder(path, languages) else { continue };
             let language = &table::language(&name, languages)?;
             let purpose = Purpose::of(path.strip_prefix(folder).unwrap_or(path));
             let outline = language.outline(path);
@@ -57,7 +57,7 @@ impl Survey {
     fn link(&mut self, imports: &[Vec<PathBuf>]) {
         let mut declaring: HashMap<&str, Vec<usize>> = HashMap::default();
         for (index, source) in self.sources.iter().enumerate() {
-            for name in &source.outline.declared_types {
+            for name in &source.outline.declared_names {
                 declaring.entry(name).or_default().push(index);
             }
         }
@@ -71,7 +71,7 @@ impl Survey {
             indexes.retain(|index| Some(rank(index)) == best);
         }
         let uses_of = |(source, imports): (&SourceFile, &Vec<PathBuf>)| {
-            let types = source.outline.used_types.iter().filter_map(|name| declaring.get(&**name));
+            let types = source.outline.used_names.iter().filter_map(|name| declaring.get(&**name));
             let imported = imports.iter().filter_map(|path| self.index_of(path));
             imported.chain(types.flatten().copied()).collect()
         };

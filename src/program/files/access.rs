@@ -200,6 +200,10 @@ impl<'a> Access<'a> {
         environment.extend(toolchains.iter().filter_map(|toolchain| {
             Some(("PYTHONUSERBASE".into(), toolchain.user_packages()?.into()))
         }));
+        // Some of conda's programs are scripts that find the rest by this.
+        let prefixes = toolchains.iter().filter_map(Toolchain::prefix);
+        let conda = prefixes.filter(|prefix| prefix.join("conda-meta").is_dir());
+        environment.extend(conda.map(|prefix| ("CONDA_PREFIX".into(), prefix.into())));
         // The leak checker needs ptrace, and contest code frees nothing. An abort gets a stack
         // trace.
         environment.insert("ASAN_OPTIONS".into(), "detect_leaks=0:handle_abort=1".into());

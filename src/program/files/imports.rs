@@ -56,7 +56,11 @@ impl Importer<'_> {
     }
 
     fn module_at(&self, place: &Path) -> Option<PathBuf> {
-        if !place.is_file() || !self.language.can_import(place) {
+        let data = self.language.definition.modules.data;
+        let is_data = place
+            .extension()
+            .is_some_and(|extension| data.split(' ').any(|listed| extension == listed));
+        if !place.is_file() || !is_data && !self.language.can_import(place) {
             return None;
         }
         anchored(place).filter(|path| (self.may_read)(path))

@@ -10,7 +10,7 @@ use crate::suite::is_litter;
 /// The files by which tools mark a folder that they fill themselves.
 pub(super) const GENERATED_MARKS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
 const BUILD_FOLDERS: &str =
-    "build out bin obj target dist debug release x64 cmakefiles nbproject venv node_modules";
+    "build out obj target dist debug release x64 cmakefiles nbproject venv node_modules";
 
 /// Whether builds and IDEs give this name to a folder of theirs.
 pub fn is_build_folder(name: &OsStr) -> bool {

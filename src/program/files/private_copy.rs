@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use bstr::ByteSlice;
 use walkdir::{DirEntry, WalkDir};
 
 use super::listing::{is_build_folder, is_generated};
@@ -14,6 +15,8 @@ use crate::program::languages::{Language, table};
 use crate::suite::{ProgramSpec, Role, is_archive, is_litter, looks_like_case, unpack};
 use crate::text::{Blob, Size};
 
+/// The folder of a submission within its copy. Python can import it as a package.
+const SUBMISSION: &str = "submission";
 const MOST_FILES: usize = 10_000;
 const LARGEST: Size = Size::mib(256);
 
@@ -31,6 +34,13 @@ pub struct DataFile {
     pub name: PathBuf,
     pub source: PathBuf,
     pub size: Size,
+}
+
+impl DataFile {
+    pub fn new(name: &Path, source: &Path) -> DataFile {
+        let size = Size::new(source.metadata().map_or(0, |file| file.len()));
+        DataFile { name: name.to_owned(), source: source.to_owned(), size }
+    }
 }
 
 impl PrivateCopy {
@@ -63,9 +73,9 @@ impl PrivateCopy {
                 unpacked.push(folder);
             }
         }
-        let wrapper = common_folder(files.iter().map(|file| &*file.name));
+
         for HandedIn { path, name, original } in &files {
-            let target = copy.root.join(name.strip_prefix(&wrapper).unwrap_or(name));
+            let target = copy.root.join(SUBMISSION).join(name);
             copy.add(path, &target)?;
             copy.originals.insert(target, original.clone());
         }
@@ -107,6 +117,20 @@ impl PrivateCopy {
         Ok(to)
     }
 
+    /// The deepest folder that holds all of its files. People often hand in a folder within a
+    /// folder.
+    pub fn top_folder(&self) -> PathBuf {
+        self.root.join(common_folder(self.originals.keys().map(PathBuf::as_path)))
+    }
+
+    /// Takes the copy's own folder, which differs from run to run, out of the paths in `text`.
+    pub fn strip_root(root: &Path, text: &[u8]) -> Vec<u8> {
+        let folders = [root.join(SUBMISSION).join(""), root.join("")];
+        folders.iter().fold(text.to_vec(), |text, folder| {
+            text.replace(folder.as_os_str().as_encoded_bytes(), "")
+        })
+    }
+
     pub fn files(&self) -> Vec<PathBuf> {
         self.originals.keys().cloned().collect()
     }
@@ -138,11 +162,7 @@ impl PrivateCopy {
         for pair in names.windows(2).filter(|pair| pair[1].starts_with(&pair[0])) {
             sources.remove(&pair[0]);
         }
-        let data_file = |(name, source): (PathBuf, PathBuf)| {
-            let size = Size::new(source.metadata().map_or(0, |file| file.len()));
-            DataFile { name, source, size }
-        };
-        sources.into_iter().map(data_file).collect()
+        sources.iter().map(|(name, source)| DataFile::new(name, source)).collect()
     }
 }
 

@@ -127,7 +127,23 @@ fn run_compiler(
     let argv = argv.iter().map(|argument| fill(argument, &values)).collect();
     let argv = with_units(compilation, argv, &renamed_units(compilation, dir)?);
     definition.driver.set_up(compilation, dir)?;
-    step.run(dir, &argv, &compilation.own.folder)?;
+    let own = compilation.own;
+    match step.run(dir, &argv, &own.folder) {
+        // A compiler that gavel does not know may insist on writing beside the source.
+        Err(PrepareError::Compile {
+            cause: CompileError::Rejected { looks_refused: true },
+            ..
+        }) if definition.name.is_empty() => {
+            let tree = dir.path().join("tree");
+            BuildDir::copy(
+                own.paths.iter().filter(|path| path.starts_with(&own.folder) && path.is_file()),
+                &own.folder,
+                &tree,
+            )?;
+            step.run(dir, &argv, &tree)?;
+        }
+        outcome => outcome?,
+    }
     definition.driver.check(compilation, step, dir)?;
     // An empty file would run as an empty script.
     let is_made = program.metadata().is_ok_and(|program| program.len() > 0);

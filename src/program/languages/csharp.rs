@@ -18,6 +18,9 @@ impl Driver for CSharp {
     }
 
     fn other_units(&self, draft: &Draft) -> Result<Vec<PathBuf>, PrepareError> {
-        Ok(draft.without_copies(draft.parts())?)
+        let manifests = &draft.survey.manifests;
+        let mut units = draft.parts();
+        units.retain(|unit| !manifests.list_all(draft.entry) || manifests.name(unit));
+        Ok(draft.without_copies(units)?)
     }
 }

@@ -17,6 +17,8 @@ pub struct Definition {
     pub lexer: Lexer,
     pub strictness: Strictness,
     pub modules: Modules,
+    /// Its runtime may look for a module in the working folder.
+    pub imports_from_working_folder: bool,
     /// Files and folders that the runtime looks for beside and above the source.
     pub companions: &'static str,
     /// The names under which the compiler or interpreter is looked for.
@@ -52,6 +54,8 @@ pub struct Definition {
 pub struct Modules {
     /// The extensions of the files that an import may lead to; `-` stands for none.
     pub extensions: &'static str,
+    /// The extensions of files that are not code, and that an import may name all the same.
+    pub data: &'static str,
     /// Files with these extensions are open in the libraries, even if no import names them.
     pub open: &'static str,
     /// They are open all over the project too. If not, a source can find code only by imports.

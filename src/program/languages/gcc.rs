@@ -5,11 +5,13 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io, slice};
 
+use bstr::ByteSlice;
+
 use super::driver::{Compilation, Draft, Driver, PendingBuild, Shortcuts};
 use crate::program::build::{BuildStep, PrecompiledHeader};
 use crate::program::cache::CacheEntry;
 use crate::program::entry::Purpose;
-use crate::program::error::PrepareError;
+use crate::program::error::{FileList, PrepareError, SetupError};
 use crate::program::files::OwnFiles;
 use crate::program::runnable::NATIVE_HOOK_MARK;
 use crate::program::source::Token::{self, Literal, Mark, Word};
@@ -46,8 +48,19 @@ impl Driver for Gcc {
                 _ => {}
             }
         }
-        outline.can_start =
-            at_top_level(&unconditional).windows(2).any(|pair| pair == [Word("main"), Mark("(")]);
+        let top_level = at_top_level(&unconditional);
+        outline.can_start = called(&top_level).any(|name| name == "main");
+        // Whatever its file is called, a function that the program calls belongs to it.
+        let definitions = top_level.split(|token| matches!(token, Mark(";" | "}")));
+        let defined = definitions
+            .filter(|head| head.last() == Some(&Mark("{")))
+            .filter_map(|head| called(head).next());
+        let defined = BTreeSet::from_iter(defined.map(str::to_owned));
+        outline.used_names =
+            called(tokens).filter(|name| !defined.contains(*name)).map(str::to_owned).collect();
+        if !outline.can_start {
+            outline.declared_names = defined;
+        }
         outline
     }
 
@@ -78,7 +91,7 @@ impl Driver for Gcc {
             return Ok(Vec::new());
         }
         let manifests = &survey.manifests;
-        let lists_all = manifests.name(entry) && !manifests.has_patterns;
+        let lists_all = manifests.list_all(entry);
         let mut units = draft.parts();
         let headers = importer.closure(&units);
         // Whatever its name, a source belongs to the program if its header does.
@@ -88,15 +101,10 @@ impl Driver for Gcc {
                 .any(|header| header != source && header.file_stem() == source.file_stem())
         };
         units.retain(|unit| !lists_all || manifests.name(unit) || has_header(unit));
-        let set_aside = survey
-            .sources
-            .iter()
-            .filter(|source| source.purpose == Purpose::Test && !source.outline.can_start);
-        units.extend(
-            set_aside
-                .map(|source| source.path.clone())
-                .filter(|path| importer.language.can_import(path) && has_header(path)),
-        );
+        units.retain(|unit| {
+            survey.source(unit).is_none_or(|source| source.purpose != Purpose::Old)
+                || unit.parent() == entry.parent() && has_header(unit)
+        });
         units.push(entry.to_path_buf());
         units.sort();
         units.dedup();
@@ -124,6 +132,20 @@ impl Driver for Gcc {
     fn compiler_flags(&self, compilation: &Compilation) -> Vec<OsString> {
         let folders = compilation.sources.search.iter().map(|folder| compilation.relative(folder));
         folders.flat_map(|folder| ["-I".into(), folder.into()]).collect()
+    }
+
+    /// Under a grader, no `main` tells a solution from a second version that lies beside it.
+    fn explain(&self, compilation: &Compilation, failure: PrepareError) -> PrepareError {
+        let Compilation { spec, own, sources, .. } = compilation;
+        let is_clash = failure.diagnostics().is_some_and(|said| {
+            said.contains_str("multiple definition") || said.contains_str("duplicate symbol")
+        });
+        match &sources.units[..] {
+            [_, others @ ..] if is_clash && others.len() > 1 && !spec.graders.is_empty() => {
+                SetupError::SeveralVersions(FileList::within(&own.folder, others)).into()
+            }
+            _ => failure,
+        }
     }
 
     fn static_flags(&self, compilation: &Compilation) -> Vec<OsString> {
@@ -161,12 +183,22 @@ impl Driver for Gcc {
     }
 }
 
-/// The folder from which `import` leads to `header`. A header that is named as a library's must lie
-/// in an `include` folder, or a student's `lib/math.h` would hide the system's.
+/// The names that stand before a bracket.
+fn called<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
+    tokens.windows(2).filter_map(|pair| match pair {
+        [Word(name), Mark("(")] => Some(*name),
+        _ => None,
+    })
+}
+
+/// The folder from which `import` leads to `header`. Only in an `include` folder may a header hide
+/// one of the system's, as `math.h` would.
 fn folder_for(header: &Path, import: &Import) -> Option<PathBuf> {
     let folder = header.ancestors().nth(Path::new(&import.path).iter().count())?;
+    let hides_another =
+        || import.is_from_library && Path::new("/usr/include").join(&import.path).exists();
     let is_for_libraries = ["include", "includes", "inc"].iter().any(|name| folder.ends_with(name));
-    (header.ends_with(&import.path) && (!import.is_from_library || is_for_libraries))
+    (header.ends_with(&import.path) && (!hides_another() || is_for_libraries))
         .then(|| folder.to_owned())
 }
 

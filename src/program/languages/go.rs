@@ -38,6 +38,16 @@ impl Driver for Go {
     fn other_units(&self, draft: &Draft) -> Result<Vec<PathBuf>, PrepareError> {
         let mut units = draft.parts();
         units.retain(|unit| unit.parent() == draft.entry.parent());
+        // Go leaves out a file whose name ends in that of another system, unless it is given the
+        // file.
+        let is_for =
+            |unit: &Path, system: &str| unit.to_string_lossy().ends_with(&format!("_{system}.go"));
+        let this_system = std::env::consts::OS.replace("macos", "darwin");
+        units.retain(|unit| {
+            !["linux", "darwin", "windows"]
+                .iter()
+                .any(|system| *system != this_system && is_for(unit, system))
+        });
         Ok(draft.without_copies(units)?)
     }
 

@@ -34,7 +34,7 @@ impl Driver for Java {
             paths.push(path);
         }
         for package in &packages {
-            paths.extend(outline.used_types.iter().map(|name| format!("{package}{name}")));
+            paths.extend(outline.used_names.iter().map(|name| format!("{package}{name}")));
         }
         // Classes are named with capitals, or else lie in the source's own folder.
         paths.retain(|path| {

@@ -24,14 +24,16 @@ pub struct Language {
     pub options: LanguageOptions,
 }
 
+/// `name` is the language that the file's own name stands for.
 pub fn language_of(
     file: &Path,
+    name: Option<String>,
     spec: &ProgramSpec,
     cache: &Cache,
 ) -> Result<Option<Language>, SetupError> {
     let may_use_pypy = spec.prefers_pypy && !spec.languages.contains_key("python");
     let by_file = || {
-        let name = table::name_for(file, &spec.languages)?;
+        let name = name?;
         let says = |interpreter| shebang_mentions(file, interpreter);
         Some(match &*name {
             "python" | "pypy" if says("python2") || says("pypy2") => "python2".to_owned(),

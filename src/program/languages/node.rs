@@ -7,13 +7,16 @@ use super::driver::{Compilation, Driver};
 use crate::program::build::{BuildDir, BuildStep};
 use crate::program::error::PrepareError;
 use crate::program::source::Token::{self, Line, Literal, Mark, Word};
-use crate::program::source::{Import, Outline, lines, source_text};
+use crate::program::source::{Import, Outline, has_word, lines, source_text};
 
 pub struct Node;
 
 impl Driver for Node {
     fn outline(&self, tokens: &[Token], _file: &Path) -> Outline {
         let mut imports = Vec::new();
+        // A module that only exports prints nothing.
+        let only_exports =
+            has_word(tokens, "export exports") && !has_word(tokens, "console stdout writeSync");
         for start in tokens.windows(3) {
             if let [Word("require" | "import"), Mark("("), Literal(name)]
             | [_, Word("from" | "import"), Literal(name)] = start
@@ -27,7 +30,7 @@ impl Driver for Node {
             }
         }
         Outline {
-            can_start: tokens.iter().any(|token| !matches!(token, Line(_))),
+            can_start: !only_exports && tokens.iter().any(|token| !matches!(token, Line(_))),
             imports,
             ..Outline::default()
         }

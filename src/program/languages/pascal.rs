@@ -1,8 +1,9 @@
 //! Pascal, with Free Pascal.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::driver::{Draft, Driver};
+use super::driver::{Compilation, Draft, Driver};
 use crate::program::source::Token::{self, Mark, Word};
 use crate::program::source::{Import, Outline};
 
@@ -30,6 +31,12 @@ impl Driver for Pascal {
             imports,
             ..Outline::default()
         }
+    }
+
+    fn compiler_flags(&self, compilation: &Compilation) -> Vec<OsString> {
+        let is_delphi =
+            compilation.sources.units[0].extension().is_some_and(|extension| extension == "dpr");
+        Vec::from_iter(is_delphi.then(|| "-Mdelphi".into()))
     }
 
     fn search_folders(&self, draft: &Draft) -> Vec<PathBuf> {

@@ -1,5 +1,6 @@
 //! Python, on CPython or PyPy.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -38,33 +39,42 @@ impl Driver for Python {
             is_named_main(file) && has_word(tokens, "import") && !has_word(tokens, "def class");
         for statement in statements(tokens) {
             outline.imports.extend(imports(&statement));
-            if let [
-                Word("sys"),
-                Mark("."),
-                Word("path"),
-                Mark("."),
-                Word("append" | "insert"),
-                arguments @ ..,
-            ] = &statement[..]
-                && !has_word(arguments, "__file__")
-            {
-                let parts = arguments.iter().filter(|token| matches!(token, Literal(_)));
-                let path = Vec::from_iter(parts.map(Token::text)).join("/");
-                outline.added_folders.extend(Path::new(&path).is_relative().then_some(path));
-            }
+            outline.added_folders.extend(added_folders(&statement));
         }
         outline
     }
 
-    /// An IDE also looks for modules at the top of the project.
+    /// An IDE also looks for modules at the top of the project, and `-m` needs the folder above a
+    /// package.
     fn search_folders(&self, draft: &Draft) -> Vec<PathBuf> {
-        let is_only_at_top = |import: &Import| {
-            !import.is_from_library
-                && draft.folder.join(&import.path).is_file()
-                && !draft.entry.with_file_name(&import.path).is_file()
+        if let Some((folder, _)) = as_module(draft.entry) {
+            return vec![folder.to_owned()];
+        }
+        let imports =
+            Vec::from_iter(draft.survey.sources.iter().flat_map(|source| &source.outline.imports));
+        let is_needed = |folder: &&Path| {
+            let is_only_there = |import: &&Import| {
+                !import.is_from_library
+                    && folder.join(&import.path).is_file()
+                    && !draft.entry.with_file_name(&import.path).is_file()
+            };
+            imports.iter().any(is_only_there) && (draft.importer.may_read)(folder)
         };
-        let mut imports = draft.survey.sources.iter().flat_map(|source| &source.outline.imports);
-        Vec::from_iter(imports.any(is_only_at_top).then(|| draft.folder.to_owned()))
+        draft.folder.ancestors().take(2).filter(is_needed).map(Path::to_owned).collect()
+    }
+
+    fn complete_run(
+        &self,
+        compilation: &Compilation,
+        _build: &Path,
+        argv: &mut Vec<OsString>,
+    ) -> Result<(), PrepareError> {
+        if let Some((_, module)) = as_module(&compilation.sources.units[0])
+            && argv.pop_if(|last| last == "{source}").is_some()
+        {
+            argv.extend(["-m".into(), module.into()]);
+        }
+        Ok(())
     }
 
     fn shortcuts(&self, pending: PendingBuild) -> io::Result<Shortcuts> {
@@ -87,6 +97,21 @@ impl Driver for Python {
         }
         failure
     }
+}
+
+/// A source with a relative import can only be run as a module. Returns the folder above its
+/// package, and its name from there.
+fn as_module(entry: &Path) -> Option<(&Path, String)> {
+    let text = source_text(entry);
+    if !text.lines().any(|line| line.starts_with(b"from .")) {
+        return None;
+    }
+    let mut package = entry.parent()?;
+    while package.with_file_name("__init__.py").exists() {
+        package = package.parent()?;
+    }
+    let folder = package.parent()?;
+    Some((folder, entry.strip_prefix(folder).ok()?.with_extension("").to_str()?.replace('/', ".")))
 }
 
 /// Whether a line at the top level is more than a definition.
@@ -121,6 +146,25 @@ fn statements<'a>(tokens: &[Token<'a>]) -> Vec<Vec<Token<'a>>> {
     }
     statements.push(current);
     statements
+}
+
+/// The relative paths that a statement adds to `sys.path`, where it writes them out.
+fn added_folders(statement: &[Token]) -> Vec<String> {
+    let [Word("sys"), Mark("."), Word("path"), rest @ ..] = statement else { return Vec::new() };
+    if has_word(rest, "__file__ remove") {
+        return Vec::new();
+    }
+    let part = |token: &Token| match token {
+        Literal(text) => Some((*text).to_owned()),
+        Word("pardir") => Some("..".to_owned()),
+        _ => None,
+    };
+    let mut paths = Vec::from_iter(rest.iter().filter_map(part));
+    if has_word(rest, "join getcwd") {
+        paths = vec![format!("./{}", paths.join("/"))];
+    }
+    paths.retain(|path| Path::new(path).is_relative());
+    paths
 }
 
 /// The files that a statement may import.

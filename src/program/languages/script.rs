@@ -1,19 +1,42 @@
 //! Ruby, PHP, and the languages that users add.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::driver::Driver;
-use crate::program::source::Token::{self, Line, Literal, Word};
+use super::driver::{Draft, Driver};
+use crate::program::entry::is_named_main;
+use crate::program::source::Token::{self, Literal, Mark, Word};
 use crate::program::source::{Import, Outline, has_word, lines};
 
 const IMPORT_WORDS: &str =
     "import require require_relative require_once include include_once load dofile use open source";
 
+/// A line at the top level that starts with one of these only defines something.
+const DEFINITION_WORDS: &str =
+    "def class module end function namespace use const require require_relative require_once";
+
 /// For a toolchain that needs no code of its own.
 pub struct Plain;
 
+fn does_something(line: &[Token]) -> bool {
+    let line = line.strip_prefix(&[Mark("<"), Mark("?"), Word("php")]).unwrap_or(line);
+    let mut statements = line.split(|token| *token == Mark(";"));
+    statements.any(|statement| {
+        matches!(statement, [Word(_), ..] | [_, _, _, ..])
+            && !has_word(&statement[..1], DEFINITION_WORDS)
+    })
+}
+
 impl Driver for Plain {
-    /// Any source may start, and a line with a word such as `require` names modules.
+    /// Ruby's projects are run with `-I lib`.
+    fn search_folders(&self, draft: &Draft) -> Vec<PathBuf> {
+        draft
+            .usual_folders()
+            .into_iter()
+            .filter(|folder| *folder == draft.folder.join("lib"))
+            .collect()
+    }
+
+    /// A line with a word such as `require` names modules.
     fn outline(&self, tokens: &[Token], file: &Path) -> Outline {
         let extension = file.extension().unwrap_or_default().to_string_lossy();
         let mut imports = Vec::new();
@@ -31,8 +54,21 @@ impl Driver for Plain {
                 imports.push(Import { path, is_from_library: !is_own });
             }
         }
+        let mut added_folders = Vec::new();
+        for (_, line) in lines(tokens) {
+            // Ruby's search path has two names.
+            if let [Word("$LOAD_PATH"), rest @ ..] | [Word("$"), Mark(":"), rest @ ..] = line
+                && !has_word(rest, "__dir__ __FILE__")
+            {
+                let paths = rest.iter().filter(|token| matches!(token, Literal(_)));
+                added_folders.extend(paths.map(|path| path.text().to_owned()));
+            }
+        }
         Outline {
-            can_start: tokens.iter().any(|token| !matches!(token, Line(_))),
+            added_folders,
+            can_start: lines(tokens)
+                .any(|(is_indented, line)| !is_indented && does_something(line))
+                || is_named_main(file),
             imports,
             ..Outline::default()
         }

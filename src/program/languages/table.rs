@@ -16,7 +16,7 @@ use super::python::Python;
 use super::rust::Rust;
 use super::script::Plain;
 use crate::program::error::SetupError;
-use crate::program::source::{Lexer, Strictness};
+use crate::program::source::{Lexer, Strictness, shebang};
 use crate::settings::{LanguageOptions, Languages};
 
 const LENIENT: Strictness = Strictness { refuses_mark: false, refuses_other_encodings: false };
@@ -24,7 +24,14 @@ const ONLY_UTF8: Strictness = Strictness { refuses_other_encodings: true, ..LENI
 
 /// For a language whose programs may find a module anywhere.
 const fn anywhere(extensions: &'static str, variables: &'static str) -> Modules {
-    Modules { extensions, open: extensions, are_found_anywhere: true, variables, package_mark: "" }
+    Modules {
+        extensions,
+        data: "",
+        open: extensions,
+        are_found_anywhere: true,
+        variables,
+        package_mark: "",
+    }
 }
 
 /// For a language whose compiler is told of every source, or finds it by an import.
@@ -45,6 +52,7 @@ const USER_DEFINED: Definition = Definition {
     lexer: Lexer { line_comments: &["#", "//"], ..Lexer::LIKE_C },
     strictness: LENIENT,
     modules: anywhere("", "PYTHONPATH NODE_PATH"),
+    imports_from_working_folder: false,
     companions: "",
     toolchains: "",
     install: "it, or correct its [language] table",
@@ -69,6 +77,7 @@ const C: Definition = Definition {
     lexer: Lexer::LIKE_C,
     modules: Modules {
         open: HEADERS,
+        data: "txt",
         ..anywhere("h hh hpp hxx h++ inc inl ipp tcc tpp def c -", "CPATH C_INCLUDE_PATH")
     },
     toolchains: "gcc cc clang",
@@ -146,6 +155,7 @@ const TABLE: &[Definition] = &[
         extensions: "cpp cc cxx c++",
         modules: Modules {
             open: HEADERS,
+            data: "txt",
             ..anywhere(
                 "h hh hpp hxx h++ inc inl ipp tcc tpp def c cc cpp cxx c++ -",
                 "CPATH CPLUS_INCLUDE_PATH",
@@ -283,7 +293,11 @@ const TABLE: &[Definition] = &[
         name: "javascript",
         extensions: "js mjs cjs",
         lexer: Lexer::LIKE_GO,
-        modules: Modules { package_mark: "package.json", ..anywhere("js mjs cjs", "NODE_PATH") },
+        modules: Modules {
+            data: "json",
+            package_mark: "package.json",
+            ..anywhere("js mjs cjs", "NODE_PATH")
+        },
         companions: "package.json node_modules",
         toolchains: "node nodejs",
         install: "Node.js (Debian: apt install nodejs)",
@@ -300,6 +314,7 @@ const TABLE: &[Definition] = &[
         extensions: "rb",
         lexer: Lexer { block_comments: &[("=begin", "\n=end")], ..Lexer::LIKE_SHELL },
         modules: Modules { open: "rb so", ..anywhere("rb", "RUBYLIB") },
+        imports_from_working_folder: true,
         toolchains: "ruby",
         install: "Ruby (Debian: apt install ruby)",
         is_interpreted: true,
@@ -316,6 +331,7 @@ const TABLE: &[Definition] = &[
         extensions: "php",
         strictness: Strictness { refuses_mark: true, ..LENIENT },
         modules: anywhere("php inc", ""),
+        imports_from_working_folder: true,
         toolchains: "php",
         install: "PHP (Debian: apt install php-cli)",
         is_interpreted: true,
@@ -337,9 +353,13 @@ pub fn language(name: &str, own: &Languages) -> Result<Language, SetupError> {
     let definition = match (TABLE.iter().find(|definition| definition.name == name), &options) {
         (Some(definition), _) => *definition,
         (None, Some(LanguageOptions { compiler: Some(_), .. })) => USER_DEFINED,
-        (None, Some(LanguageOptions { run: Some(_), .. })) => {
-            Definition { is_interpreted: true, build: "", run: "{source}", ..USER_DEFINED }
-        }
+        (None, Some(LanguageOptions { run: Some(_), .. })) => Definition {
+            is_interpreted: true,
+            imports_from_working_folder: true,
+            build: "",
+            run: "{source}",
+            ..USER_DEFINED
+        },
         (None, Some(_)) => return Err(SetupError::IncompleteLanguage(name)),
         (None, None) => {
             let built_in = TABLE.iter().map(|definition| definition.name.to_owned());
@@ -378,6 +398,16 @@ pub fn language_run_by(program: &Path) -> Option<Language> {
         lists(definition.toolchains, name) || definition.run.split(' ').next() == Some(name)
     };
     language(TABLE.iter().find(is_its)?.name, &Languages::new()).ok()
+}
+
+/// In a folder, a script with no extension is in the language that its `#!` line names.
+pub fn name_in_folder(path: &Path, own: &Languages) -> Option<String> {
+    if path.extension().is_some() {
+        return name_for(path, own);
+    }
+    let line = shebang(path)?;
+    let mut languages = line.iter().filter_map(|word| language_run_by(Path::new(word)));
+    languages.find(|language| language.definition.is_interpreted).map(|language| language.name)
 }
 
 pub fn is_source_file(path: &Path, own: &Languages) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::lexer::Token::{self, Line, Mark, Word};
+use super::lexer::Token::{self, Line, Literal, Mark, Word};
 
 #[derive(Default)]
 pub struct Outline {
@@ -17,9 +17,9 @@ pub struct Outline {
     pub imports: Vec<Import>,
     /// The folders that it adds to its own search path, relative to where it is run.
     pub added_folders: Vec<String>,
-    /// Where a type is found by its name and with no import, as in Java.
-    pub declared_types: BTreeSet<String>,
-    pub used_types: BTreeSet<String>,
+    /// What other sources can use with no import: the types of Java, or the functions of C.
+    pub declared_names: BTreeSet<String>,
+    pub used_names: BTreeSet<String>,
 }
 
 /// One file that a source asks for.
@@ -70,20 +70,25 @@ pub fn joined(tokens: &[Token]) -> String {
 /// An outline with the types that a source declares, and the other names that it uses as types.
 pub fn type_names(tokens: &[Token]) -> Outline {
     let code = Vec::from_iter(tokens.iter().copied().filter(|token| !matches!(token, Line(_))));
+    let has_reflection = has_word(tokens, "forName");
     let mut outline = Outline::default();
     for pair in code.windows(2) {
         match pair {
             [Word("class" | "interface" | "enum" | "record" | "struct" | "object"), Word(name)] => {
-                outline.declared_types.insert((*name).to_owned())
+                outline.declared_names.insert((*name).to_owned())
             }
             [Word("new" | "extends" | "implements" | "throws" | "instanceof"), Word(name)]
             | [Mark("@" | "<" | "," | "(" | "&" | "|"), Word(name)]
             | [Word(name), Word(_) | Mark("." | "<" | "[" | ":" | "(")] => {
-                outline.used_types.insert((*name).to_owned())
+                outline.used_names.insert((*name).to_owned())
+            }
+            // As in `Class.forName("a.B")`.
+            [Mark("("), Literal(name)] if has_reflection => {
+                outline.used_names.insert(name.rsplit('.').next().unwrap_or(name).to_owned())
             }
             _ => false,
         };
     }
-    outline.used_types = &outline.used_types - &outline.declared_types;
+    outline.used_names = &outline.used_names - &outline.declared_names;
     outline
 }
