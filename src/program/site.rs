@@ -65,6 +65,9 @@ impl Site<'_> {
         };
         let mut overlay = Overlay::new(&additions, candidates, &mut copy, &language)?;
         copy.mend(&language)?;
+        if matches!(&*language.name, "c" | "cpp") && copy.originals.len() > 1 {
+            copy.link_other_spellings(&language);
+        }
         if !additions.is_empty() {
             survey = Survey::of(copy.files(), &self.folder, &self.spec.languages)?;
         }
@@ -186,10 +189,11 @@ impl Site<'_> {
         let Layout { units, search, mut own } = layout;
         let command = language.chosen_command();
         let toolchain_arguments = command.into_iter().flat_map(absolute_argv).skip(1).collect();
+        let compiled = if language.definition.is_interpreted { &[] } else { &units[..] };
         let sources =
             Sources { language, toolchain, toolchain_arguments, units: units.clone(), search };
         own.paths.extend(sources.command_files(self.context.suite));
-        self.finish(Form::Sources(Box::new(sources)), own, &units[0], &units)
+        self.finish(Form::Sources(Box::new(sources)), own, &units[0], compiled)
     }
 
     /// `units` are of no use in the working folder.

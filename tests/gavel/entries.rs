@@ -302,7 +302,15 @@ fn a_program_is_found_in_bin_in_a_package_and_with_no_extension() {
             ],
         ),
         ("c", &[("bin/cli.js", "console.log(require('..'))"), ("index.js", "module.exports = 3")]),
-        ("d", &[("calc/__main__.py", "from .ops import n\nprint(n)"), ("calc/ops.py", "n = 3")]),
+        (
+            "d",
+            &[
+                ("calc/__main__.py", "from .ops import n\nprint(n)"),
+                ("calc/ops.py", "n = 3"),
+                ("calc/__init__.py", ""),
+                ("setup.py", "setup()"),
+            ],
+        ),
         ("e", &[("src/main.py", "from src.ops import n\nprint(n)"), ("src/ops.py", "n = 3")]),
         ("f", &[("sum.py", SUM_PY), ("tempCodeRunnerFile.py", "print(input)")]),
     ]);
@@ -318,13 +326,14 @@ fn a_build_has_what_the_program_uses_and_what_its_project_lists() {
     let calls =
         "#include <stdio.h>\n#include <three.h>\nint main() { printf(\"%d\", one() + two()); }";
     let reflects = "package app; class A { public static void main(String[] a) throws Exception {\n\
-        Class.forName(\"app.B\"); System.out.write(A.class.getResourceAsStream(\"n\").read()); System.out.flush(); } }";
+        Class.forName(\"app.\" + \"B\"); System.out.write(A.class.getResourceAsStream(\"n\").read()); System.out.flush(); } }";
     let project = class(&[
         (
             "c",
             &[
                 ("a.c", calls),
-                ("three.h", "int one(), two();"),
+                ("three.h", "#include \"lib\\one.h\"\nint two();"),
+                ("Lib/One.h", "int one();"),
                 ("prime_test.c", "int one() { return 1; }"),
                 ("debug/log.c", "int two() { return 2; }"),
                 ("tests/unused.c", "?"),

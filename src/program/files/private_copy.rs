@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use bstr::ByteSlice;
+use foldhash::HashMap;
 use walkdir::{DirEntry, WalkDir};
 
 use super::listing::{is_build_folder, is_generated};
@@ -143,14 +144,33 @@ impl PrivateCopy {
         Ok(())
     }
 
-    /// The files under `folder` but for the `entry` and the `units`. A program that lies in a
+    /// Windows finds `Add.h` as `add.h`, and `lib/a.h` as `lib\a.h`. A link makes each such
+    /// spelling lead to its file here too.
+    pub fn link_other_spellings(&self, language: &Language) {
+        let folded = |path: &Path| path.to_string_lossy().replace('\\', "/").to_lowercase();
+        let code = Vec::from_iter(self.originals.keys().filter(|file| language.can_import(file)));
+        let by_name = HashMap::from_iter(code.iter().map(|file| (folded(file), file)));
+        for file in &code {
+            for import in
+                language.outline(file).imports.iter().filter(|import| !import.is_from_library)
+            {
+                let place = file.with_file_name(&import.path);
+                // It fails where the spelling is right already.
+                _ = by_name.get(&folded(&place)).map(|header| os::symlink(header, &place));
+            }
+        }
+    }
+
+    /// The files under `folder` but for the compiled `units`. A program that lies in a
     /// subfolder may be run from either place, so the files beside its entry are also put at the
     /// top.
     pub fn data_files(&self, folder: &Path, entry: &Path, units: &[PathBuf]) -> Vec<DataFile> {
+        if self.originals.len() == 1 {
+            return Vec::new();
+        }
         let mut sources = BTreeMap::new();
         for base in [Some(folder), entry.parent()].into_iter().flatten() {
-            for file in self.originals.keys().filter(|file| *file != entry && !units.contains(file))
-            {
+            for file in self.originals.keys().filter(|file| !units.contains(file)) {
                 let Ok(name) = file.strip_prefix(base) else { continue };
                 if !name.parent().into_iter().flatten().any(is_build_folder) {
                     sources.insert(name.to_owned(), file.clone());

@@ -10,7 +10,7 @@ use crate::program::error::PrepareError;
 use crate::program::files::files_under;
 use crate::program::source::Token::{self, Line, Mark, Word};
 use crate::program::source::{
-    Import, Lexer, Outline, at_top_level, joined, source_text, type_names,
+    Import, Lexer, Outline, at_top_level, has_word, joined, source_text, type_names,
 };
 
 pub struct Java;
@@ -21,6 +21,7 @@ impl Driver for Java {
         let mut outline = type_names(&code);
         outline.can_start =
             code.windows(3).any(|start| start == [Word("void"), Word("main"), Mark("(")]);
+        outline.links_by_name = has_word(tokens, "forName");
         let mut packages = vec![String::new()];
         packages.extend(package(&code).map(|package| package + "/"));
         let mut paths = Vec::new();
@@ -64,9 +65,18 @@ impl Driver for Java {
 
     /// Those whose types are used. A test or a draft that nothing uses cannot break the build.
     fn other_units(&self, draft: &Draft) -> Result<Vec<PathBuf>, PrepareError> {
-        let used = draft.survey.used_by(draft.entry).into_iter();
+        let used = draft.survey.used_by(draft.entry);
+        // Reflection may load any class.
+        if used
+            .iter()
+            .filter_map(|path| draft.survey.source(path))
+            .any(|source| source.outline.links_by_name)
+        {
+            return Ok(draft.without_copies(draft.parts())?);
+        }
         Ok(draft.without_copies(
-            used.filter(|path| draft.importer.language.can_import(path))
+            used.into_iter()
+                .filter(|path| draft.importer.language.can_import(path))
                 .map(Path::to_owned)
                 .collect(),
         )?)

@@ -336,8 +336,9 @@ const TABLE: &[Definition] = &[
         install: "PHP (Debian: apt install php-cli)",
         is_interpreted: true,
         system_paths: "/etc/php/*/cli /etc/php/*/mods-available /etc/php.ini /etc/php.d",
-        build: "-d display_errors=1 -d log_errors=0 -l {source}",
-        run: "-d display_errors=stderr -d log_errors=0 -d memory_limit=-1 -d include_path=.:{include} {source}",
+        build: "-d short_open_tag=1 -d display_errors=1 -d log_errors=0 -l {source}",
+        run: "-d short_open_tag=1 -d display_errors=stderr -d log_errors=0 -d memory_limit=-1 \
+               -d include_path=.:{include} {source}",
         trivial: "<?php\n",
         ..USER_DEFINED
     },

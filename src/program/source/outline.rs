@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::lexer::Token::{self, Line, Literal, Mark, Word};
+use super::lexer::Token::{self, Line, Mark, Word};
 
 #[derive(Default)]
 pub struct Outline {
@@ -70,7 +70,7 @@ pub fn joined(tokens: &[Token]) -> String {
 /// An outline with the types that a source declares, and the other names that it uses as types.
 pub fn type_names(tokens: &[Token]) -> Outline {
     let code = Vec::from_iter(tokens.iter().copied().filter(|token| !matches!(token, Line(_))));
-    let has_reflection = has_word(tokens, "forName");
+
     let mut outline = Outline::default();
     for pair in code.windows(2) {
         match pair {
@@ -81,10 +81,6 @@ pub fn type_names(tokens: &[Token]) -> Outline {
             | [Mark("@" | "<" | "," | "(" | "&" | "|"), Word(name)]
             | [Word(name), Word(_) | Mark("." | "<" | "[" | ":" | "(")] => {
                 outline.used_names.insert((*name).to_owned())
-            }
-            // As in `Class.forName("a.B")`.
-            [Mark("("), Literal(name)] if has_reflection => {
-                outline.used_names.insert(name.rsplit('.').next().unwrap_or(name).to_owned())
             }
             _ => false,
         };

@@ -29,10 +29,10 @@ pub(super) fn all_pids() -> impl Iterator<Item = i32> {
 }
 
 /// Not every kernel lists a process's children, but asking each process for its group is cheap.
-pub(super) fn members(group: Pid) -> Vec<i32> {
+pub(super) fn members(group: Pid) -> impl Iterator<Item = i32> {
     // SAFETY: `getpgid` takes and returns an integer. Kernel threads have group 0, which
     // rustix's `Pid` cannot hold.
-    all_pids().filter(|&pid| unsafe { libc::getpgid(pid) } == group.as_raw_pid()).collect()
+    all_pids().filter(move |&pid| unsafe { libc::getpgid(pid) } == group.as_raw_pid())
 }
 
 /// The memory of several processes, in which a page that they share counts once.

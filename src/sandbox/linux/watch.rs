@@ -41,6 +41,8 @@ pub(super) struct Watch<'a> {
     earlier_naps: Option<u64>,
     started: Instant,
     ticks: u32,
+    /// It had very many processes at the last look.
+    is_crowd: bool,
     /// The CPU time of the processes that have been reaped.
     reaped_cpu: Duration,
 
@@ -74,6 +76,7 @@ impl<'a> Watch<'a> {
             earlier_naps: None,
             started: Instant::now(),
             ticks: 0,
+            is_crowd: false,
             reaped_cpu: Duration::ZERO,
 
             finished,
@@ -123,13 +126,19 @@ impl<'a> Watch<'a> {
     }
 
     fn look(&mut self, group: ProcessGroup) -> Option<Limit> {
-        let pids = census::members(group.leader);
-        if pids.len() <= CROWD {
+        let mut pids = Vec::new();
+        if !self.is_crowd {
+            pids.extend(census::members(group.leader).take(CROWD + 1));
+            self.is_crowd = pids.len() > CROWD;
+        }
+        if !self.is_crowd {
             return self.look_at(group, pids);
         }
         // A crowd of busy processes would leave the launcher no time to read their figures.
         let everybody = -group.leader.as_raw_pid();
         send(everybody, libc::SIGSTOP);
+        let pids = Vec::from_iter(census::members(group.leader));
+        self.is_crowd = pids.len() > CROWD;
         let limit = self.look_at(group, pids);
         if limit.is_none() {
             send(everybody, libc::SIGCONT);
