@@ -12,6 +12,8 @@ const EXIT_CODE: i32 = 130;
 pub struct Stop {
     interrupted: Arc<AtomicBool>,
     cancelled: Arc<AtomicBool>,
+    /// Only the one task that it was made for is no longer needed.
+    abandoned: Option<Arc<AtomicBool>>,
     /// Until work starts there is nothing to report, and no loop that would look at a flag.
     exits_at_once: Arc<AtomicBool>,
 }
@@ -30,6 +32,15 @@ impl Stop {
         Stop { cancelled: Arc::default(), ..self.clone() }
     }
 
+    /// One for a single task, which can be abandoned, and still sees all else.
+    pub fn for_task(&self) -> Stop {
+        Stop { abandoned: Some(Arc::default()), ..self.clone() }
+    }
+
+    pub fn abandon(&self) {
+        self.abandoned.iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
+    }
+
     /// From now on, Ctrl-C lets gavel report what has finished.
     pub fn begin_work(&self) {
         self.exits_at_once.store(false, Ordering::Relaxed);
@@ -44,6 +55,7 @@ impl Stop {
     }
 
     pub fn is_requested(&self) -> bool {
-        self.is_interrupted() || self.cancelled.load(Ordering::Relaxed)
+        let is_abandoned = self.abandoned.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed));
+        is_abandoned || self.is_interrupted() || self.cancelled.load(Ordering::Relaxed)
     }
 }

@@ -22,7 +22,7 @@ pub enum Score {
     Fraction(f64),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Ruling {
     pub verdict: Verdict,
     pub explanation: Explanation,

@@ -82,7 +82,7 @@ impl Failures {
                 let has_not_passed = match result.verdict {
                     Verdict::Skip if may_be_skipped => continue,
                     Verdict::Skip => true,
-                    verdict => standing.is_surprised_by(verdict),
+                    _ => standing.is_surprised_by(result),
                 };
                 if result.hidden {
                     self.hidden.insert(result.case.to_string());

@@ -11,8 +11,10 @@ use super::failures::{Failures, LastRun};
 use super::keep;
 use super::rerun::Rerun;
 use super::targets::Targets;
-use crate::judge::{self, Choice, Event, Evidence, Hooks, Plan, Selection, Session, ShardChoice};
-use crate::report::{Destinations, Terminal, Volume};
+use crate::judge::{
+    self, Choice, Event, Evidence, Hooks, Plan, Remembering, Selection, Session, ShardChoice,
+};
+use crate::report::{Destinations, Terminal, Volume, encode_result};
 use crate::results::{Exit, Warning};
 use crate::settings::{Layer, Options};
 use crate::stop::Stop;
@@ -100,8 +102,10 @@ impl Invocation {
             &suite.expectations,
         );
         let listener = &|event: Event| terminal.follow(event);
+        let programs = plan.programs(suite);
+        let machine = Session::open_machine(suite, &programs)?;
         let mut session =
-            Session::start(suite, &plan.programs(suite), plan.tasks.len(), stop, listener)?;
+            Session::start(suite, machine.as_ref(), &programs, plan.tasks.len(), stop)?;
         session.evidence = Evidence {
             everything: volume == Volume::Verbose,
             pictures: destinations.want_pictures(),
@@ -114,6 +118,11 @@ impl Invocation {
                 kept_in.map_or(Ok(()), |folder| keep::save_output(folder, suite, outcome))
             },
             checks: true,
+            // A kept result has no output to save.
+            memory: Some(Remembering {
+                reuses: settings.choice.reuse && kept_in.is_none(),
+                encode: encode_result,
+            }),
         };
         let mut report = judge::run(&session, &plan, &hooks);
         // A run that a changed file cut short is about to be replaced.
@@ -123,6 +132,7 @@ impl Invocation {
 
         report.warnings.extend(warning.into_iter().chain(self.unset_variables()));
         report.elapsed = Some(started.elapsed());
+        report.strict = settings.reports.strict;
         report.exit_zero = settings.reports.exit_zero;
         report.conclude(&suite.expectations);
         let written = destinations.write(&report);

@@ -15,7 +15,7 @@ use crate::results::{Exit, Report, Verdict};
 use crate::save::{Existing, save};
 use crate::settings::{JudgingOptions, Layer};
 use crate::stop::Stop;
-use crate::suite::{Case, ProgramId, Suite, answer_path};
+use crate::suite::{Case, CaseKind, ProgramId, Suite, answer_path};
 use crate::text::{natural_key, plural, shown_path, visible};
 
 /// Beyond this many, files are counted and not named.
@@ -48,6 +48,8 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
     let suite = &targets.suite()?;
     ensure!(!suite.has_archives(), "answers cannot be written into an archive; unpack it first");
     let mut plan = Plan::new(suite, Selection::default())?;
+    plan.validates = false;
+    plan.tasks.retain(|task| !matches!(task.case(suite).kind, CaseKind::ForValidators(_)));
     plan.tasks.sort_by_key(|task| task.case);
     plan.tasks.dedup_by_key(|task| task.case);
     for task in &mut plan.tasks {
@@ -129,9 +131,16 @@ fn record(
         }
         Ok(())
     };
-    let session = Session::start(suite, &plan.programs(suite), plan.tasks.len(), stop, listener)?;
-    let hooks =
-        Hooks { listener, rerun: &|task| rerun.of_task(suite, task), on_output, checks: false };
+    let programs = plan.programs(suite);
+    let machine = Session::open_machine(suite, &programs)?;
+    let session = Session::start(suite, machine.as_ref(), &programs, plan.tasks.len(), stop)?;
+    let hooks = Hooks {
+        listener,
+        rerun: &|task| rerun.of_task(suite, task),
+        on_output,
+        checks: false,
+        memory: None,
+    };
     let mut report = judge::run(&session, plan, &hooks);
     report.conclude(&Default::default());
     let mut written = written.into_inner().unwrap_or_default();

@@ -123,7 +123,9 @@ impl Stress {
         if let Generator::Program { id, .. } = generator {
             programs.push(id);
         }
-        let session = &Session::start(suite, &programs, usize::MAX, stop, listener)?;
+        let machine = Session::open_machine(suite, &programs)?;
+        let session = &Session::start(suite, machine.as_ref(), &programs, usize::MAX, stop)?;
+        session.prepare_all(listener);
         let unprepared = rules.solutions.iter().find_map(|&id| session.unprepared_result(id));
         if !stop.is_requested()
             && let Some(result) = unprepared

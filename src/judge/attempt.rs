@@ -6,7 +6,7 @@ use super::limits::SolutionLimits;
 use super::runner::{LauncherSlot, Runner};
 use super::trial::{Attempt, Trial};
 use super::warm::Start;
-use super::{builtin, checker, execute, interaction, score};
+use super::{builtin, checker, execute, interaction, passes, score};
 use crate::check::Ruling;
 use crate::results::{Reason, Verdict};
 use crate::text::Blob;
@@ -17,18 +17,20 @@ pub(super) fn attempt(
     limits: &SolutionLimits,
     start: Start,
 ) -> Attempt {
-    let stop = runner.session.stop;
+    let stop = &runner.stop.clone();
     let interrupted = || Ruling::new(Verdict::Skip, Reason::Interrupted).into();
     if stop.is_requested() {
         return interrupted();
     }
-    let checked = run(runner, trial, limits, start).and_then(|mut attempt| {
+    let ran = if trial.rules.passes > 1 {
+        passes::run(runner, trial, limits, start)
+    } else {
+        run(runner, trial, limits, start)
+    };
+    let checked = ran.and_then(|mut attempt| {
+        attempt.unchecked = Some(attempt.ruling.clone());
         if trial.checks {
             check_and_score(runner, trial, &mut attempt)?;
-        }
-        // A runtime that is refused its settings may go on, and complain in the output.
-        if let (Verdict::Wa, Some(finished)) = (attempt.ruling.verdict, &attempt.finished) {
-            attempt.ruling.explanation.notes.extend(runner.session.refusal_note(finished));
         }
         Ok(attempt)
     });
@@ -41,14 +43,14 @@ pub(super) fn attempt(
     }
 }
 
-fn run(
+pub(super) fn run(
     runner: &mut Runner,
     trial: &Trial,
     limits: &SolutionLimits,
     start: Start,
 ) -> io::Result<Attempt> {
     let session = runner.session;
-    let Some(id) = trial.solution else { return Ok(builtin::run(trial, limits, session.stop)) };
+    let Some(id) = trial.solution else { return Ok(builtin::run(trial, limits, &runner.stop)) };
     match (session.solution(id), trial.rules.interactor) {
         (Err(ruling), _) => Ok((*ruling).into()),
         (Ok(program), Some(interactor)) => {
@@ -71,14 +73,21 @@ pub(super) fn check_and_score(
         attempt.score = score::settle(&mut attempt.ruling, trial.scoring, unit);
     }
     if attempt.ruling.verdict == Verdict::Ac {
-        check(runner, trial, attempt)?;
+        // Each of several passes has been checked already.
+        if trial.rules.passes == 1 {
+            check(runner, trial, attempt)?;
+        }
         attempt.score = score::settle(&mut attempt.ruling, trial.scoring, unit);
+    }
+    // A runtime that is refused its settings may go on, and complain in the output.
+    if let (Verdict::Wa, Some(finished)) = (attempt.ruling.verdict, &attempt.finished) {
+        attempt.ruling.explanation.notes.extend(runner.session.refusal_note(finished));
     }
     Ok(())
 }
 
 /// Judges the output of a clean run.
-fn check(runner: &mut Runner, trial: &Trial, attempt: &mut Attempt) -> io::Result<()> {
+pub(super) fn check(runner: &mut Runner, trial: &Trial, attempt: &mut Attempt) -> io::Result<()> {
     let rules = trial.rules;
     let nothing = Blob::default();
     let output = attempt.output.as_ref().unwrap_or(&nothing);
@@ -87,7 +96,13 @@ fn check(runner: &mut Runner, trial: &Trial, attempt: &mut Attempt) -> io::Resul
     let checker_can_run = trial.answer.is_some() || trial.package.is_none() || is_interactive;
     match (rules.checker, trial.answer) {
         (Some(id), _) if checker_can_run => {
-            attempt.ruling = checker::check(runner, id, trial, output)?
+            attempt.ruling = checker::check(runner, id, trial, output)?;
+            for &id in &rules.more_checkers {
+                if attempt.ruling.verdict == Verdict::Ac {
+                    let next = checker::check(runner, id, trial, output)?;
+                    attempt.ruling = Ruling { score: next.score.or(attempt.ruling.score), ..next };
+                }
+            }
         }
         (None, _) if is_interactive => {}
         (_, None) => {

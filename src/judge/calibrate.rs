@@ -1,115 +1,119 @@
-//! A package's time limit, derived from its accepted submissions where it states none.
+//! A package's time limit, derived from its submissions where it states none.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::dispatch::Dispatcher;
-use super::event::Event;
-use super::plan::Plan;
 use super::task::Task;
-use crate::results::{CaseResult, PackageLimit, TimeLimitSource, Verdict};
-use crate::suite::{PackageInfo, ProgramId};
+use crate::results::{CaseResult, PackageLimit, TimeLimitSource};
+use crate::suite::{CaseKind, ProgramId, Suite};
 
-/// What an accepted submission may take while the limit is unknown.
-const PROVISIONAL_LIMIT: Duration = Duration::from_secs(30);
+/// What a submission may take while the limit is unknown.
+pub(super) const PROVISIONAL_LIMIT: Duration = Duration::from_secs(30);
 
-/// Results by case and solution.
-type Timed = HashMap<(usize, Option<ProgramId>), CaseResult>;
-
-#[derive(Default)]
-pub(super) struct Calibration {
+pub(super) struct Calibration<'a> {
+    suite: &'a Suite,
     /// One for each of the suite's packages.
     pub limits: Vec<PackageLimit>,
-    /// These need not be judged again.
-    pub results: Timed,
+    /// For each package, how many submissions are still being timed.
+    pending: Vec<usize>,
+    /// By case and solution. These need not be judged again.
+    results: HashMap<(usize, Option<ProgramId>), CaseResult>,
 }
 
-/// All cases count, whatever the filter or shard, so that every run derives the same limit.
-pub(super) fn calibrate(dispatcher: &Dispatcher, plan: &Plan) -> Calibration {
-    let suite = dispatcher.session.suite;
-    let mut calibration = Calibration::default();
-    let planned_cases =
-        plan.tasks.iter().map(|task| task.case(suite)).filter(|case| case.error.is_none());
-    let planned: HashSet<usize> = planned_cases.filter_map(|case| case.rules.package).collect();
-    for (index, package) in suite.packages.iter().enumerate() {
-        let is_its_case = |&case: &usize| suite.cases[case].rules.package == Some(index);
-        let cases: Vec<usize> = (0..suite.cases.len()).filter(is_its_case).collect();
-        let rules = &suite.cases[cases[0]].rules;
-        let mut limit = PackageLimit {
-            name: package.name.clone(),
-            group: package.group,
-            time_limit: rules.time_limit,
-            time_limit_source: match rules.time_limit {
-                Some(_) => {
-                    TimeLimitSource::Named(rules.settings.origin_of("time-limit").to_string())
-                }
-                None => TimeLimitSource::Undetermined,
-            },
-        };
-        if rules.time_limit.is_none() && planned.contains(&index) {
-            (dispatcher.hooks.listener)(Event::Status(&format!(
-                "timing the accepted submissions of {}",
-                package.name
-            )));
-            let mut results = time(dispatcher, &package.accepted, &cases);
-            derive(&mut limit, package, &mut results);
-            calibration.results.extend(results);
-            (dispatcher.hooks.listener)(Event::Status(""));
+impl<'a> Calibration<'a> {
+    pub fn new(suite: &'a Suite) -> Self {
+        let limits = suite.packages.iter().map(|package| {
+            let rules = &suite.cases[package.cases.start].rules;
+            let stated =
+                || TimeLimitSource::Named(rules.settings.origin_of("time-limit").to_string());
+            PackageLimit {
+                name: package.name.clone(),
+                group: package.group,
+                time_limit: rules.time_limit,
+                time_limit_source: rules
+                    .time_limit
+                    .map_or(TimeLimitSource::Undetermined, |_| stated()),
+                margin: package.timing.pass_margin,
+            }
+        });
+        Calibration {
+            suite,
+            limits: limits.collect(),
+            pending: vec![0; suite.packages.len()],
+            results: HashMap::default(),
         }
-        calibration.limits.push(limit);
     }
-    calibration
-}
 
-/// Fills in `limit`, and puts it in place of the provisional one in `results`.
-fn derive(limit: &mut PackageLimit, package: &PackageInfo, results: &mut Timed) {
-    let passes =
-        results.values().filter(|result| matches!(result.verdict, Verdict::Ac | Verdict::Pc));
-    if let Some(slowest) = passes.filter_map(|result| result.cpu).max() {
-        let timing = package.timing;
-        let steps = slowest.mul_f64(timing.multiplier).div_duration_f64(timing.resolution);
-        limit.time_limit = Some(timing.resolution.mul_f64(steps.ceil().max(1.0)));
-        limit.time_limit_source =
-            TimeLimitSource::Derived { multiplier: timing.multiplier, slowest };
+    /// The tasks of each submission that sets the package's limit. All cases count, whatever the
+    /// filter or shard, so that every run derives the same limit.
+    pub fn plan(&mut self, package: usize) -> Vec<Vec<Task>> {
+        let info = &self.suite.packages[package];
+        if self.limits[package].time_limit.is_some() {
+            return Vec::new();
+        }
+        let mut planned = Vec::new();
+        for (id, expected) in &info.timed {
+            let counts = |&index: &usize| {
+                let case = &self.suite.cases[index];
+                matches!(case.kind, CaseKind::Test)
+                    && case.error.is_none()
+                    && expected.must_be_fast_on(&case.name)
+            };
+            let tasks = info.cases.clone().filter(counts).map(|case| Task {
+                case,
+                solution: Some(*id),
+                order: usize::MAX,
+            });
+            planned.extend(Some(Vec::from_iter(tasks)).filter(|tasks| !tasks.is_empty()));
+        }
+        self.pending[package] = planned.len();
+        planned
     }
-    // A language's time factor is kept.
-    let rescale =
-        |time: Duration| Some(limit.time_limit?.mul_f64(time.div_duration_f64(PROVISIONAL_LIMIT)));
-    for result in results.values_mut() {
-        result.time_limit = result.time_limit.and_then(rescale);
-    }
-}
 
-fn time(dispatcher: &Dispatcher, accepted: &[ProgramId], cases: &[usize]) -> Timed {
-    #[derive(Default)]
-    struct Progress {
-        results: Timed,
-        /// A solution that never ends would cost the provisional limit on every case.
-        endless: Vec<Option<ProgramId>>,
+    pub fn is_waiting_for(&self, package: usize) -> bool {
+        self.pending[package] > 0
     }
-    let mut planned = Vec::new();
-    for &id in accepted.iter().filter(|&&id| dispatcher.session.solution(id).is_ok()) {
-        planned.extend(cases.iter().map(|&case| Task {
-            case,
-            solution: Some(id),
-            order: usize::MAX,
-        }));
+
+    pub fn add(&mut self, task: &Task, result: CaseResult) {
+        self.results.insert((task.case, task.solution), result);
     }
-    let progress = Mutex::new(Progress::default());
-    let lock = || progress.lock().unwrap_or_else(PoisonError::into_inner);
-    dispatcher.spread(planned.len(), |worker, index| {
-        let task = &planned[index];
-        if lock().endless.contains(&task.solution) {
+
+    pub fn take(&mut self, task: &Task) -> Option<CaseResult> {
+        let result = self.results.remove(&(task.case, task.solution))?;
+        Some(CaseResult { order: task.order, ..result })
+    }
+
+    /// One of the package's submissions has been timed. After the last, this derives the limit.
+    pub fn finish_one(&mut self, package: usize) {
+        self.pending[package] -= 1;
+        if self.pending[package] > 0 {
             return;
         }
-        let result = dispatcher.judge(worker, task, Some(PROVISIONAL_LIMIT));
-        let mut progress = lock();
-        if result.verdict == Verdict::Tle {
-            progress.endless.push(task.solution);
+        let info = &self.suite.packages[package];
+        let limit = &mut self.limits[package];
+        let mut own = Vec::from_iter(
+            self.results.iter_mut().filter(|((case, _), _)| info.cases.contains(case)),
+        );
+        let is_as_filed = |solution: Option<ProgramId>, result: &CaseResult| {
+            let mut timed = info.timed.iter().filter(|(id, _)| Some(*id) == solution);
+            !result.verdict.is_unjudged()
+                && timed.any(|(_, expected)| expected.permits(result.verdict, &result.case))
+        };
+        let counted = own.iter().filter(|((_, solution), result)| is_as_filed(*solution, result));
+        if let Some(slowest) = counted.filter_map(|(_, result)| result.cpu).max() {
+            let timing = info.timing;
+            let steps = slowest.mul_f64(timing.multiplier).div_duration_f64(timing.resolution);
+            limit.time_limit = Some(timing.resolution.mul_f64(steps.ceil().max(1.0)));
+            limit.time_limit_source =
+                TimeLimitSource::Derived { multiplier: timing.multiplier, slowest };
         }
-        progress.results.insert((task.case, task.solution), result);
-    });
-    std::mem::take(&mut lock().results)
+        // A language's time factor is kept.
+        let rescale = |time: Duration| {
+            Some(limit.time_limit?.mul_f64(time.div_duration_f64(PROVISIONAL_LIMIT)))
+        };
+        for (_, result) in &mut own {
+            result.time_limit = result.time_limit.and_then(rescale);
+        }
+    }
 }

@@ -16,7 +16,7 @@ use crate::sandbox::{Finished, Limits, Status, WorkDir};
 use crate::suite::ProgramId;
 use crate::text::Blob;
 
-const FEEDBACK: &str = "feedback";
+pub(super) const FEEDBACK: &str = "feedback";
 /// Where a testlib checker finds the output, and an interactor writes it.
 pub(super) const OUTPUT: &str = "output";
 const STDOUT_KEPT: usize = 1 << 20;
@@ -28,6 +28,8 @@ pub(super) struct Checker<'a> {
     pub program: &'a Program,
     pub limits: Limits,
     protocol: Protocol,
+    /// It may ask for another pass.
+    has_passes: bool,
 }
 
 pub(super) fn check(
@@ -74,6 +76,7 @@ impl<'a> Checker<'a> {
                 trial.input.size() + trial.answer_size() + output_size,
             ),
             protocol: trial.rules.settings.check.protocol,
+            has_passes: trial.rules.passes > 1,
         })
     }
 
@@ -96,10 +99,17 @@ impl<'a> Checker<'a> {
             Protocol::Cms => [input, answer, output()?],
             Protocol::Kattis => {
                 std::fs::create_dir(folder.path().join(FEEDBACK))?;
+                for (name, contents) in trial.feedback {
+                    folder.write(name, contents)?;
+                }
                 [input, answer, folder.path().join(FEEDBACK).join("")]
             }
         };
-        let own = trial.rules.arguments.checker.iter().map(OsString::from);
+        // Beside a testlib interactor, the arguments are those of the checker.
+        let takes_arguments =
+            self.protocol == Protocol::Kattis || self.helper.role == HelperRole::Checker;
+        let own =
+            trial.rules.arguments.checker.iter().filter(|_| takes_arguments).map(OsString::from);
         Ok(paths.into_iter().map(OsString::from).chain(own).collect())
     }
 
@@ -120,7 +130,8 @@ impl<'a> Checker<'a> {
             ));
         };
         let feedback = if self.protocol == Protocol::Kattis {
-            read_feedback(folder)
+            let feedback = read_feedback(folder);
+            Feedback { next_pass: feedback.next_pass && !self.has_passes, ..feedback }
         } else {
             Feedback::default()
         };

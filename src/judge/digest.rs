@@ -32,7 +32,9 @@ pub(super) fn of_tasks(suite: &Suite, tasks: &[Task]) -> String {
     let mut digest = blake3::Hasher::new();
     let mut add = |bytes: &[u8]| _ = digest.update(bytes).update(b"\0");
     add(cases.as_flattened().as_flattened());
-    add(&[u8::from(suite.settings.choice.fail_fast)]);
+    let choice = &suite.settings.choice;
+    add(&[choice.fail_fast, choice.all_cases, choice.no_validate, suite.settings.reports.strict]
+        .map(u8::from));
     let mut described = HashSet::default();
     for task in tasks {
         let case = &suite.cases[task.case];
@@ -74,7 +76,7 @@ pub(super) fn with_programs(of_tasks: &str, programs: &[ProgramId], session: &Se
     digest.update(of_tasks.as_bytes());
     let needs_own = session.machine.is_none() && !programs.is_empty();
     let own = if needs_own { Machine::open(false).ok() } else { None };
-    if let Some(machine) = session.machine.as_ref().or(own.as_ref()) {
+    if let Some(machine) = session.machine.or(own.as_ref()) {
         let builder = Builder::new(session.suite, machine, session.stop);
         for &id in programs {
             let plan = builder.plan(&session.suite.programs[id]);

@@ -4,20 +4,25 @@ use std::error::Error;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+
 use std::time::Duration;
 
 use super::builtin::solver_by_format;
 use super::event::Listener;
 use super::evidence::Judged;
+use super::memory::{Memory, Remembering};
+use super::plan::Plan;
 use super::score;
 use super::session::Session;
 use super::task::Task;
 use super::trial::{JudgeError, Trial};
+use super::twins::Twins;
+use super::validation::{Validation, try_validators};
 use super::worker::Worker;
 use crate::check::{Ruling, Spacing};
 use crate::results::{CaseResult, DetailBudget, HelperRole, Reason, Verdict};
-use crate::suite::{Case, Rules};
+use crate::stop::Stop;
+use crate::suite::{Case, CaseKind, ProgramId, Role, Rules};
 use crate::text::Blob;
 
 /// A task that ran, for a command that wants its output.
@@ -38,66 +43,85 @@ pub struct Hooks<'a> {
     pub on_output: OutputHook<'a>,
     /// False when the outputs are to become the answers.
     pub checks: bool,
+    /// `None` neither keeps nor reuses results.
+    pub memory: Option<Remembering>,
+}
+
+/// What a task is judged under, beside its case's rules.
+struct Terms<'a> {
+    time_limit: Duration,
+    why_no_answer: Option<Reason>,
+    stop: &'a Stop,
 }
 
 pub(super) struct Dispatcher<'a> {
     pub session: &'a Session<'a>,
     pub hooks: &'a Hooks<'a>,
+    pub validation: Validation,
+    pub twins: Twins,
+    memory: Option<Memory<'a>>,
     /// For each case, whether it is valid, and the file with the reference's answer. Empty unless
     /// several solutions can share that work.
     validated: Vec<OnceLock<Result<Option<PathBuf>, JudgeError>>>,
 }
 
 impl<'a> Dispatcher<'a> {
-    pub fn new(session: &'a Session, hooks: &'a Hooks) -> Self {
+    pub fn new(session: &'a Session, plan: &Plan, hooks: &'a Hooks) -> Self {
         let cases = &session.suite.cases;
         let has_work = |case: &Case| case.rules.validator.is_some() || case.answer.is_none();
         let is_shared = cases.iter().any(|case| case.rules.solutions.len() > 1 && has_work(case));
         Dispatcher {
             session,
             hooks,
+            validation: Validation::new(session.suite, plan.validates),
+            twins: Twins::among(session.suite),
+            memory: hooks.memory.map(|wanted| Memory::new(session, &plan.tasks, wanted)),
             validated: vec![OnceLock::new(); if is_shared { cases.len() } else { 0 }],
         }
     }
 
-    /// Hands out `0..count` to the workers in order, so that results can be reported as they come.
-    pub fn spread(&self, count: usize, work: impl Fn(&mut Worker, usize) + Sync) {
-        let next = AtomicUsize::new(0);
-        Worker::on_each_thread(self.session, |worker| {
-            let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            indexes.take_while(|&index| index < count).for_each(|index| work(worker, index));
-        });
+    /// Keeps the results for a later `--reuse`.
+    pub fn remember(&self) {
+        self.memory.iter().for_each(Memory::save);
     }
 
-    /// `time_limit` is `None` where a package's could not be derived.
+    /// `time_limit` is `None` where a package's could not be derived. `stop` ends this task alone.
     pub fn judge(
         &self,
         worker: &mut Worker,
         task: &Task,
         time_limit: Option<Duration>,
+        stop: &Stop,
     ) -> CaseResult {
-        let stop = self.session.stop;
         let interrupted =
             || self.verdict_only(task, Ruling::new(Verdict::Skip, Reason::Interrupted));
-        if stop.is_requested() {
+        if self.session.stop.is_requested() {
             return interrupted();
         }
-        if let Some(result) = self.cannot_start(task) {
-            return result;
-        }
-        match self.judge_and_save(worker, task, time_limit) {
-            Ok(result) => result,
-            Err(_) if stop.is_requested() => interrupted(),
-            Err(why) => self.verdict_only(task, Ruling::judge_error(*why)),
+        let case = task.case(self.session.suite);
+        let judged = match self.cannot_start(worker, task) {
+            Some(result) => Ok(result),
+            None if matches!(case.kind, CaseKind::ForValidators(_)) => {
+                try_validators(&mut worker.runner, case)
+                    .map(|ruling| self.verdict_only(task, ruling))
+            }
+            None => self.recall_or_judge(worker, task, time_limit, stop),
+        };
+        match judged.unwrap_or_else(|why| self.verdict_only(task, Ruling::judge_error(*why))) {
+            result if result.verdict == Verdict::Je && self.session.stop.is_requested() => {
+                interrupted()
+            }
+            result => result,
         }
     }
 
     /// The result of a task that is skipped. The skip rules add the reason.
-    pub fn not_run(&self, task: &Task) -> CaseResult {
-        self.cannot_start(task).unwrap_or_else(|| {
+    pub fn not_run(&self, worker: &mut Worker, task: &Task) -> CaseResult {
+        self.cannot_start(worker, task).unwrap_or_else(|| {
             let case = task.case(self.session.suite);
             let mut result = CaseResult::default();
             if task.solution.is_none()
+                && matches!(case.kind, CaseKind::Test)
                 && let Some(solver) = case.problem().or_else(|| solver_by_format(&case.input))
             {
                 result.solution = solver.name().into();
@@ -106,7 +130,7 @@ impl<'a> Dispatcher<'a> {
         })
     }
 
-    fn cannot_start(&self, task: &Task) -> Option<CaseResult> {
+    fn cannot_start(&self, worker: &mut Worker, task: &Task) -> Option<CaseResult> {
         let case = task.case(self.session.suite);
         let helpers = [
             (case.rules.checker, HelperRole::Checker),
@@ -118,19 +142,46 @@ impl<'a> Dispatcher<'a> {
             case.error.as_ref().map(|error| Reason::BadCase { cause: error.to_string() });
         let ruling = match bad_case.or_else(broken_helper) {
             Some(reason) => Ruling::judge_error(reason),
-            None => *self.session.solution(task.solution?).err()?,
+            None => {
+                let solution = task.solution?;
+                match self.validation.check(worker, task.case) {
+                    Err(why) => Ruling::judge_error(*why),
+                    Ok(()) => *self.session.solution(solution).err()?,
+                }
+            }
         };
         Some(self.verdict_only(task, ruling))
+    }
+
+    fn recall_or_judge(
+        &self,
+        worker: &mut Worker,
+        task: &Task,
+        time_limit: Option<Duration>,
+        stop: &Stop,
+    ) -> Result<CaseResult, JudgeError> {
+        let time_limit = time_limit.ok_or(Reason::NoTimeLimit)?;
+        let why_no_answer = self.why_no_answer(task.case(self.session.suite));
+        let memory = self
+            .memory
+            .as_ref()
+            .filter(|_| !matches!(why_no_answer, Some(Reason::OwnOutput { .. })));
+        let mut keyed = memory.and_then(|memory| Some((memory, memory.keys(task, time_limit)?)));
+        let result = match keyed.as_mut().and_then(|(memory, keys)| memory.recall(task, keys)) {
+            Some(result) => self.named(task, result),
+            None => self.judge_and_save(worker, task, Terms { time_limit, why_no_answer, stop })?,
+        };
+        keyed.iter().for_each(|(memory, keys)| memory.note(task, keys, &result));
+        Ok(result)
     }
 
     fn judge_and_save(
         &self,
         worker: &mut Worker,
         task: &Task,
-        time_limit: Option<Duration>,
+        terms: Terms,
     ) -> Result<CaseResult, JudgeError> {
-        let Judged { result, output } =
-            self.load_and_judge(worker, task, time_limit.ok_or(Reason::NoTimeLimit)?)?;
+        let Judged { result, output } = self.load_and_judge(worker, task, terms)?;
         let result = self.named(task, result);
         if let Some(output) = &output {
             let outcome = Outcome { case: task.case(self.session.suite), result: &result, output };
@@ -144,8 +195,9 @@ impl<'a> Dispatcher<'a> {
         &self,
         worker: &mut Worker,
         task: &Task,
-        time_limit: Duration,
+        terms: Terms,
     ) -> Result<Judged, JudgeError> {
+        let Terms { time_limit, why_no_answer, stop } = terms;
         let suite = self.session.suite;
         let case = task.case(suite);
         let rules = &*case.rules;
@@ -153,7 +205,8 @@ impl<'a> Dispatcher<'a> {
             &case.input,
             if rules.settings.check.raw_input { UNTOUCHED } else { Blob::served },
         )?;
-        let why_no_answer = self.why_no_answer(case);
+        let needs_stored = rules.validator.is_some() && rules.validates_stored_bytes;
+        let stored_input = needs_stored.then(|| self.open(&case.input, UNTOUCHED)).transpose()?;
         let needs_answer = self.hooks.checks || rules.interactor.is_some();
         let answer = match &case.answer {
             Some(path) if needs_answer && why_no_answer.is_none() => {
@@ -167,6 +220,9 @@ impl<'a> Dispatcher<'a> {
             rules,
             file: &suite.project.shown(&case.input),
             input: &input,
+            stored_input: stored_input.as_ref(),
+            attachments: &case.attachments,
+            feedback: &[],
             answer: answer.as_ref(),
             why_no_answer: why_no_answer.as_ref(),
             solution: task.solution,
@@ -178,7 +234,19 @@ impl<'a> Dispatcher<'a> {
             wants_picture: task.order < DetailBudget::PASSES,
         };
         let referenced = self.validate_once(worker, task, &trial)?;
-        Ok(worker.judge(&Trial { answer: trial.answer.or(referenced.as_ref()), ..trial }))
+        let shared = task
+            .solution
+            .filter(|_| self.hooks.checks)
+            .and_then(|id| self.twins.run_of(id, task.case, time_limit));
+        // Other solutions wait for the validator and the reference, so only now may the task be
+        // ended.
+        let usual = std::mem::replace(&mut worker.runner.stop, stop.clone());
+        let judged = worker.judge_twin(
+            &Trial { answer: trial.answer.or(referenced.as_ref()), ..trial },
+            shared.as_ref(),
+        );
+        worker.runner.stop = usual;
+        Ok(judged)
     }
 
     fn open(&self, path: &Path, tidy: Tidier) -> Result<Blob, Reason> {
@@ -211,7 +279,7 @@ impl<'a> Dispatcher<'a> {
 
     /// Keeps a reference's answer for the other solutions, without holding it in memory.
     fn set_aside(&self, answer: &Blob) -> io::Result<PathBuf> {
-        let machine = self.session.machine.as_ref().ok_or(io::ErrorKind::NotFound)?;
+        let machine = self.session.machine.ok_or(io::ErrorKind::NotFound)?;
         let (file, path) = tempfile::NamedTempFile::new_in(machine.sandbox.folder())?.keep()?;
         answer.write_to(file).map(|()| path)
     }
@@ -224,9 +292,13 @@ impl<'a> Dispatcher<'a> {
                 nearest_files: case.missing_answer.as_ref()?.nearest.clone(),
             });
         };
-        let Session { suite, programs, .. } = self.session;
-        let names_it =
-            |id: &&_| programs.get(id).is_some_and(|prepared| prepared.named_files.include(answer));
+        let session = self.session;
+        let suite = session.suite;
+        let is_the_users =
+            |id: ProgramId| suite.programs[id].role == Role::Solution && session.has(id);
+        let names_it = |&&id: &&ProgramId| {
+            is_the_users(id) && session.prepared(id).named_files.include(answer)
+        };
         let author = *case.rules.solutions.iter().find(names_it)?;
         Some(Reason::OwnOutput {
             answer: suite.project.shown(answer),
@@ -252,7 +324,7 @@ impl<'a> Dispatcher<'a> {
                 None if result.solution.is_empty() => task.solution_name(suite).into(),
                 None => result.solution,
             },
-            built_in: task.solution.is_none(),
+            built_in: task.solution.is_none() && matches!(case.kind, CaseKind::Test),
             order: task.order,
             group: case.group,
             max_score: case.scoring.full_score(),

@@ -32,7 +32,10 @@ pub(super) fn run_program(
         limits: limits.hard,
         start,
     };
-    let launcher = runner.fresh_for(slot, program, rules)?;
+    call.limits.disk = Size::new(
+        call.limits.disk.bytes() + trial.attachments.iter().map(|file| file.size).sum::<u64>(),
+    );
+    let launcher = runner.fresh_for(slot, program, trial)?;
     if let Some(name) = rules.input_file() {
         launcher.work_dir().write(name, trial.input)?;
         call.limits.disk = Size::new(call.limits.disk.bytes() + trial.input.size());

@@ -17,8 +17,11 @@ use crate::text::{Blob, Size};
 
 /// `files` is the size of what is put in the helper's working folder.
 pub(super) fn helper_limits(rules: &Rules, files: u64) -> Limits {
-    let limits =
-        SolutionLimits::generous(rules.helper_time_limit, rules.settings.limits.memory_limit).hard;
+    let limits = SolutionLimits::generous(
+        rules.helper_limits.time,
+        rules.settings.limits.memory_limit.max(rules.helper_limits.memory),
+    )
+    .hard;
     Limits { disk: Size::new(limits.disk.bytes() + files), ..limits }
 }
 
@@ -35,7 +38,8 @@ pub(super) fn crash_of(
     Explanation::from(reason).with(session.refusal_note(finished))
 }
 
-fn run_helper(
+/// Runs in the helper's working folder as it is.
+pub(super) fn run_helper(
     runner: &mut Runner,
     id: ProgramId,
     role: HelperRole,
@@ -46,10 +50,7 @@ fn run_helper(
     let session = runner.session;
     let call =
         Call { program: session.helper(id, role)?, arguments, stdin, limits, start: Start::Cold };
-    let run = runner
-        .fresh(LauncherSlot::Helper)
-        .map(drop)
-        .and_then(|()| runner.run(LauncherSlot::Helper, call));
+    let run = runner.run(LauncherSlot::Helper, call);
     run.map_err(|error| Reason::HelperNotStarted {
         helper: session.name_helper(id, role),
         cause: error.to_string(),
@@ -64,6 +65,9 @@ pub(super) fn generate(
 ) -> Result<Blob, JudgeError> {
     let role = HelperRole::Generator;
     let limits = helper_limits(rules, 0);
+    runner
+        .fresh(LauncherSlot::Helper)
+        .map_err(|error| Reason::NotSaved { cause: error.to_string() })?;
     let (finished, input) =
         run_helper(runner, generator, role, arguments, &Blob::default(), limits)?;
     if finished.is_clean() {
@@ -73,19 +77,51 @@ pub(super) fn generate(
     Err(crash_of(session.name_helper(generator, role), &finished, &limits, session).into())
 }
 
+/// Runs the `--validator` on the trial's input.
 pub(super) fn validate(runner: &mut Runner, trial: &Trial) -> Result<(), JudgeError> {
-    let Some(validator) = trial.rules.validator else { return Ok(()) };
-    let limits = helper_limits(trial.rules, 0);
+    let Some(id) = trial.rules.validator else { return Ok(()) };
+    let call = ValidatorCall {
+        id,
+        arguments: &[],
+        stdin: trial.stored_input.unwrap_or(trial.input),
+        file: trial.file,
+    };
+    runner.fresh(LauncherSlot::Helper).map_err(|error| trial.failed(error))?;
+    run_validator(runner, call, trial.rules)
+}
+
+pub(super) struct ValidatorCall<'a> {
+    pub id: ProgramId,
+    pub arguments: &'a [String],
+    pub stdin: &'a Blob,
+    /// How messages name what it is given.
+    pub file: &'a str,
+}
+
+pub(super) fn run_validator(
+    runner: &mut Runner,
+    call: ValidatorCall,
+    rules: &Rules,
+) -> Result<(), JudgeError> {
+    let ValidatorCall { id, arguments, stdin, file } = call;
+    let limits = helper_limits(rules, Size::mib(1024).bytes());
     let (finished, stdout) =
-        run_helper(runner, validator, HelperRole::Validator, &[], trial.input, limits)?;
-    let valid = Status::Exited(trial.rules.settings.check.protocol.valid_code());
-    if finished.stopped_by.is_none() && finished.status == valid {
+        run_helper(runner, id, HelperRole::Validator, arguments, stdin, limits)?;
+    let validator = runner.session.suite.programs[id].name.clone();
+    // The interpreters of checktestdata do not agree on the code.
+    let is_valid = |code| {
+        code == rules.settings.check.protocol.valid_code()
+            || code == 0 && validator.ends_with(".ctd")
+    };
+    if finished.stopped_by.is_none()
+        && matches!(finished.status, Status::Exited(code) if is_valid(code))
+    {
         return Ok(());
     }
     let on_stdout = || stderr::last_line(&stdout.slice(0, 4096).ok()?);
     let last_line = stderr::last_line(&finished.stderr).or_else(on_stdout);
     let ending = finished.ending(&limits).into();
-    Err(Reason::InvalidInput { file: trial.file.to_owned(), ending, last_line }.into())
+    Err(Reason::InvalidInput { file: file.to_owned(), validator, ending, last_line }.into())
 }
 
 /// `None` if the case needs no answer, or nothing can give one.
@@ -128,7 +164,7 @@ fn run_reference(
 ) -> Result<Attempt, Reason> {
     let session = runner.session;
     let program = session.helper(id, HelperRole::Reference)?;
-    let warm = &session.programs[&id].warm;
+    let warm = &session.prepared(id).warm;
     let start = warm.next_start(program, limits);
     let run = execute::run_program(runner, LauncherSlot::Reference, program, trial, limits, start);
     let attempt = run.map_err(|error| Reason::HelperNotStarted {

@@ -70,7 +70,8 @@ impl Interaction<'_> {
         let session = runner.session;
         let arguments =
             interactor.lay_out(runner.fresh(LauncherSlot::Helper)?.work_dir(), trial, None)?;
-        runner.fresh_for(LauncherSlot::Solution, solution, trial.rules)?;
+        runner.fresh_for(LauncherSlot::Solution, solution, trial)?;
+        let stop = &runner.stop.clone();
         let [ours, theirs] = runner.pair()?;
         let solution_job = solution.job(&trial.rules.arguments.solution, limits.hard, ours.path());
         let interactor_job = interactor.program.job(&arguments, interactor.limits, theirs.path());
@@ -85,7 +86,7 @@ impl Interaction<'_> {
                 policy: interactor.program.policy.as_ref(),
             },
             dialogue,
-            session.stop,
+            stop,
             |finished, launcher| {
                 matches!(read_verdict(finished, launcher).verdict, Verdict::Ac | Verdict::Pc)
             },

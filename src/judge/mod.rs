@@ -1,9 +1,13 @@
 //! Runs solutions on cases.
 //!
-//! A [`Plan`] lists the tasks: which solution runs on which case. A [`Session`] prepares their
-//! programs. [`run`] then spreads the tasks over one [`Worker`] a core, and puts the results back
-//! in order, as one stream of [`Event`]s. For each task, `dispatch` reads the case's files and
-//! makes a [`Trial`] of them. Each worker starts its programs through a `runner` of its own.
+//! A [`Plan`] lists the tasks: which solution runs on which case. A [`Session`] builds their
+//! programs. [`run`] has one [`Worker`] a core, and the `board` gives each its next build or task.
+//! Each solution's tasks form a `lane`, which skips those that a failure has made needless. The
+//! `sequence` puts the results back in order, as one stream of [`Event`]s.
+//!
+//! For each task, `dispatch` has a package's data checked (`validation`), looks for a result to
+//! reuse (`memory`) or a run to share (`twins`), and makes a [`Trial`] of the case's files. Each
+//! worker starts its programs through a `runner` of its own.
 //!
 //! A worker judges one [`Trial`] at a time, for every command:
 //!
@@ -17,6 +21,7 @@
 
 mod attempt;
 mod blame;
+mod board;
 mod builtin;
 mod calibrate;
 mod checker;
@@ -25,24 +30,32 @@ mod dispatch;
 mod event;
 mod evidence;
 mod execute;
+mod grader;
 mod helpers;
 mod interaction;
+mod lane;
 mod limits;
 mod machine_fault;
+mod memory;
 mod own_output;
+mod passes;
 mod plan;
 mod runner;
 mod schedule;
 mod score;
+mod sequence;
 mod session;
 mod stderr;
 mod task;
 mod trial;
+mod twins;
+mod validation;
 mod warm;
 mod worker;
 
 pub use dispatch::{Hooks, Outcome};
 pub use event::{Event, Listener};
+pub use memory::Remembering;
 pub use plan::{Choice, Plan, Selection, ShardChoice};
 pub use schedule::run;
 pub use session::{Evidence, Session};

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::digest;
 use super::task::Task;
 use crate::results::Shard;
-use crate::suite::{Case, Matcher, ProgramId, Suite};
+use crate::suite::{Case, CaseKind, Matcher, ProgramId, Suite};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PlanError {
@@ -22,6 +22,10 @@ pub enum PlanError {
     NothingMatches { globs: Vec<String>, example: String },
     #[error("--only {name}: no solution has this name; they are named like {example}")]
     NoSuchSolution { name: String, example: String },
+    #[error(
+        "{0} has a grader of its own, which needs all results, so it cannot be split into shards"
+    )]
+    ShardedGrader(String),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +60,8 @@ pub struct Selection<'a> {
 pub struct Plan {
     pub tasks: Vec<Task>,
     pub is_filtered: bool,
+    /// The packages' own validators check the cases.
+    pub validates: bool,
     pub shard: Option<Shard>,
     /// Empty without a shard.
     pub(super) programs_of_all_shards: Vec<ProgramId>,
@@ -66,7 +72,9 @@ fn chosen_cases(suite: &Suite) -> Result<Vec<usize>, PlanError> {
     let globs = &suite.settings.choice.filter;
     let filter = Matcher::new(globs)?;
     let is_chosen = |case: &Case| {
-        case.is_named && (filter.is_empty() || filter.matches(&case.name, &case.input))
+        // Nobody knows which cases a package that cannot be read would have had.
+        let is_unread = matches!(case.kind, CaseKind::UnreadPackage);
+        case.is_named && (is_unread || filter.is_empty() || filter.matches(&case.name, &case.input))
     };
     let chosen: Vec<usize> =
         (0..suite.cases.len()).filter(|&index| is_chosen(&suite.cases[index])).collect();
@@ -114,11 +122,15 @@ impl Plan {
         let mut plan = Plan {
             is_filtered: chosen.len() < suite.cases.len() || tasks.len() < before,
             tasks,
+            validates: true,
             shard: None,
             programs_of_all_shards: Vec::new(),
         };
         plan.number();
         if let Some(ShardChoice { index, count }) = selection.shard {
+            if let Some(package) = suite.packages.iter().find(|package| package.grader.is_some()) {
+                return Err(PlanError::ShardedGrader(package.name.clone()));
+            }
             plan.shard = Some(Shard {
                 index,
                 count,
@@ -155,10 +167,13 @@ impl Plan {
         for task in self.tasks.iter().filter(|task| task.case(suite).error.is_none()) {
             let case = task.case(suite);
             ids.extend(case.rules.helpers().chain(task.solution));
+            if self.validates {
+                ids.extend(case.rules.validators.iter().map(|validator| validator.program));
+            }
+            let Some(package) = suite.package_of(case) else { continue };
+            ids.extend(package.grader);
             if case.rules.time_limit.is_none() {
-                ids.extend(
-                    suite.package_of(case).into_iter().flat_map(|package| &package.accepted),
-                );
+                ids.extend(package.timed.iter().map(|(id, _)| id));
             }
         }
         let mut ids: Vec<_> = ids.into_iter().collect();

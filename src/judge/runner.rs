@@ -2,12 +2,15 @@
 
 use std::ffi::OsStr;
 use std::io;
+use std::path::Path;
 
 use super::session::Session;
+use super::trial::Trial;
 use super::warm::Start;
 use crate::program::Program;
 use crate::sandbox::{Finished, Launcher, Limits, Profile, View};
-use crate::suite::Rules;
+use crate::stop::Stop;
+use crate::suite::Attachment;
 use crate::text::Blob;
 
 /// Each has a launcher and a working folder of its own.
@@ -29,12 +32,14 @@ pub(super) struct Call<'a, A> {
 
 pub(super) struct Runner<'a> {
     pub session: &'a Session<'a>,
+    /// Ends the run in progress. It may be that of one task.
+    pub stop: Stop,
     launchers: [Option<Launcher>; 3],
 }
 
 impl<'a> Runner<'a> {
     pub fn new(session: &'a Session) -> Self {
-        Runner { session, launchers: Default::default() }
+        Runner { session, stop: session.stop.clone(), launchers: Default::default() }
     }
 
     /// The slot's launcher, with its working folder emptied.
@@ -47,16 +52,23 @@ impl<'a> Runner<'a> {
         &mut self,
         slot: LauncherSlot,
         program: &Program,
-        rules: &Rules,
+        trial: &Trial,
     ) -> io::Result<&mut Launcher> {
         let launcher = self.fresh_with(slot, program.view.as_ref())?;
         // An output that was handed in must not pass for one that the program wrote.
-        let reserved = [rules.input_file(), rules.output_file()];
+        let mut reserved = Vec::from_iter(
+            [trial.rules.input_file(), trial.rules.output_file()]
+                .into_iter()
+                .flatten()
+                .map(Path::new),
+        );
+        reserved.extend(trial.attachments.iter().map(|attachment| &*attachment.name));
         for file in &program.data_files {
-            if !reserved.into_iter().flatten().any(|name| file.name.starts_with(name)) {
+            if !reserved.iter().any(|name| file.name.starts_with(name)) {
                 launcher.work_dir().furnish(&file.name, &file.source, file.size)?;
             }
         }
+        attach(launcher, trial.attachments)?;
         Ok(launcher)
     }
 
@@ -91,15 +103,21 @@ impl<'a> Runner<'a> {
         slot: LauncherSlot,
         call: Call<impl AsRef<OsStr>>,
     ) -> io::Result<(Finished, Blob)> {
-        let stop = self.session.stop;
-        let launcher = self.current(slot)?;
+        let launcher = self.launchers[slot as usize].as_mut().ok_or_else(not_started)?;
         let mut job = call.program.job(call.arguments, call.limits, launcher.path());
         if call.start == Start::Warm {
             job.warm = call.program.warm_start.as_ref().map(|warm| warm.request.clone());
         }
-        let run = launcher.run(job, call.program.policy.as_ref(), call.stdin, stop);
+        let run = launcher.run(job, call.program.policy.as_ref(), call.stdin, &self.stop);
         run.map_err(|error| io::Error::other(format!("cannot run the program: {error}")))
     }
+}
+
+/// Copies the files that come with a case. No program may read them where they lie.
+pub(super) fn attach(launcher: &mut Launcher, attachments: &[Attachment]) -> io::Result<()> {
+    attachments.iter().try_for_each(|file| {
+        launcher.work_dir().write(&file.name, &Blob::open(&file.path)?).map(drop)
+    })
 }
 
 fn not_started() -> io::Error {

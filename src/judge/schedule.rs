@@ -1,138 +1,219 @@
-//! Spreads a plan over the workers, and puts their results back in order.
+//! Runs a plan: the workers take jobs from the `board` until there are none left.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
-use foldhash::HashSet;
-
-use super::calibrate::calibrate;
+use super::board::{Assigned, Board, Job};
 use super::digest;
 use super::dispatch::{Dispatcher, Hooks};
 use super::event::Event;
+use super::grader;
+use super::lane::Purpose;
 use super::plan::Plan;
+use super::sequence::Sequence;
 use super::session::Session;
-use super::task::Task;
-use crate::results::{CaseResult, DetailBudget, Report, Shard, SkipRules, Verdict, Warning};
-use crate::suite::ProgramId;
+use super::worker::Worker;
+use crate::results::{CaseResult, PackageLimit, Report, Shard, Verdict, Warning};
+use crate::suite::Role;
+
+/// What the workers share, under one lock.
+struct Progress<'a> {
+    board: Board<'a>,
+    sequence: Sequence<'a>,
+    /// How many workers wait for a job.
+    idle: usize,
+}
 
 /// Judges every task of `plan`. The caller adds what only it knows to the report, and concludes it.
 pub fn run(session: &Session, plan: &Plan, hooks: &Hooks) -> Report {
-    let suite = session.suite;
     let shard = plan.shard.clone().map(|shard| Shard {
         run: digest::with_programs(&shard.run, &plan.programs_of_all_shards, session),
         ..shard
     });
-    let dispatcher = Dispatcher::new(session, hooks);
-    let calibration = calibrate(&dispatcher, plan);
-    let fail_fast = suite.settings.choice.fail_fast;
-    let sequence = Mutex::new(Sequence {
-        dispatcher: &dispatcher,
-        plan,
-        waiting: BTreeMap::new(),
-        results: Vec::with_capacity(plan.tasks.len()),
-        skip_rules: SkipRules::new(&suite.groups, fail_fast),
-        budget: DetailBudget::default(),
-        explained: HashSet::default(),
+    let dispatcher = Dispatcher::new(session, plan, hooks);
+    let progress = Mutex::new(Progress {
+        board: Board::new(session, plan),
+        sequence: Sequence::new(&dispatcher, plan),
+        idle: 0,
     });
-    let lock = || sequence.lock().unwrap_or_else(PoisonError::into_inner);
-    let may_skip = fail_fast || !suite.groups.is_empty();
-    dispatcher.spread(plan.tasks.len(), |worker, index| {
-        let task = &plan.tasks[index];
-        let rules = &task.case(suite).rules;
-        let derived_limit = || calibration.limits[rules.package?].time_limit;
-        let result = match calibration.results.get(&(task.case, task.solution)) {
-            Some(result) => CaseResult { order: task.order, ..result.clone() },
-            None if may_skip && lock().will_skip(task) => dispatcher.not_run(task),
-            None => dispatcher.judge(worker, task, rules.time_limit.or_else(derived_limit)),
+    let job_ended = Condvar::new();
+    Worker::on_each_thread(session, |worker| {
+        work(worker, &dispatcher, plan, &progress, &job_ended)
+    });
+    session.trim_cache();
+    dispatcher.remember();
+    let Progress { board, sequence, .. } =
+        progress.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut report = report_of(session, plan, board.calibration.limits, sequence.results);
+    report.shard = shard;
+    report.entries = entries(session).collect();
+    report.warnings.splice(..0, session.suite.warnings.iter().cloned());
+    report
+        .warnings
+        .extend(skipped_programs(session).chain(dispatcher.validation.warnings(session.suite)));
+    report
+}
+
+fn work(
+    worker: &mut Worker,
+    dispatcher: &Dispatcher,
+    plan: &Plan,
+    progress: &Mutex<Progress>,
+    job_ended: &Condvar,
+) {
+    let lock = || progress.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut shared = lock();
+    loop {
+        let Some(job) = shared.board.next_job() else {
+            if shared.board.is_exhausted() {
+                return job_ended.notify_all();
+            }
+            shared.idle += 1;
+            shared = job_ended.wait(shared).unwrap_or_else(PoisonError::into_inner);
+            shared.idle -= 1;
+            continue;
         };
-        (hooks.listener)(Event::Progress);
-        lock().accept(index, result);
-    });
-    let results = std::mem::take(&mut lock().results);
-    Report {
+        drop(shared);
+        match job {
+            Job::Build(id) => {
+                dispatcher.session.build(id, dispatcher.hooks.listener);
+                shared = lock();
+            }
+            Job::Task(mut assigned) => {
+                let result = perform(worker, dispatcher, &mut assigned);
+                shared = lock();
+                shared.finish(&assigned, result, dispatcher, plan);
+            }
+        }
+        if shared.idle > 0 {
+            job_ended.notify_all();
+        }
+    }
+}
+
+fn perform(
+    worker: &mut Worker,
+    dispatcher: &Dispatcher,
+    assigned: &mut Assigned,
+) -> Option<CaseResult> {
+    let Assigned { purpose, ticket, time_limit, known, .. } = assigned;
+    if *purpose == Purpose::Validate {
+        _ = dispatcher.validation.check(worker, ticket.task.case);
+        return None;
+    }
+    let result = match known.take() {
+        Some(result) => result,
+        None if ticket.is_skipped => dispatcher.not_run(worker, &ticket.task),
+        None => dispatcher.judge(worker, &ticket.task, *time_limit, &ticket.stop),
+    };
+    if *purpose == Purpose::Report {
+        (dispatcher.hooks.listener)(Event::Progress);
+    }
+    Some(result)
+}
+
+impl Progress<'_> {
+    fn finish(
+        &mut self,
+        assigned: &Assigned,
+        result: Option<CaseResult>,
+        dispatcher: &Dispatcher,
+        plan: &Plan,
+    ) {
+        let session = dispatcher.session;
+        let Assigned { ticket, purpose, .. } = assigned;
+        let Board { lanes, calibration, .. } = &mut self.board;
+        let lane = &mut lanes[assigned.lane];
+        lane.end(ticket.position);
+        let Some(result) = result else { return };
+        if let Purpose::Time(package) = *purpose {
+            // A solution that never ends would cost the provisional limit on every case.
+            if result.verdict == Verdict::Tle {
+                lane.give_up();
+            }
+            if result.verdict != Verdict::Skip {
+                calibration.add(&ticket.task, result);
+            }
+            if lane.is_finished() {
+                calibration.finish_one(package);
+            }
+        } else {
+            let is_contest = session.suite.packages.len() > 1
+                && !session.suite.expectations.is_empty()
+                && plan.shard.is_none()
+                && dispatcher.hooks.checks;
+            let on_package = |package: usize, results: &[CaseResult]| {
+                if is_contest {
+                    let mut report = report_of(
+                        session,
+                        plan,
+                        vec![calibration.limits[package].clone()],
+                        results.to_vec(),
+                    );
+                    report.conclude(&session.suite.expectations);
+                    (dispatcher.hooks.listener)(Event::Package(&report));
+                }
+            };
+            lane.admit(ticket.position, result, session.suite, |place, result| {
+                self.sequence.accept(place, result, on_package)
+            });
+        }
+        if lane.is_finished() {
+            ticket.task.solution.into_iter().for_each(|id| dispatcher.twins.forget(id));
+        }
+    }
+}
+
+fn report_of(
+    session: &Session,
+    plan: &Plan,
+    packages: Vec<PackageLimit>,
+    results: Vec<CaseResult>,
+) -> Report {
+    let choice = &session.suite.settings.choice;
+    let mut report = Report {
         interrupted: session.stop.is_requested(),
-        shard,
         filtered: plan.is_filtered,
-        fail_fast,
-        warnings: suite.warnings.iter().cloned().chain(skipped_submissions(session)).collect(),
-        packages: calibration.limits,
-        groups: suite.groups.clone(),
-        entries: entries(session).collect(),
+        fail_fast: choice.fail_fast,
+        all_cases: choice.all_cases,
+        packages,
+        groups: session.suite.groups.clone(),
         results,
         ..Report::default()
-    }
+    };
+    grader::add_custom_grades(session, &mut report);
+    report
 }
 
 fn entries(session: &Session) -> impl Iterator<Item = (Arc<str>, String)> {
-    let programs = session.programs.iter();
-    programs.filter_map(|(&id, prepared)| {
-        Some((session.suite.programs[id].name.clone(), prepared.entry.clone()?))
+    session.program_ids().filter_map(|id| {
+        Some((session.suite.programs[id].name.clone(), session.prepared(id).entry.clone()?))
     })
 }
 
-fn skipped_submissions(session: &Session) -> impl Iterator<Item = Warning> {
-    session.programs.iter().filter_map(|(&id, prepared)| {
-        let cause = prepared.program.as_ref().err()?.to_string();
-        let is_skipped = session.solution(id).err()?.verdict == Verdict::Skip;
-        is_skipped.then(|| Warning::SubmissionSkipped {
-            name: session.suite.programs[id].name.to_string(),
-            cause,
-        })
-    })
-}
-
-/// Results wait here until those before them are in.
-struct Sequence<'a> {
-    dispatcher: &'a Dispatcher<'a>,
-    plan: &'a Plan,
-    waiting: BTreeMap<usize, CaseResult>,
-    results: Vec<CaseResult>,
-    skip_rules: SkipRules<'a>,
-    budget: DetailBudget,
-    /// The programs whose compile errors have been shown.
-    explained: HashSet<ProgramId>,
-}
-
-impl Sequence<'_> {
-    /// Whether the results so far already decide that `task` is skipped.
-    fn will_skip(&self, task: &Task) -> bool {
-        let suite = self.dispatcher.session.suite;
-        let solution = task.solution.map(|id| &suite.programs[id].name);
-        self.skip_rules.reason_to_skip(solution, task.case(suite).group).is_some()
-    }
-
-    fn accept(&mut self, index: usize, result: CaseResult) {
-        let Dispatcher { session, hooks, .. } = self.dispatcher;
-        self.waiting.insert(index, result);
-        while let Some(mut result) = self.waiting.remove(&self.results.len()) {
-            let task = &self.plan.tasks[self.results.len()];
-            self.skip_rules.admit(&mut result);
-            self.add_diagnostics(&mut result, task);
-            let is_worth_a_rerun = !matches!(result.verdict, Verdict::Ac | Verdict::Ce);
-            if task.case(session.suite).is_hidden {
-                result.hide();
-            } else if is_worth_a_rerun && let Some(details) = &mut result.details {
-                details.rerun = Some((hooks.rerun)(task));
-            }
-            (hooks.listener)(Event::Result(&result));
-            self.budget.trim(&mut result);
-            self.results.push(result);
-        }
-    }
-
-    /// Gives a compiler's diagnostics to the first result that they explain.
-    fn add_diagnostics(&mut self, result: &mut CaseResult, task: &Task) {
-        let session = self.dispatcher.session;
-        let candidates = match result.verdict {
-            Verdict::Ce => Vec::from_iter(task.solution),
-            Verdict::Je => Vec::from_iter(task.case(session.suite).rules.helpers()),
-            _ => return,
+/// The submissions and validators of packages whose languages are not installed.
+fn skipped_programs(session: &Session) -> impl Iterator<Item = Warning> {
+    session.program_ids().filter_map(|id| {
+        let spec = &session.suite.programs[id];
+        let cause = session
+            .prepared(id)
+            .program
+            .as_ref()
+            .err()
+            .filter(|failure| failure.is_unavailable())?
+            .to_string();
+        let name = spec.name.to_string();
+        let is_validator = || {
+            session.suite.packages.iter().any(|package| {
+                session.suite.cases[package.cases.start]
+                    .rules
+                    .validators
+                    .iter()
+                    .any(|validator| validator.program == id)
+            })
         };
-        let mut unexplained = candidates.into_iter().filter(|id| !self.explained.contains(id));
-        if let Some((id, details)) = unexplained.find_map(|id| Some((id, session.diagnostics(id)?)))
-        {
-            self.explained.insert(id);
-            result.details = Some(details);
+        match spec.role {
+            Role::Submission => Some(Warning::SubmissionSkipped { name, cause }),
+            _ => is_validator().then_some(Warning::ValidatorSkipped { name, cause }),
         }
-    }
+    })
 }

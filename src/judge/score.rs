@@ -8,12 +8,13 @@ use crate::suite::{Rules, Scoring};
 /// Shares of a case's points are rounded, so scores this close count as equal.
 const EPSILON: f64 = 1e-9;
 
-/// What a checker's number means. In a package it is always points.
+/// What a checker's number means. In a package it is points, unless that says percent.
 pub(super) fn unit(scoring: Scoring, rules: &Rules) -> ScoreUnit {
     match scoring {
         Scoring::Share(_) => rules.settings.check.score_unit,
         Scoring::Unscored if rules.package.is_none() => rules.settings.check.score_unit,
-        Scoring::Unscored | Scoring::UpTo(_) | Scoring::Open { .. } => ScoreUnit::Points,
+        _ if rules.scores_are_percent => ScoreUnit::Percent,
+        _ => ScoreUnit::Points,
     }
 }
 
@@ -27,7 +28,7 @@ pub(super) fn settle(ruling: &mut Ruling, scoring: Scoring, unit: ScoreUnit) -> 
     }
     match scoring {
         _ if !ruling.verdict.is_failure() => None,
-        Scoring::Unscored => None,
+        Scoring::Unscored | Scoring::Ignored => None,
         Scoring::Open { rejected, .. } => Some(rejected),
         Scoring::Share(_) | Scoring::UpTo(_) => Some(0.0),
     }
@@ -38,6 +39,10 @@ fn score_of_accepted(
     scoring: Scoring,
     unit: ScoreUnit,
 ) -> Result<Option<f64>, Reason> {
+    if scoring == Scoring::Ignored {
+        ruling.verdict = Ac;
+        return Ok(None);
+    }
     let full = scoring.full_score();
     let share = match (ruling.score, scoring) {
         (Some(Score::Points(points)), _) => match (unit, full) {

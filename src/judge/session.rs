@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicBool;
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
@@ -58,77 +58,107 @@ pub struct Session<'a> {
     pub suite: &'a Suite,
     pub evidence: Evidence,
     pub stop: &'a Stop,
-    pub(super) programs: BTreeMap<ProgramId, Prepared>,
+    /// Each is built when it is first needed.
+    programs: BTreeMap<ProgramId, OnceLock<Prepared>>,
     /// `None` where only built-in solvers run.
-    pub(super) machine: Option<Machine>,
+    pub(super) machine: Option<&'a Machine>,
+    builder: Option<Builder<'a>>,
     pub(super) pool: ThreadPool,
     turn: RwLock<()>,
 }
 
 impl<'a> Session<'a> {
-    /// Readies this process to run programs, builds `programs` in parallel, and trims the build
-    /// cache. From here on, Ctrl-C waits for a report. `tasks` bounds the number of workers.
+    /// Readies this process to run `programs`. Built-in solvers need no machine.
+    pub fn open_machine(
+        suite: &Suite,
+        programs: &[ProgramId],
+    ) -> Result<Option<Machine>, SessionError> {
+        if programs.is_empty() {
+            return Ok(None);
+        }
+        let machine = Machine::open(!suite.settings.sandbox.no_sandbox)?;
+        machine.sandbox.prepare_process()?;
+        Ok(Some(machine))
+    }
+
+    /// Builds nothing yet. From here on, Ctrl-C waits for a report. `tasks` bounds the number of
+    /// workers.
     pub fn start(
         suite: &'a Suite,
+        machine: Option<&'a Machine>,
         programs: &[ProgramId],
         tasks: usize,
         stop: &'a Stop,
-        listener: Listener,
     ) -> Result<Self, SessionError> {
         stop.begin_work();
         let cores = || std::thread::available_parallelism().ok();
         let jobs = suite.settings.limits.jobs.or_else(cores).map_or(1, NonZeroUsize::get);
         let useful = tasks.max(programs.len()).clamp(1, MOST_JOBS);
-        let mut session = Session {
-            suite,
-            evidence: Evidence::default(),
-            stop,
-            programs: BTreeMap::new(),
-            machine: None,
-            pool: ThreadPoolBuilder::new().num_threads(jobs.min(useful)).build()?,
-            turn: RwLock::new(()),
-        };
-        if !programs.is_empty() {
-            let machine = Machine::open(!suite.settings.sandbox.no_sandbox)?;
-            machine.sandbox.prepare_process()?;
-            session.programs = session.prepare_all(programs, &machine, listener);
-            machine.cache.trim();
-            session.machine = Some(machine);
-        }
-        listener(Event::Status(""));
-        Ok(session)
-    }
-
-    fn prepare_all(
-        &self,
-        programs: &[ProgramId],
-        machine: &Machine,
-        listener: Listener,
-    ) -> BTreeMap<ProgramId, Prepared> {
-        let mut builder = Builder::new(self.suite, machine, self.stop);
-        let judged =
-            programs.iter().filter(|&&id| self.suite.programs[id].role != Role::Helper).count();
+        let mut builder = machine.map(|machine| Builder::new(suite, machine, stop));
+        let judged = programs.iter().filter(|&&id| suite.programs[id].role != Role::Helper).count();
         // A lone solution is about to be edited and judged again, except on CI.
         let will_be_edited = judged == 1 && std::env::var_os("CI").is_none();
         if will_be_edited || judged >= MANY_SOLUTIONS {
-            builder.precompile_eagerly();
+            builder.iter_mut().for_each(Builder::precompile_eagerly);
         }
-        let prepare = |&id: &ProgramId| {
-            let spec = &self.suite.programs[id];
-            listener(Event::Status(&format!("building {}", spec.name)));
-            (id, self.prepare(spec, &builder))
-        };
-        self.pool.install(|| programs.par_iter().with_max_len(1).map(prepare).collect())
+        Ok(Session {
+            suite,
+            evidence: Evidence::default(),
+            stop,
+            programs: programs.iter().map(|&id| (id, OnceLock::new())).collect(),
+            machine,
+            builder,
+            pool: ThreadPoolBuilder::new().num_threads(jobs.min(useful)).build()?,
+            turn: RwLock::new(()),
+        })
     }
 
-    fn prepare(&self, spec: &ProgramSpec, builder: &Builder) -> Prepared {
-        let plan = if self.stop.is_requested() {
-            Err(SetupError::Stopped.into())
-        } else {
-            builder.plan(spec)
-        };
-        let entry = plan.as_ref().ok().and_then(|plan| plan.shown_entry(spec, &self.suite.project));
-        let program = plan.and_then(|plan| builder.prepare(&plan, spec));
+    /// Builds every program in parallel.
+    pub fn prepare_all(&self, listener: Listener) {
+        let ids = Vec::from_iter(self.program_ids());
+        self.pool
+            .install(|| ids.par_iter().with_max_len(1).for_each(|&id| self.build(id, listener)));
+        self.trim_cache();
+    }
+
+    /// Builds one program, and says so meanwhile.
+    pub(super) fn build(&self, id: ProgramId, listener: Listener) {
+        let _turn = self.run_beside_others();
+        listener(Event::Status(&format!("building {}", self.suite.programs[id].name)));
+        self.prepared(id);
+        listener(Event::Status(""));
+    }
+
+    /// Call it once all builds have ended.
+    pub(super) fn trim_cache(&self) {
+        self.machine.iter().for_each(|machine| machine.cache.trim());
+    }
+
+    pub(super) fn program_ids(&self) -> impl Iterator<Item = ProgramId> {
+        self.programs.keys().copied()
+    }
+
+    pub(super) fn has(&self, id: ProgramId) -> bool {
+        self.programs.contains_key(&id)
+    }
+
+    pub(super) fn is_prepared(&self, id: ProgramId) -> bool {
+        self.programs.get(&id).is_none_or(|prepared| prepared.get().is_some())
+    }
+
+    /// Waits for the program's build, or does it.
+    pub(super) fn prepared(&self, id: ProgramId) -> &Prepared {
+        self.programs[&id].get_or_init(|| self.prepare(&self.suite.programs[id]))
+    }
+
+    fn prepare(&self, spec: &ProgramSpec) -> Prepared {
+        let builder = self.builder.as_ref().filter(|_| !self.stop.is_requested());
+        let planned = builder
+            .ok_or(SetupError::Stopped.into())
+            .and_then(|builder| Ok((builder, builder.plan(spec)?)));
+        let entry =
+            planned.as_ref().ok().and_then(|(_, plan)| plan.shown_entry(spec, &self.suite.project));
+        let program = planned.and_then(|(builder, plan)| builder.prepare(&plan, spec));
         let named_files = match &program {
             Ok(program) if spec.role == Role::Solution => NamedFiles::of(spec, &program.files),
             _ => NamedFiles::default(),
@@ -145,13 +175,11 @@ impl<'a> Session<'a> {
     /// The program, or the verdict that it gets on every case.
     pub(super) fn solution(&self, id: ProgramId) -> Result<&Program, Box<Ruling>> {
         let spec = &self.suite.programs[id];
-        self.programs[&id].program.as_ref().map_err(|failure| {
+        self.prepared(id).program.as_ref().map_err(|failure| {
             let verdict = match (failure, spec.role) {
                 (PrepareError::Compile { .. }, _)
                 | (PrepareError::NotRunnable(_), Role::Student) => Verdict::Ce,
-                (PrepareError::NotRunnable(_) | PrepareError::Missing(_), Role::Submission) => {
-                    Verdict::Skip
-                }
+                (_, Role::Submission) if failure.is_unavailable() => Verdict::Skip,
                 _ => Verdict::Je,
             };
             let names_itself = matches!(failure, PrepareError::Setup(SetupError::Path(_)));
@@ -162,7 +190,7 @@ impl<'a> Session<'a> {
 
     /// A program other than the solution. Its failure is the judge's.
     pub(super) fn helper(&self, id: ProgramId, role: HelperRole) -> Result<&Program, Reason> {
-        self.programs[&id].program.as_ref().map_err(|failure| Reason::HelperNotPrepared {
+        self.prepared(id).program.as_ref().map_err(|failure| Reason::HelperNotPrepared {
             helper: self.name_helper(id, role),
             cause: failure.to_string(),
             first_error: failure.diagnostics().and_then(stderr::first_error),
@@ -185,7 +213,7 @@ impl<'a> Session<'a> {
 
     /// What the compiler said about a program that it rejected.
     pub(super) fn diagnostics(&self, id: ProgramId) -> Option<Box<Details>> {
-        let diagnostics = self.programs.get(&id)?.program.as_ref().err()?.diagnostics()?;
+        let diagnostics = self.programs.get(&id)?.get()?.program.as_ref().err()?.diagnostics()?;
         Some(Details::of_compiler(stderr::compiler_excerpt(diagnostics)))
     }
 

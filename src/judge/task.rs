@@ -1,7 +1,7 @@
 //! One solution on one case, before it is judged.
 
 use crate::problems::Problem;
-use crate::suite::{Case, ProgramId, Suite};
+use crate::suite::{Case, CaseKind, ProgramId, Suite};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Task {
@@ -26,7 +26,12 @@ impl Task {
     /// As reports show it. A built-in solver that the input's format chooses has no name until
     /// then.
     pub fn solution_name<'a>(&self, suite: &'a Suite) -> &'a str {
-        let built_in = || self.case(suite).problem().map_or("built-in", Problem::name);
+        let case = self.case(suite);
+        let built_in = || match (&case.kind, suite.package_of(case)) {
+            (CaseKind::ForValidators(_), Some(package)) => &*package.validators_row,
+            (CaseKind::UnreadPackage, _) => &*case.name,
+            _ => case.problem().map_or("built-in", Problem::name),
+        };
         self.program_name(suite).unwrap_or_else(built_in)
     }
 }

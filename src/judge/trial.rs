@@ -1,12 +1,13 @@
 //! What a worker is asked to judge, and what one run of it gave.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::check::Ruling;
 use crate::problems::Problem;
 use crate::results::{Details, Explanation, Reason};
 use crate::sandbox::Finished;
-use crate::suite::{PackageInfo, ProgramId, Rules, Scoring};
+use crate::suite::{Attachment, PackageInfo, ProgramId, Rules, Scoring};
 use crate::text::Blob;
 
 /// Why a case is a JE.
@@ -19,7 +20,12 @@ pub struct Trial<'a> {
     /// How messages name the input.
     pub file: &'a str,
     pub input: &'a Blob,
+    /// The input's bytes as they are stored, where a validator must see those.
+    pub stored_input: Option<&'a Blob>,
     pub answer: Option<&'a Blob>,
+    pub attachments: &'a [Attachment],
+    /// What the checker left in its feedback folder in the pass before.
+    pub feedback: &'a [(PathBuf, Blob)],
     /// The reason to give with an NA, if there is one beyond the lack of an answer.
     pub why_no_answer: Option<&'a Reason>,
     /// `None` is the built-in solver.
@@ -57,6 +63,8 @@ pub(super) enum Repeat {
 /// One run and its verdict.
 pub(super) struct Attempt {
     pub ruling: Ruling,
+    /// The ruling on the run alone, before its output was checked and scored.
+    pub unchecked: Option<Ruling>,
     pub score: Option<f64>,
     pub output: Option<Blob>,
     /// `None` if no process ran.
@@ -75,6 +83,7 @@ impl From<Ruling> for Attempt {
     fn from(ruling: Ruling) -> Attempt {
         Attempt {
             ruling,
+            unchecked: None,
             score: None,
             output: None,
             finished: None,

@@ -3,6 +3,7 @@
 //! A second run may clear a solution of a TLE, because the machine can cause one. It never clears
 //! one of a wrong output or a crash.
 
+use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 
 use super::attempt::{attempt, check_and_score};
@@ -11,16 +12,17 @@ use super::limits::SolutionLimits;
 use super::runner::Runner;
 use super::session::{Prepared, Session};
 use super::trial::{Attempt, JudgeError, Repeat, Trial};
+use super::twins::{SavedRun, SharedRun};
 use super::warm::{Start, is_far_from_limits};
 use super::{helpers, machine_fault};
 use crate::check::Ruling;
-use crate::results::{Expectation, Note, Verdict};
+use crate::results::{Expectation, Note, Reason, Verdict};
 use crate::sandbox::{Finished, Limit};
 use crate::suite::{ProgramId, Rules};
 use crate::text::{Blob, Size};
 
 pub struct Worker<'a> {
-    runner: Runner<'a>,
+    pub(super) runner: Runner<'a>,
 }
 
 impl<'a> Worker<'a> {
@@ -32,7 +34,7 @@ impl<'a> Worker<'a> {
     /// each core, each is pinned to one.
     pub fn on_each_thread(session: &Session, work: impl Fn(&mut Worker) + Sync) {
         session.pool.broadcast(|thread| {
-            if let Some(machine) = &session.machine {
+            if let Some(machine) = session.machine {
                 machine.sandbox.pin_worker(thread.index(), thread.num_threads());
             }
             work(&mut Worker::new(session));
@@ -59,11 +61,30 @@ impl<'a> Worker<'a> {
     /// The session must have prepared the trial's programs. It runs the solution once, and up to
     /// twice more where the first verdict is in doubt. A failure of the judge's side is a JE.
     pub fn judge(&mut self, trial: &Trial) -> Judged {
+        self.judge_twin(trial, None)
+    }
+
+    /// With a `shared` run, the solution is run only if no twin of the case has done that.
+    pub(super) fn judge_twin(&mut self, trial: &Trial, shared: Option<&SharedRun>) -> Judged {
         let session = self.runner.session;
-        let prepared = trial.solution.map(|id| &session.programs[&id]);
+        let prepared = trial.solution.map(|id| session.prepared(id));
         let limits = self.limits(trial, prepared);
-        let first = self.first_attempt(trial, &limits, prepared);
-        let mut attempt = self.repeat_if_doubtful(trial, &limits, first);
+        let mut saved = shared.map(|shared| shared.lock().unwrap_or_else(PoisonError::into_inner));
+        let replayed = saved.as_ref().and_then(|saved| saved.as_ref()?.replay().ok());
+        let mut attempt = match replayed {
+            Some(attempt) => {
+                drop(saved);
+                self.check_again(trial, attempt)
+            }
+            None => {
+                let first = self.first_attempt(trial, &limits, prepared);
+                let attempt = self.repeat_if_doubtful(trial, &limits, first);
+                if let (Some(saved), Some(machine)) = (&mut saved, session.machine) {
+                    **saved = SavedRun::of(&attempt, machine.sandbox.folder());
+                }
+                attempt
+            }
+        };
         if let (Some(finished), Some(prepared)) = (&attempt.finished, prepared) {
             if matches!(finished.stopped_by, Some(Limit::Cpu | Limit::Wall)) {
                 prepared.has_run_over.store(true, Ordering::Relaxed);
@@ -81,6 +102,17 @@ impl<'a> Worker<'a> {
         conclude(attempt, trial, &limits, session.evidence)
     }
 
+    fn check_again(&mut self, trial: &Trial, mut attempt: Attempt) -> Attempt {
+        let _turn = self.runner.session.run_beside_others();
+        match check_and_score(&mut self.runner, trial, &mut attempt) {
+            _ if self.runner.stop.is_requested() => {
+                Ruling::new(Verdict::Skip, Reason::Interrupted).into()
+            }
+            Ok(()) => attempt,
+            Err(error) => Ruling::judge_error(trial.failed(error)).into(),
+        }
+    }
+
     fn limits(&self, trial: &Trial, prepared: Option<&Prepared>) -> SolutionLimits {
         let mut time = trial.time_limit;
         let mut memory = trial.rules.settings.limits.memory_limit;
@@ -95,10 +127,14 @@ impl<'a> Worker<'a> {
             // A submission that is filed as too slow may run on, until one case has shown how slow.
             let expected =
                 trial.solution.and_then(|id| self.runner.session.suite.expectation_of(id));
-            let is_unmeasured = expected.is_some_and(Expectation::is_too_slow)
-                && !has_run_over.load(Ordering::Relaxed);
-            if is_unmeasured && let Some(package) = trial.package {
-                margin = package.timing.margin;
+            // A rule for some of the cases needs a measurement of its own.
+            let is_unmeasured = |expected: &&Expectation| {
+                !expected.rules.is_empty() || !has_run_over.load(Ordering::Relaxed)
+            };
+            if let Some(expected) =
+                expected.filter(|expected| expected.is_too_slow()).filter(is_unmeasured)
+            {
+                margin = expected.margin;
             }
         }
         SolutionLimits::new(time, memory, trial.rules.output_limit(trial.answer_size()), margin)
@@ -153,7 +189,9 @@ impl<'a> Worker<'a> {
         limits: &SolutionLimits,
         mut first: Attempt,
     ) -> Attempt {
-        let Some(repeat) = first.repeat else { return first };
+        let Some(repeat) = first.repeat.filter(|_| !self.runner.stop.is_requested()) else {
+            return first;
+        };
         let session = self.runner.session;
         let has_stalled = first
             .finished
@@ -171,6 +209,9 @@ impl<'a> Worker<'a> {
             return second;
         }
         // Only the time gets a second chance, so the first run must be right in all else.
+        if trial.rules.passes > 1 {
+            return second;
+        }
         if first.finished.as_ref().is_none_or(Finished::is_clean) {
             first.ruling = Ruling::accepted();
             let is_checked =
@@ -180,6 +221,7 @@ impl<'a> Worker<'a> {
             }
         }
         first.ruling.explanation.notes.push(Note::NotDeterministic);
+        first.unchecked = None;
         first
     }
 }

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use super::context::Context;
 use super::entry::{SourceFile, Survey, is_named_main};
 use super::error::{PrepareError, SetupError};
-use super::files::{Importer, Ownership, PrivateCopy, files_under};
+use super::files::{Importer, Ownership, PrivateCopy, files_under, put_in_constants};
 use super::languages::{Language, table};
 use crate::settings::normalized;
-use crate::suite::{ProgramSpec, Role};
+use crate::suite::{ProgramSpec, Role, Terms};
 
 pub struct Addition {
     file: PathBuf,
@@ -123,6 +123,7 @@ impl Overlay {
         mut candidates: Vec<PathBuf>,
         copy: &mut PrivateCopy,
         language: &Language,
+        terms: &Terms,
     ) -> Result<Overlay, PrepareError> {
         let folder = candidates[0].with_file_name("");
         let mut added = Vec::new();
@@ -141,6 +142,7 @@ impl Overlay {
                 *own = copy.rename(&target, target.with_file_name(other_name))?;
             }
             copy.add(file, &target)?;
+            put_in_constants(&target, terms)?;
             added.push((target, *is_grader));
         }
         Ok(Overlay { candidates, added })

@@ -3,8 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use super::build::{BuildDir, BuildStep};
-use super::cache::CacheEntry;
+use super::cache::{CacheEntry, Key};
 use super::context::{Context, Machine};
 use super::error::{CompileError, PrepareError};
 use super::files::{Access, OwnFiles};
@@ -20,6 +22,9 @@ use crate::os;
 use crate::stop::Stop;
 use crate::suite::{ProgramSpec, Suite};
 
+/// A program that `--allow` lets read more files than this is never taken for unchanged.
+const MOST_STAMPED: usize = 20_000;
+
 /// Many threads may use it at once.
 pub struct Builder<'a> {
     context: Context<'a>,
@@ -30,6 +35,8 @@ pub struct Builder<'a> {
 struct Built {
     command: RunCommand,
     entry: Option<CacheEntry>,
+    /// Where it lies, if not in the cache.
+    folder: Option<PathBuf>,
 }
 
 impl Built {
@@ -37,6 +44,7 @@ impl Built {
         Built {
             command: RunCommand { argv: vec![entry.path.join(name).into()], runtime },
             entry: Some(entry),
+            folder: None,
         }
     }
 }
@@ -104,6 +112,7 @@ impl<'a> Builder<'a> {
             Form::Prebuilt { runtime, argv, .. } => Built {
                 command: RunCommand { argv: argv.clone(), runtime: runtime.clone() },
                 entry: None,
+                folder: None,
             },
             Form::Cargo(project) => self.build_cargo(project, own, spec)?,
             Form::Scripts => self.build_by_script(own)?,
@@ -111,7 +120,46 @@ impl<'a> Builder<'a> {
                 self.build_sources(&Compilation { context: &self.context, spec, own, sources })?
             }
         };
-        Ok(self.confine(built, plan, spec))
+        let identity = self.identity(&built, plan);
+        let program = self.confine(built, plan, spec);
+        let identity = identity.map(|mut key| {
+            key.add(
+                format!("{:?}", (&program.environment, program.time_factor))
+                    .replace(&copy_of(plan), ""),
+            )
+            .digest()
+        });
+        Ok(Program { identity, ..program })
+    }
+
+    /// Covers the program's files, its build and its runtime, and all that it may read of the
+    /// user's. Packages that are installed for the runtime are not covered.
+    fn identity(&self, built: &Built, plan: &BuildPlan) -> Option<Key> {
+        let options = &self.context.suite.settings.sandbox;
+        if options.no_sandbox || !options.allow_write.is_empty() {
+            return None;
+        }
+        let mut key = Key::new("program");
+        key.add(plan.own.digest())
+            .add(format!("{:?}", built.command.argv).replace(&copy_of(plan), ""));
+        built.entry.iter().for_each(|entry| _ = key.add(entry.path.as_os_str().as_encoded_bytes()));
+        if let Some(runtime) = &built.command.runtime {
+            key.stamp(&runtime.path);
+            self.context
+                .access
+                .shared_code(&plan.own.shared)
+                .files
+                .iter()
+                .for_each(|file| _ = key.stamp(file));
+        }
+        let allowed = options.allow.iter().flat_map(|path| WalkDir::new(path).sort_by_file_name());
+        for (count, entry) in allowed.flatten().enumerate() {
+            if count > MOST_STAMPED {
+                return None;
+            }
+            key.stamp(entry.path());
+        }
+        Some(key)
     }
 
     fn build_sources(&self, compilation: &Compilation) -> Result<Built, PrepareError> {
@@ -119,7 +167,7 @@ impl<'a> Builder<'a> {
         let entry = compile::build(compilation)
             .map_err(|failure| self.probes.blame(failure, compilation))?;
         command.complete(compilation, &entry.path)?;
-        Ok(Built { command, entry: Some(entry) })
+        Ok(Built { command, entry: Some(entry), folder: None })
     }
 
     fn build_cargo(
@@ -150,24 +198,38 @@ impl<'a> Builder<'a> {
         let toolchains = [python.clone(), find("cc"), find("c++")].into_iter().flatten().collect();
         let mut step = BuildStep::new(&self.context, own, toolchains);
         step.key.add("scripts");
+        // A build may write its own folder into what it makes. It must then stay there, and is made
+        // again for each run.
+        let place = tempfile::tempdir_in(self.context.sandbox.folder())?.keep();
+        step.needs.writable.push(place.clone());
+        let mut must_stay = false;
         let entry = step.cached(|step, dir| {
-            let out = dir.out();
-            BuildDir::copy(&own.paths, &own.folder, &out)?;
-            if out.join("build").exists() {
-                step.run(dir, &[out.join("build").into()], &out)?;
+            BuildDir::copy(&own.paths, &own.folder, &place)?;
+            if place.join("build").exists() {
+                step.run(dir, &[place.join("build").into()], &place)?;
             }
-            if out.join("run").is_file() { Ok(()) } else { Err(CompileError::NoRunScript.into()) }
+            if !place.join("run").is_file() {
+                return Err(CompileError::NoRunScript.into());
+            }
+            must_stay = !dir.adopt(&place)?;
+            step.reads_unlisted_files = must_stay;
+            Ok(())
         })?;
-        Ok(Built::of_file(entry, "run", python))
+        let mut built = Built::of_file(entry, "run", python);
+        if must_stay {
+            built.command.argv = vec![place.join("run").into()];
+            built.folder = Some(place);
+        }
+        Ok(built)
     }
 
     /// Works out what the built program may read, and the environment that it sees.
     fn confine(&self, built: Built, plan: &BuildPlan, spec: &ProgramSpec) -> Program {
-        let Built { command: RunCommand { argv, runtime }, entry } = built;
+        let Built { command: RunCommand { argv, runtime }, entry, folder } = built;
         let access = &self.context.access;
         let sources = if let Form::Sources(sources) = &plan.form { Some(&**sources) } else { None };
         let mut needs = access.needs(&plan.own);
-        needs.readable.extend(entry.iter().map(|entry| entry.path.clone()));
+        needs.readable.extend(entry.iter().map(|entry| entry.path.clone()).chain(folder));
         // Only an interpreter or a virtual machine looks for modules as it runs.
         match &runtime {
             Some(runtime) => {
@@ -204,6 +266,7 @@ impl<'a> Builder<'a> {
             _ => None,
         };
         Program {
+            identity: None,
             warm_start,
             view: access.view(&plan.own, &toolchains, policy.as_ref()),
             data_files: plan.data_files.clone(),
@@ -220,4 +283,9 @@ impl<'a> Builder<'a> {
             _build: entry,
         }
     }
+}
+
+/// The folder of a program's private copy, which differs from run to run and means nothing.
+fn copy_of(plan: &BuildPlan) -> String {
+    plan.own.copy.as_ref().map_or_else(|| "\0".to_owned(), |copy| copy.display().to_string())
 }

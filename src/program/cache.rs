@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 use super::seal;
 use crate::os;
 use crate::settings::user_cache_folder;
-use crate::text::Size;
+use crate::text::{Blob, Size};
 
 const DEFAULT_LIMIT: Size = Size::mib(2048);
 /// What even an empty file or folder is counted as.
@@ -35,6 +35,16 @@ impl Key {
     pub fn add(&mut self, bytes: impl AsRef<[u8]>) -> &mut Key {
         self.0.update(&bytes.as_ref().len().to_le_bytes()).update(bytes.as_ref());
         self
+    }
+
+    pub fn add_blob(&mut self, blob: &Blob) -> io::Result<&mut Key> {
+        self.0.update(&blob.size().to_le_bytes());
+        blob.write_to(&mut self.0)?;
+        Ok(self)
+    }
+
+    pub fn digest(&self) -> [u8; 32] {
+        *self.0.finalize().as_bytes()
     }
 
     /// A file's identity. The change time cannot be set back, so any edit shows.

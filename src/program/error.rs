@@ -55,6 +55,8 @@ pub enum CompileError {
     NoMainClass,
     #[error("both {0} and {1} have a main method; make one public or name it Main")]
     SeveralMainClasses(String, String),
+    #[error("the package allows only these languages: {}", .0.join(", "))]
+    LanguageNotAllowed(Vec<String>),
     #[error("its build script made no `run`")]
     NoRunScript,
     #[error("its Cargo.toml is not valid, or has no binary")]
@@ -119,6 +121,8 @@ pub enum SetupError {
     NoGrader { language: String },
     #[error("the grader {} imports neither the solution nor exactly one module that is missing", .0.display())]
     GraderIgnoresSolution(PathBuf),
+    #[error("it has no source for the entrypoint `{0}`")]
+    NoSuchEntry(String),
     #[error("the build was stopped")]
     Stopped,
     #[error("unknown language `{name}`; the languages are {}", known.join(", "))]
@@ -172,6 +176,14 @@ impl fmt::Display for FileList {
 }
 
 impl PrepareError {
+    /// Whether this machine has no way to run a program of that kind.
+    pub fn is_unavailable(&self) -> bool {
+        match self {
+            PrepareError::NotRunnable(cause) => !matches!(cause, NotRunnable::BorrowedLink(_)),
+            other => matches!(other, PrepareError::Missing(_)),
+        }
+    }
+
     /// What the compiler printed, if it rejected the source.
     pub fn diagnostics(&self) -> Option<&[u8]> {
         match self {

@@ -32,7 +32,7 @@ mod toolchain;
 mod version_managers;
 
 pub use builder::Builder;
-pub use cache::Cache;
+pub use cache::{Cache, Key};
 pub use context::{Machine, MachineError};
 pub use error::{PrepareError, SANDBOX_ADVICE, SetupError, looks_refused};
 

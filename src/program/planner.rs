@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use super::additions::driver_names;
 use super::context::Context;
 use super::entry::{self, Survey};
-use super::error::{FileList, NotRunnable, PrepareError};
-use super::files::{OwnFiles, Ownership, PrivateCopy, files_under};
+use super::error::{FileList, NotRunnable, PrepareError, SetupError};
+use super::files::{OwnFiles, Ownership, PrivateCopy, files_under, put_in_constants};
 use super::languages::cargo::CargoProject;
 use super::languages::{language_of, table};
 use super::plan::{BuildPlan, Form};
 use super::prebuilt;
 use super::site::Site;
+use super::source::source_text;
+use crate::os;
 use crate::settings::anchored;
 use crate::suite::{ProgramSpec, Role, Source, is_archive};
 
@@ -20,11 +22,16 @@ pub fn plan(spec: &ProgramSpec, context: &Context) -> Result<BuildPlan, PrepareE
         Source::Command(command) => return prebuilt::plan_command(command, spec, context),
         Source::Path(path) => path,
     };
-    let (path, site) = if spec.is_isolated {
-        copied(named, spec, context)?
-    } else {
-        in_place(named, spec, context)?
+    // A checker with constants in it is built from a copy that has their values.
+    let has_constants = |file: &PathBuf| {
+        let text = source_text(file);
+        spec.terms.with_constants(&text) != text
     };
+    let may_have_constants = spec.role == Role::Helper && !spec.terms.constants.is_empty();
+    let needs_copy =
+        spec.is_isolated || may_have_constants && files_under(named).iter().any(has_constants);
+    let (path, site) =
+        if needs_copy { copied(named, spec, context)? } else { in_place(named, spec, context)? };
     if let Some(project) = CargoProject::around(&path, spec, context)? {
         return Ok(plan_cargo(project, site));
     }
@@ -33,11 +40,13 @@ pub fn plan(spec: &ProgramSpec, context: &Context) -> Result<BuildPlan, PrepareE
     }
     match language_of(&path, table::name_for(&path, &spec.languages), spec, context.cache)? {
         Some(language) => site.plan(language, vec![path], Survey::default()),
-        None => {
-            let (form, own) = prebuilt::plan_executable(&path, spec, context, &site.ownership)?;
-            Ok(site.finish(form, own, &path, &[]))
-        }
+        None => plan_executable(&path, site),
     }
+}
+
+fn plan_executable(path: &Path, site: Site) -> Result<BuildPlan, PrepareError> {
+    let (form, own) = prebuilt::plan_executable(path, site.spec, site.context, &site.ownership)?;
+    Ok(site.finish(form, own, path, &[]))
 }
 
 /// The file or folder to plan, and its site.
@@ -50,6 +59,7 @@ fn copied<'a>(
         context.suite.project.resolve(named)?;
     }
     let copy = PrivateCopy::of_submission(named, spec, context)?;
+    copy.originals.keys().try_for_each(|file| put_in_constants(file, &spec.terms))?;
     let folder = copy.top_folder();
     let is_one_file = !named.is_dir() && !is_archive(named);
     let path = copy.files().pop().filter(|_| is_one_file).unwrap_or(folder.clone());
@@ -107,8 +117,14 @@ fn plan_folder(site: Site) -> Result<BuildPlan, PrepareError> {
         return Ok(site.finish(Form::Scripts, own, &script, &[]));
     }
     let survey = Survey::of(files, folder, &spec.languages)?;
+    let mut scripts = survey.files.iter().filter(|file| os::is_script(file));
+    if let ([], Some(script), None) = (&survey.sources[..], scripts.next(), scripts.next()) {
+        return plan_executable(script, site);
+    }
     let drivers = driver_names(spec);
-    let candidates = if drivers.is_empty() {
+    let candidates = if let Some(name) = &spec.entry {
+        entry::named(&survey, name).ok_or_else(|| SetupError::NoSuchEntry(name.clone()))?
+    } else if drivers.is_empty() {
         entry::candidates(&survey, spec.role)
     } else {
         entry::candidates_for_grader(&survey, &drivers)

@@ -27,6 +27,8 @@ pub struct Program {
     pub data_files: Vec<DataFile>,
     /// The folder of its private copy, if it has one.
     pub(super) copy: Option<PathBuf>,
+    /// The same for two programs only if they behave alike. `None` if that cannot be told.
+    pub identity: Option<[u8; 32]>,
     pub time_factor: f64,
     pub is_debug: bool,
     /// Its own files.

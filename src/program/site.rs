@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use super::additions::{Overlay, additions};
 use super::context::Context;
 use super::entry::Survey;
-use super::error::{FileList, PrepareError, SetupError};
+use super::error::{CompileError, FileList, PrepareError, SetupError};
 use super::files::{DataFile, Importer, OwnFiles, Ownership, PrivateCopy};
 use super::languages::{Draft, Language, Sources};
 use super::libraries::libraries;
 use super::plan::{BuildPlan, Form};
 use super::toolchain::{Toolchain, absolute_argv};
-use crate::suite::ProgramSpec;
+use crate::suite::{ProgramSpec, Role};
 
 /// Where a program's files are.
 pub struct Site<'a> {
@@ -39,6 +39,7 @@ impl Site<'_> {
         mut candidates: Vec<PathBuf>,
         mut survey: Survey,
     ) -> Result<BuildPlan, PrepareError> {
+        self.check_language(&language)?;
         let toolchain = language.toolchain(self.context.cache)?;
         self.ownership.libraries = libraries(&language, self.spec);
         let mut search = self.ownership.libraries.clone();
@@ -63,7 +64,8 @@ impl Site<'_> {
                 self.move_to_copy(layout, &mut candidates, &mut survey)?
             }
         };
-        let mut overlay = Overlay::new(&additions, candidates, &mut copy, &language)?;
+        let mut overlay =
+            Overlay::new(&additions, candidates, &mut copy, &language, &self.spec.terms)?;
         copy.mend(&language)?;
         if matches!(&*language.name, "c" | "cpp") && copy.originals.len() > 1 {
             copy.link_other_spellings(&language);
@@ -85,6 +87,17 @@ impl Site<'_> {
             layout.units.extend(missing);
         }
         Ok(self.finish_sources(language, toolchain, layout))
+    }
+
+    fn check_language(&self, language: &Language) -> Result<(), CompileError> {
+        let is_judged = !matches!(self.spec.role, Role::Helper | Role::Reference);
+        let name = if language.name == "pypy" { "python" } else { &language.name };
+        match &self.spec.terms.languages {
+            Some(allowed) if is_judged && !allowed.iter().any(|allowed| allowed == name) => {
+                Err(CompileError::LanguageNotAllowed(allowed.clone()))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn only_one(&self, candidates: &[PathBuf]) -> Result<PathBuf, SetupError> {

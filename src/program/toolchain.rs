@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::cache::Cache;
 use super::error::{MissingToolchain, PrepareError, SetupError};
+use super::search_path::is_in_search_path;
 use super::search_path::programs_named;
+use super::source::shebang;
 use super::version_managers::{Behind, real_program};
 use crate::os::is_executable;
 use crate::settings::{CommandLine, anchored};
@@ -103,6 +105,12 @@ impl Toolchain {
             Ok(path) if is_executable(&path) => Ok(Toolchain { path }),
             _ => Toolchain::require(name, package, cache),
         }
+    }
+
+    /// What runs it, if it is a script that the user has installed, such as one from pip.
+    pub fn interpreter(&self) -> Option<Toolchain> {
+        let line = is_in_search_path(&self.path).then(|| shebang(&self.path))??;
+        Some(Toolchain { path: line.first()?.into() }).filter(|found| found.path.is_absolute())
     }
 
     /// Where it is installed, unless that is the system's own folders.

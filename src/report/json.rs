@@ -13,6 +13,8 @@ use crate::results::{CaseResult, PackageLimit, Report, Standing};
 pub(super) struct WordedReport<'a> {
     #[serde(flatten)]
     data: &'a Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reused: Option<usize>,
     warnings: Vec<String>,
     packages: Vec<WordedPackage<'a>>,
     solutions: Vec<WordedStanding<'a>>,
@@ -51,12 +53,18 @@ impl<'a> WordedReport<'a> {
         let result = |data| WordedResult { data, message: wording::message(data) };
         WordedReport {
             data: report,
+            reused: Some(report.reused()).filter(|count| *count > 0),
             warnings: report.warnings.iter().map(wording::warning).collect(),
             packages: report.packages.iter().map(package).collect(),
             solutions: report.solutions.iter().map(standing).collect(),
             results: report.results.iter().map(result).collect(),
         }
     }
+}
+
+/// One result on one line, as `--reuse` keeps it.
+pub fn encode_result(data: &CaseResult) -> Vec<u8> {
+    serde_json::to_vec(&WordedResult { data, message: wording::message(data) }).unwrap_or_default()
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {

@@ -102,7 +102,7 @@ fn of_case<'a>(standing: &Standing, result: &'a CaseResult) -> TestCase<'a> {
     let element = match result.verdict {
         Verdict::Skip => Some("skipped"),
         verdict if verdict.is_unjudged() => Some("error"),
-        verdict => standing.is_surprised_by(verdict).then_some("failure"),
+        _ => standing.is_surprised_by(result).then_some("failure"),
     };
     let remark = element.map(|element| Remark {
         element,

@@ -16,4 +16,5 @@ mod terminal;
 mod wording;
 
 pub use destinations::Destinations;
+pub use json::encode_result;
 pub use terminal::{Console, Progress, Terminal, Volume};

@@ -1,11 +1,9 @@
 //! The few sentences that sum a run up, for the terminal, Markdown and HTML.
 
-use std::time::Duration;
-
 use serde::Serialize;
 
 use super::wording;
-use crate::results::{Exit, ReasonCode, Report, Standing, Verdict};
+use crate::results::{Exit, Margins, PackageLimit, Report, Standing, Verdict};
 use crate::text::{Size, plural, show_duration, visible};
 
 #[derive(Serialize)]
@@ -38,11 +36,13 @@ impl Summary {
             .map(|elapsed| format!(" in {}", show_duration(elapsed)))
             .unwrap_or_default();
         let counts = format!(
-            "{total}{shard}{elapsed}: {}",
-            if counts.is_empty() { "nothing to do".to_owned() } else { counts.join(", ") }
+            "{total}{shard}{elapsed}: {}{}",
+            if counts.is_empty() { "nothing to do".to_owned() } else { counts.join(", ") },
+            tallies(report)
         );
+        let packages = report.packages.iter().flat_map(|package| package_notes(report, package));
         let notes =
-            package_notes(report).into_iter().chain(score_notes(report)).chain(slowest(report));
+            packages.chain(shortfalls(report)).chain(score_notes(report)).chain(slowest(report));
         Summary { outcome, counts, notes: notes.map(|note| visible(&note).into_owned()).collect() }
     }
 }
@@ -62,6 +62,9 @@ pub(super) fn filing(standing: &Standing) -> &'static str {
         (Some(_), Some(true)) => "as filed",
         (Some(_), Some(false)) => "NOT as filed",
         (Some(_), None) if standing.verdict == Verdict::Skip => "skipped",
+        (Some(_), None) if standing.counts.keys().any(|verdict| verdict.is_unjudged()) => {
+            "not judged"
+        }
         (Some(_), None) => "left to merge",
     }
 }
@@ -70,55 +73,88 @@ pub(super) fn shown_memory(kib: Option<u64>) -> String {
     kib.map(|kib| Size::new(kib.saturating_mul(1024)).to_string()).unwrap_or_default()
 }
 
-fn package_notes(report: &Report) -> Vec<String> {
-    let mut notes = Vec::new();
-    for package in &report.packages {
-        let Some(limit) = package.time_limit else { continue };
-        let of =
-            if report.packages.len() > 1 { format!(" of {}", package.name) } else { String::new() };
-        notes.push(format!(
-            "time limit{of}: {} ({})",
-            show_duration(limit),
-            wording::time_limit_source(&package.time_limit_source)
-        ));
-        let timed = || {
-            report
-                .submissions_of(package)
-                .filter_map(|(standing, expected)| Some((standing.max_cpu?, standing, expected)))
-        };
-        if let Some((cpu, standing, _)) =
-            timed().filter(|entry| entry.2.is_accepted()).max_by_key(|entry| entry.0)
-        {
-            notes.push(format!("slowest accepted: {}, {}", standing.name, show_duration(cpu)));
-        }
-        let too_slow = timed().filter(|entry| entry.2.is_too_slow());
-        if let Some((time, was_stopped, name)) =
-            too_slow.filter_map(|entry| longest_run(report, entry.1)).min()
-        {
-            notes.push(format!(
-                "fastest too slow: {name}, {}{}",
-                show_duration(time),
-                if was_stopped { " when it was stopped" } else { "" }
-            ));
-        }
-    }
-    notes.extend(report.solutions.iter().filter_map(|standing| {
+/// What follows the counts of verdicts.
+fn tallies(report: &Report) -> String {
+    let strict_warnings = if report.strict { report.warnings.len() } else { 0 };
+    let tallies = [
+        (report.reused(), "result", "reused"),
+        (strict_warnings, "warning", "under --strict"),
+        (report.misfiled(), "submission", "not as filed"),
+    ];
+    let shown = tallies.into_iter().filter(|(count, ..)| *count > 0);
+    shown.map(|(count, noun, rest)| format!("; {} {rest}", plural(count, noun))).collect()
+}
+
+pub(super) fn shortfalls(report: &Report) -> impl Iterator<Item = String> {
+    report.solutions.iter().filter_map(|standing| {
         Some(format!("{}: {}", standing.name, wording::shortfall(standing)?))
-    }));
+    })
+}
+
+fn package_notes(report: &Report, package: &PackageLimit) -> Vec<String> {
+    let Some(limit) = package.time_limit else { return Vec::new() };
+    let of =
+        if report.packages.len() > 1 { format!(" of {}", package.name) } else { String::new() };
+    let source = wording::time_limit_source(&package.time_limit_source);
+    let mut notes = vec![format!("time limit{of}: {} ({source})", show_duration(limit))];
+    let margins = Margins::of(report, package);
+    if let Some(run) = &margins.slowest_accepted {
+        notes.push(format!("slowest accepted: {}, {}", run.solution, show_duration(run.time)));
+    }
+    if let Some(run) = &margins.fastest_too_slow {
+        let ending = if run.was_stopped { " when it was stopped" } else { "" };
+        notes.push(format!(
+            "fastest too slow: {}, {}{ending}",
+            run.solution,
+            show_duration(run.time)
+        ));
+    }
+    notes.extend(
+        range_of_limits(report, package, &margins)
+            .map(|range| format!("every filing holds under a time limit {range}")),
+    );
+    if report.all_cases && !report.filtered && report.shard.is_none() {
+        notes.extend(caught_by_one_case(report, package));
+    }
     notes
 }
 
-/// A solution's longest run, and whether it was cut short. One that only waited counts by wall
-/// time.
-fn longest_run<'a>(report: &Report, standing: &'a Standing) -> Option<(Duration, bool, &'a str)> {
-    let own = report.results.iter().filter(|result| result.solution == standing.name);
-    let runs = own.filter_map(|result| {
-        let only_waited = result.verdict == Verdict::Tle && result.cpu <= result.time_limit;
-        let time = if only_waited { result.wall? } else { result.cpu? };
-        let was_stopped = only_waited || result.reason == Some(ReasonCode::CpuTimeStopped);
-        Some((time, was_stopped, &*standing.name))
-    });
-    runs.max()
+/// `None` unless every submission ran on all that it should, and is as filed.
+pub(super) fn range_of_limits(
+    report: &Report,
+    package: &PackageLimit,
+    margins: &Margins,
+) -> Option<String> {
+    let holds =
+        |standing: &Standing| standing.passed == Some(true) || standing.verdict == Verdict::Skip;
+    let is_whole = !report.filtered && !report.interrupted && report.shard.is_none();
+    if !is_whole || !report.rows_of(package).all(|(standing, _)| holds(standing)) {
+        return None;
+    }
+    let floor = show_duration(margins.floor.as_ref()?.time);
+    Some(match &margins.fastest_too_slow {
+        None => format!("from {floor} up"),
+        // A longer limit would give it more wall time than it was seen to need.
+        Some(run) if run.only_waited => {
+            format!("from {floor} to at least {}", show_duration(package.time_limit?))
+        }
+        Some(run) if run.was_stopped => {
+            format!("from {floor} to at least {}", show_duration(run.time))
+        }
+        Some(run) => format!("from {floor} to {}", show_duration(run.time)),
+    })
+}
+
+/// The wrong submissions that would pass if one case were taken away.
+fn caught_by_one_case(report: &Report, package: &PackageLimit) -> Vec<String> {
+    let mut notes = Vec::new();
+    for (standing, results) in report.rows_of(package) {
+        let failures = Vec::from_iter(results.iter().filter(|result| result.verdict.is_failure()));
+        if let ([only], Some(true), 2..) = (&failures[..], standing.passed, results.len()) {
+            notes.push(format!("only one case catches {}: {}", standing.name, only.case));
+        }
+    }
+    notes
 }
 
 /// A table of solutions has the scores already.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::program::SANDBOX_ADVICE;
 use crate::results::{
-    CaseResult, Explanation, Helper, HelperRole, Note, Reason, Shortfall, Standing,
+    CaseResult, Explanation, ForeignTask, Helper, HelperRole, Note, Reason, Shortfall, Standing,
     TimeLimitSource, Warning,
 };
 use crate::text::{plural, show_duration, show_number};
@@ -82,6 +82,8 @@ fn reason(reason: &Reason) -> String {
 
         Interrupted => "interrupted".to_owned(),
         FailFast => "an earlier case failed (--fail-fast)".to_owned(),
+        FilingDecided => "its filing is already decided (--all-cases runs every case)".to_owned(),
+        ValidatorMissing => "a validator that might refuse it was skipped".to_owned(),
         GroupLost { group } => format!("group {group} is already lost"),
         RequiredGroupLost { group } => format!("needs group {group}, which is lost"),
 
@@ -99,8 +101,26 @@ fn reason(reason: &Reason) -> String {
         BuiltInPanicked { file } => {
             format!("{file}: the built-in solver panicked; please report this")
         }
-        InvalidInput { file, ending, last_line } => {
-            format!("{file}: refused by the validator, which {ending}{}", quoting(last_line))
+        InvalidInput { file, validator, ending, last_line } => {
+            format!(
+                "{file}: refused by the validator, which {ending}{} ({validator})",
+                quoting(last_line)
+            )
+        }
+        InvalidAnswer { file, why } => {
+            format!("{file} is not a valid answer: {}", explanation(why))
+        }
+        WronglyAccepted { file, by } => {
+            format!("{file} is filed as invalid, but no {} refuses it", role(*by))
+        }
+        WronglyRejected { file, why } => {
+            format!("{file} is filed as a valid output, but is rejected: {}", explanation(why))
+        }
+        TooManyPasses { most } => {
+            format!("the checker asks for more than the {most} passes of `validation_passes`")
+        }
+        RejectedWithNextPass => {
+            "the checker rejected the output, and still wrote nextpass.in".to_owned()
         }
         HelperNotPrepared { helper, cause, first_error } => {
             format!("{}: {cause}{}", the(helper), quoting(first_error))
@@ -188,9 +208,11 @@ fn role(role: HelperRole) -> &'static str {
         HelperRole::Validator => "validator",
         HelperRole::Reference => "reference",
         HelperRole::Generator => "generator",
+        HelperRole::Grader => "grader",
     }
 }
 
+#[expect(clippy::too_many_lines, reason = "it is a table, with one row for each warning")]
 pub fn warning(warning: &Warning) -> String {
     use Warning::*;
     match warning {
@@ -232,7 +254,45 @@ pub fn warning(warning: &Warning) -> String {
         UnknownSolutionTag { place, tag } => {
             format!("{place}: a solution tagged `{tag}` is not judged")
         }
+        UnknownExtraTag { place, tag } => format!("{place}: the extra tag `{tag}` is not checked"),
         SubmissionSkipped { name, cause } => format!("{name} was skipped: {cause}"),
+        PassNearLimit { run, limit, margin } => format!(
+            "{} breaks the safety margin: {margin} × its run of {} is over the time limit of {}",
+            run.solution,
+            show_duration(run.time),
+            show_duration(*limit)
+        ),
+        TleNearLimit { run, limit, margin } => format!(
+            "{} breaks the safety margin: its longest run of {} is under {margin} × the \
+             time limit of {}",
+            run.solution,
+            show_duration(run.time),
+            show_duration(*limit)
+        ),
+        ValidatorSkipped { name, cause } => format!("the validator {name} was skipped: {cause}"),
+        NoInputValidator { package } => {
+            format!("{package} has no input validator, so its inputs were not checked")
+        }
+        AnswersAreNotOutputs { example, count } => format!(
+            "the checker rejects {} as an output, such as {example}",
+            plural(*count, "answer")
+        ),
+        ProgramOnServer { file, key } => format!(
+            "{file}: `{key}` names a program on a DOMjudge server, so it is not used; pass \
+             it as --checker or --interactor, or pass a tolerance"
+        ),
+        UnreadableGenerators { cause } => {
+            format!("{cause}; so cases that were not generated go unnoticed")
+        }
+        UnfiledSubmission { file } => {
+            format!("{file} is in no folder of a verdict, so it was not judged")
+        }
+        GlobMatchesNothing { file, glob } => format!("{file}: `{glob}` matches nothing"),
+        LooseCases { count, example } => format!(
+            "left out {} in no package, such as {example}; name a solution to judge them",
+            plural(*count, "case")
+        ),
+        ForeignTask(task) => foreign_task(task),
         NothingFailedLastTime => {
             "nothing failed here last time, so every case was judged".to_owned()
         }
@@ -243,14 +303,43 @@ pub fn warning(warning: &Warning) -> String {
     }
 }
 
+fn foreign_task(task: &ForeignTask) -> String {
+    let ForeignTask { format, file, flags, unusable_checker } = task;
+    let mut text = format!(
+        "{file} describes a {format} task, whose limits, subtasks and checker gavel does not read"
+    );
+    if !flags.is_empty() {
+        text += &format!("; judge its cases with {}", shell_words::join(flags));
+    }
+    if let Some(checker) = unusable_checker {
+        text += &format!("; {checker} needs a wrapper to serve as --checker");
+    }
+    text
+}
+
 /// How a submission is not what it was filed as, if it is not.
 pub fn shortfall(standing: &Standing) -> Option<String> {
     let how = match standing.shortfall.as_ref()? {
         Shortfall::Forbidden { verdict, case } => format!("got {verdict} on {case}"),
-        Shortfall::NoneRequired(verdicts) => {
+        Shortfall::NoneRequired { verdicts, scope } => {
             let codes = Vec::from_iter(verdicts.iter().map(|verdict| verdict.code()));
-            format!("no case got {}", codes.join(" or "))
+            let scope = scope.as_ref().map(|scope| format!(" of {scope}")).unwrap_or_default();
+            format!("no case{scope} got {}", codes.join(" or "))
         }
+        Shortfall::Score { score, range: (least, most), group } => {
+            let group = group.as_ref().map(|group| format!(" in {group}")).unwrap_or_default();
+            let upper =
+                if least == most { String::new() } else { format!(" to {}", show_number(*most)) };
+            format!(
+                "it scored {}{group}, and not {}{upper}",
+                show_number(*score),
+                show_number(*least)
+            )
+        }
+        Shortfall::FirstFailure { verdict, case } => {
+            format!("its first failure is {verdict} on {case}")
+        }
+        Shortfall::NoMessage(text) => format!("the checker never said `{text}`"),
         Shortfall::GradedAs(verdict) => format!("its groups give it {verdict}"),
         Shortfall::RejectedByGroups => "the groups reject it".to_owned(),
         Shortfall::FullScore => "it has the full score".to_owned(),
@@ -263,7 +352,7 @@ pub fn time_limit_source(source: &TimeLimitSource) -> String {
         TimeLimitSource::Named(name) => name.clone(),
         TimeLimitSource::Undetermined => "package".to_owned(),
         TimeLimitSource::Derived { multiplier, slowest } => format!(
-            "{} × the slowest accepted run of {}, rounded up",
+            "{} × the slowest run of {}, rounded up",
             show_number(*multiplier),
             show_duration(*slowest)
         ),

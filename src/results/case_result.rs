@@ -43,6 +43,9 @@ pub struct CaseResult {
     pub hidden: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub built_in: bool,
+    /// It was kept from an earlier run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reused: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<Details>>,
 }
@@ -127,6 +130,16 @@ impl CaseResult {
         self.score = None;
         self.file = None;
         self.details = None;
+        self.reused = false;
+    }
+
+    /// Whether the case's own files are at fault.
+    pub fn is_of_bad_data(&self) -> bool {
+        self.verdict == Verdict::Je
+            && matches!(
+                self.reason,
+                Some(ReasonCode::InvalidInput | ReasonCode::InvalidData | ReasonCode::BadCase)
+            )
     }
 
     /// Leaves the verdict, time and memory, and nothing that came from the case's files. The

@@ -1,6 +1,7 @@
 //! A package's tree of test groups, and the verdict and score that it gives a solution.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +26,9 @@ pub struct Group {
     pub stops_on_reject: bool,
     /// This group is run only if these pass.
     pub requires: Vec<usize>,
+    /// The package's own grader grades this group, and is given these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grader_flags: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,10 +53,19 @@ pub enum Leniency {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Grade {
+pub struct Grade {
     pub verdict: Verdict,
     pub score: f64,
     first: usize,
+}
+
+/// What a package's own grader made of one solution's results in one group.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CustomGrade {
+    pub solution: Arc<str>,
+    pub group: usize,
+    pub verdict: Verdict,
+    pub score: f64,
 }
 
 /// A group and those above it, nearest first.
@@ -60,8 +73,13 @@ pub(super) fn lineage(groups: &[Group], group: Option<usize>) -> impl Iterator<I
     std::iter::successors(group, |&index| groups[index].parent)
 }
 
-/// The grade of each group in which one solution has a result.
-pub(super) fn grade(groups: &[Group], results: &[&CaseResult]) -> BTreeMap<usize, Grade> {
+/// The grade of each group in which one solution has a result. `custom` grades a group that has
+/// `grader_flags`, from its index and its children.
+pub fn grade(
+    groups: &[Group],
+    results: &[&CaseResult],
+    mut custom: impl FnMut(usize, &[Grade]) -> Option<(Verdict, f64)>,
+) -> BTreeMap<usize, Grade> {
     let mut parts: BTreeMap<usize, Vec<Grade>> = BTreeMap::new();
     let mut failed = vec![false; groups.len()];
     for result in results {
@@ -88,6 +106,9 @@ pub(super) fn grade(groups: &[Group], results: &[&CaseResult]) -> BTreeMap<usize
             children.truncate(at + 1);
         }
         let mut grade = group.combine(&children);
+        if group.grader_flags.is_some() {
+            (grade.verdict, grade.score) = custom(index, &children).unwrap_or((Verdict::Je, 0.0));
+        }
         if group.requires.iter().any(|&required| failed[required]) {
             grade.verdict = Verdict::Skip;
             grade.score = 0.0;
@@ -147,7 +168,7 @@ mod tests {
             ..CaseResult::default()
         };
         let results = Vec::from_iter(cases.iter().enumerate().map(result));
-        let root = grade(groups, &Vec::from_iter(&results))[&0];
+        let root = grade(groups, &Vec::from_iter(&results), |_, _| None)[&0];
         (root.verdict, root.score)
     }
 

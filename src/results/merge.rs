@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
 use super::report::{DetailBudget, Report, Shard};
-use super::skip_rules::SkipRules;
+use super::skip_rules::{SkipRules, Thoroughness};
 use super::verdict::Verdict;
 use crate::text::plural;
 
@@ -81,6 +81,7 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
     }
     let mut seen = HashSet::default();
     whole.warnings.retain(|warning| seen.insert(warning.clone()));
+    whole.is_concluded = whole.shard.is_none();
     if let Some(Shard { total, .. }) = whole.shard.take() {
         whole.results.sort_by_key(|result| result.order);
         if !whole.results.iter().map(|result| result.order).eq(0..total) {
@@ -99,7 +100,9 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
 
 /// Skips and trims what a whole run would have. A shard knew only its own results.
 fn treat_as_one_run(whole: &mut Report) {
-    let mut skip_rules = SkipRules::new(&whole.groups, whole.fail_fast);
+    let expectations = whole.expectations();
+    let thoroughness = Thoroughness::new(whole.fail_fast, whole.all_cases);
+    let mut skip_rules = SkipRules::new(&whole.groups, &expectations, thoroughness);
     let mut budget = DetailBudget::default();
     let mut compile_errors = HashSet::default();
     for result in &mut whole.results {

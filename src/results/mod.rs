@@ -7,6 +7,7 @@
 mod case_result;
 mod expectation;
 mod group;
+mod margins;
 mod merge;
 mod reason;
 mod report;
@@ -16,12 +17,13 @@ mod verdict;
 mod warning;
 
 pub use case_result::{CaseResult, Details, Diff, Excerpt, Picture};
-pub use expectation::Expectation;
-pub use group::{Aggregate, Group, Leniency};
+pub use expectation::{Expectation, Rule, Scope, Stops};
+pub use group::{Aggregate, CustomGrade, Grade, Group, Leniency, grade};
+pub use margins::Margins;
 pub use merge::{merge, read_json};
 pub use reason::{Explanation, Helper, HelperRole, Note, Reason, ReasonCode};
 pub use report::{DetailBudget, Exit, PackageLimit, Report, Shard, TimeLimitSource};
-pub use skip_rules::SkipRules;
+pub use skip_rules::{SkipRules, Thoroughness};
 pub use standing::{Shortfall, Standing};
 pub use verdict::Verdict;
-pub use warning::Warning;
+pub use warning::{ForeignTask, Warning};

@@ -86,6 +86,9 @@ pub enum Reason {
     // It was not run.
     Interrupted,
     FailFast,
+    FilingDecided,
+    /// A validator that could have refused it is not installed.
+    ValidatorMissing,
     GroupLost {
         group: String,
     },
@@ -116,8 +119,26 @@ pub enum Reason {
     BuiltInPanicked {
         file: String,
     },
+    InvalidAnswer {
+        file: String,
+        why: Box<Explanation>,
+    },
+    /// The package files it as invalid.
+    WronglyAccepted {
+        file: String,
+        by: HelperRole,
+    },
+    WronglyRejected {
+        file: String,
+        why: Box<Explanation>,
+    },
+    TooManyPasses {
+        most: usize,
+    },
+    RejectedWithNextPass,
     InvalidInput {
         file: String,
+        validator: Arc<str>,
         ending: Box<Ending>,
         last_line: Option<String>,
     },
@@ -213,6 +234,7 @@ pub enum HelperRole {
     Validator,
     Reference,
     Generator,
+    Grader,
 }
 
 /// The `reason` of the JSON report. Programs read these names, so they never change.
@@ -234,6 +256,8 @@ pub enum ReasonCode {
     OwnOutput,
     Interrupted,
     FailFast,
+    FilingDecided,
+    InvalidData,
     GroupLost,
     BadCase,
     InvalidInput,
@@ -250,6 +274,16 @@ impl Explanation {
     pub fn with(mut self, note: impl IntoIterator<Item = Note>) -> Explanation {
         self.notes.extend(note);
         self
+    }
+
+    /// What the checker or the comparator said about the output.
+    pub(super) fn checkers_message(&self) -> Option<&str> {
+        match self.reason.as_ref()? {
+            Reason::HelperMessage(text) | Reason::Mismatch(text) | Reason::Stored(text) => {
+                Some(text)
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn code(&self) -> Option<ReasonCode> {
@@ -304,6 +338,11 @@ impl Reason {
             OwnOutput { .. } => ReasonCode::OwnOutput,
             Interrupted => ReasonCode::Interrupted,
             FailFast => ReasonCode::FailFast,
+            FilingDecided => ReasonCode::FilingDecided,
+            InvalidAnswer { .. } | WronglyAccepted { .. } | WronglyRejected { .. } => {
+                ReasonCode::InvalidData
+            }
+            ValidatorMissing => ReasonCode::NotPrepared,
             GroupLost { .. } | RequiredGroupLost { .. } => ReasonCode::GroupLost,
             // A validator that was killed has refused nothing.
             InvalidInput { ending, .. }
@@ -320,6 +359,8 @@ impl Reason {
             | HelperCrashed { .. }
             | BadReply { .. }
             | ReferenceFailed { .. }
+            | TooManyPasses { .. }
+            | RejectedWithNextPass
             | InteractorHung { .. }
             | InteractorTooSlow { .. }
             | BuiltInPanicked { .. } => ReasonCode::HelperFailed,

@@ -8,8 +8,9 @@ use foldhash::HashMap;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::case_result::{CaseResult, milliseconds};
-use super::expectation::Expectation;
-use super::group::{Group, lineage};
+use super::expectation::{Expectation, is_default};
+use super::group::{CustomGrade, Group, grade, lineage};
+use super::margins::Margins;
 use super::standing::{Coverage, Standing};
 use super::verdict::Verdict;
 use super::warning::Warning;
@@ -27,8 +28,15 @@ pub struct Report {
     /// Some cases were left out, by `--filter` or `--failed`.
     pub filtered: bool,
     pub fail_fast: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub all_cases: bool,
+    /// A warning is a failure.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub strict: bool,
     pub exit_zero: bool,
     pub groups: Vec<Group>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub custom_grades: Vec<CustomGrade>,
     #[serde(skip_serializing)]
     pub warnings: Vec<Warning>,
     #[serde(skip_serializing)]
@@ -40,6 +48,8 @@ pub struct Report {
     /// The file that each program runs, by the program's name. `conclude` copies it to `solutions`.
     #[serde(skip)]
     pub entries: HashMap<Arc<str>, String>,
+    #[serde(skip)]
+    pub is_concluded: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -62,6 +72,16 @@ pub struct PackageLimit {
     pub time_limit: Option<Duration>,
     #[serde(skip_serializing)]
     pub time_limit_source: TimeLimitSource,
+    /// The limit should be at least this many times the runs that must pass.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub margin: f64,
+}
+
+impl PackageLimit {
+    /// The name of the row in which a package's validators are tried.
+    pub fn validators_row(package: &str) -> String {
+        format!("{package}/{}", Expectation::OF_VALIDATORS).trim_start_matches("./").to_owned()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -102,12 +122,34 @@ impl Report {
         };
         let standing = |results: &Vec<&CaseResult>| {
             let name = &results[0].solution;
-            let standing =
-                Standing::of(results, expectations.get(name).cloned(), &self.groups, coverage);
+            let custom = |group, _: &[_]| {
+                let mut grades = self.custom_grades.iter();
+                grades
+                    .find(|grade| grade.solution == *name && grade.group == group)
+                    .map(|grade| (grade.verdict, grade.score))
+            };
+            let grades = grade(&self.groups, results, custom);
+            let standing = Standing::of(
+                results,
+                expectations.get(name).cloned(),
+                &self.groups,
+                &grades,
+                coverage,
+            );
             Standing { entry: self.entries.get(name).cloned(), ..standing }
         };
         self.solutions = self.by_solution().iter().map(standing).collect();
+        // A whole report that is read again has these warnings already.
+        if coverage == Coverage::Whole && !self.is_concluded {
+            let margins = self
+                .packages
+                .iter()
+                .flat_map(|package| Margins::of(self, package).warnings(package));
+            let broken = Vec::from_iter(margins);
+            self.warnings.extend(broken);
+        }
         self.version = Report::VERSION;
+        self.is_concluded = true;
         self.passed = self.outcome() == Exit::Passed;
     }
 
@@ -137,7 +179,7 @@ impl Report {
     /// The results that need attention. A compile error counts once.
     pub fn surprises(&self) -> Vec<&CaseResult> {
         let of_solution = |(standing, mut results): (&Standing, Vec<_>)| {
-            results.retain(|result: &&CaseResult| standing.is_surprised_by(result.verdict));
+            results.retain(|result: &&CaseResult| standing.is_surprised_by(result));
             results.dedup_by(|a, b| a.verdict == Verdict::Ce && b.verdict == Verdict::Ce);
             results
         };
@@ -152,16 +194,25 @@ impl Report {
         counts
     }
 
-    /// The standings of the submissions that a package holds.
-    pub fn submissions_of(
+    /// The rows of the solutions that ran in a package.
+    pub fn rows_of(
         &self,
         package: &PackageLimit,
-    ) -> impl Iterator<Item = (&Standing, &Expectation)> {
-        self.rows().filter_map(move |(standing, results)| {
-            let expected = standing.expected.as_ref()?;
+    ) -> impl Iterator<Item = (&Standing, Vec<&CaseResult>)> {
+        self.rows().filter(move |(standing, results)| {
             let root = lineage(&self.groups, results[0].group).last();
-            (root == Some(package.group)).then_some((standing, expected))
+            root == Some(package.group)
+                || *standing.name == PackageLimit::validators_row(&package.name)
         })
+    }
+
+    pub fn reused(&self) -> usize {
+        self.results.iter().filter(|result| result.reused).count()
+    }
+
+    /// How many submissions are not what they are filed as.
+    pub fn misfiled(&self) -> usize {
+        self.solutions.iter().filter(|standing| standing.shortfall.is_some()).count()
     }
 
     pub fn outcome(&self) -> Exit {
@@ -172,7 +223,9 @@ impl Report {
             Exit::Interrupted
         } else if nothing_ran || counts.keys().any(|verdict| verdict.is_unjudged()) {
             Exit::Unjudged
-        } else if self.solutions.iter().any(|standing| standing.passed == Some(false)) {
+        } else if self.solutions.iter().any(|standing| standing.passed == Some(false))
+            || self.strict && !self.warnings.is_empty()
+        {
             Exit::Failed
         } else {
             Exit::Passed

@@ -6,13 +6,34 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::case_result::CaseResult;
-use super::group::{Group, Leniency, lineage};
+use super::expectation::{Expectation, Stops};
+use super::group::{Aggregate, Group, Leniency, lineage};
 use super::reason::Reason;
 use super::verdict::Verdict;
 
+/// How many of its cases a solution that has failed is still run on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Thoroughness {
+    FailFast,
+    /// Those that its package needs.
+    Usual,
+    AllCases,
+}
+
+impl Thoroughness {
+    pub fn new(fail_fast: bool, all_cases: bool) -> Thoroughness {
+        match (fail_fast, all_cases) {
+            (true, _) => Thoroughness::FailFast,
+            (false, true) => Thoroughness::AllCases,
+            (false, false) => Thoroughness::Usual,
+        }
+    }
+}
+
 pub struct SkipRules<'a> {
     groups: &'a [Group],
-    fail_fast: bool,
+    expectations: &'a HashMap<Arc<str>, Expectation>,
+    thoroughness: Thoroughness,
     /// Only the solutions that have failed something. `None` is the built-in solvers, which count
     /// as one.
     losses: HashMap<Option<Arc<str>>, Losses>,
@@ -23,6 +44,16 @@ struct Losses {
     /// The groups in which some case did not pass.
     failed: Vec<usize>,
     stopped: Vec<StoppedGroup>,
+    filing: Filing,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Filing {
+    #[default]
+    Open,
+    /// It is decided, but the submission runs on to show that it is too slow by a safe margin.
+    Measuring,
+    Decided,
 }
 
 struct StoppedGroup {
@@ -32,8 +63,12 @@ struct StoppedGroup {
 }
 
 impl<'a> SkipRules<'a> {
-    pub fn new(groups: &'a [Group], fail_fast: bool) -> Self {
-        SkipRules { groups, fail_fast, losses: HashMap::default() }
+    pub fn new(
+        groups: &'a [Group],
+        expectations: &'a HashMap<Arc<str>, Expectation>,
+        thoroughness: Thoroughness,
+    ) -> Self {
+        SkipRules { groups, expectations, thoroughness, losses: HashMap::default() }
     }
 
     pub fn reason_to_skip(
@@ -42,8 +77,13 @@ impl<'a> SkipRules<'a> {
         group: Option<usize>,
     ) -> Option<Reason> {
         let losses = self.losses.get(&solution.cloned())?;
-        if self.fail_fast {
-            return Some(Reason::FailFast);
+        match self.thoroughness {
+            Thoroughness::FailFast => return Some(Reason::FailFast),
+            Thoroughness::AllCases => return None,
+            Thoroughness::Usual if losses.filing == Filing::Decided => {
+                return Some(Reason::FilingDecided);
+            }
+            Thoroughness::Usual => {}
         }
         let mut subgroup = None;
         for index in lineage(self.groups, group) {
@@ -66,11 +106,22 @@ impl<'a> SkipRules<'a> {
     pub fn admit(&mut self, result: &mut CaseResult) {
         let solution = (!result.built_in).then(|| result.solution.clone());
         match self.reason_to_skip(solution.as_ref(), result.group) {
+            // What is wrong with a case is worth knowing, whoever was to run on it.
+            Some(_) if result.is_of_bad_data() && self.thoroughness != Thoroughness::FailFast => {
+                return;
+            }
             Some(reason) if result.verdict != Verdict::Ce => result.skip(reason),
             _ if result.verdict.is_failure() => {}
             _ => return,
         }
+        let expected = self
+            .expectations
+            .get(&result.solution)
+            .filter(|_| self.thoroughness == Thoroughness::Usual);
         let losses = self.losses.entry(solution).or_default();
+        if let Some(expected) = expected {
+            losses.follow_filing(expected, result, self.groups);
+        }
         let mut subgroup = None;
         let mut is_rejected = result.verdict.is_failure();
         for index in lineage(self.groups, result.group) {
@@ -81,8 +132,45 @@ impl<'a> SkipRules<'a> {
             if is_rejected && group.stops_on_reject {
                 losses.stopped.push(StoppedGroup { group: index, open_subgroup: subgroup });
             }
-            is_rejected &= group.leniency == Leniency::AllAccepted && !group.ignored;
+            is_rejected &= group.leniency == Leniency::AllAccepted
+                && group.grader_flags.is_none()
+                && !group.ignored;
             subgroup = Some(index);
+        }
+    }
+}
+
+impl Losses {
+    /// `result` is a failure, or was skipped.
+    fn follow_filing(&mut self, expected: &Expectation, result: &mut CaseResult, groups: &[Group]) {
+        let is_tle = result.verdict == Verdict::Tle;
+        let is_within_margin = expected.is_within_margin(result);
+        match expected.stops {
+            Stops::AtFailure if is_within_margin => self.filing = Filing::Measuring,
+            Stops::AtFailure if result.verdict.is_failure() => {
+                // Only the first failure counts.
+                if self.filing == Filing::Measuring && !is_tle {
+                    result.skip(Reason::FilingDecided);
+                }
+                self.filing = Filing::Decided;
+            }
+            _ if !is_tle || is_within_margin => {}
+            Stops::AtTle => self.filing = Filing::Decided,
+            Stops::InLostGroups => {
+                let is_lost = |&group: &usize| {
+                    matches!(
+                        groups[group].aggregate,
+                        Some(Aggregate::AllOrNothing | Aggregate::Min)
+                    )
+                };
+                self.stopped.extend(
+                    result
+                        .group
+                        .filter(is_lost)
+                        .map(|group| StoppedGroup { group, open_subgroup: None }),
+                );
+            }
+            Stops::Never | Stops::AtFailure => {}
         }
     }
 }
@@ -94,7 +182,8 @@ mod tests {
 
     /// The verdicts that one solution's cases end with. Each case is its group and its verdict.
     fn admitted(groups: &[Group], fail_fast: bool, cases: &[(usize, Verdict)]) -> Vec<Verdict> {
-        let mut rules = SkipRules::new(groups, fail_fast);
+        let expectations = HashMap::default();
+        let mut rules = SkipRules::new(groups, &expectations, Thoroughness::new(fail_fast, false));
         let admit = |&(group, verdict)| {
             let mut result = CaseResult { verdict, group: Some(group), ..CaseResult::default() };
             rules.admit(&mut result);

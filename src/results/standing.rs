@@ -7,8 +7,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::case_result::{CaseResult, milliseconds};
-use super::expectation::Expectation;
-use super::group::{Group, grade};
+use super::expectation::{Expectation, Rule};
+use super::group::{Grade, Group};
+use super::reason::ReasonCode;
 use super::verdict::Verdict;
 use crate::text::show_number;
 
@@ -40,8 +41,25 @@ pub struct Standing {
 /// How a submission is not what it was filed as.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shortfall {
-    Forbidden { verdict: Verdict, case: Arc<str> },
-    NoneRequired(Vec<Verdict>),
+    Forbidden {
+        verdict: Verdict,
+        case: Arc<str>,
+    },
+    NoneRequired {
+        verdicts: Vec<Verdict>,
+        scope: Option<String>,
+    },
+    Score {
+        score: f64,
+        range: (f64, f64),
+        group: Option<String>,
+    },
+    NoMessage(String),
+    /// It was stopped there, as its judge would stop it.
+    FirstFailure {
+        verdict: Verdict,
+        case: Arc<str>,
+    },
     GradedAs(Verdict),
     RejectedByGroups,
     FullScore,
@@ -67,6 +85,7 @@ impl Standing {
         results: &[&CaseResult],
         expected: Option<Expectation>,
         groups: &[Group],
+        grades: &BTreeMap<usize, Grade>,
         coverage: Coverage,
     ) -> Standing {
         let mut counts = BTreeMap::new();
@@ -85,7 +104,7 @@ impl Standing {
             max_memory_kib: results.iter().filter_map(|result| result.memory_kib).max(),
             ..Standing::default()
         };
-        let graded = standing.add_scores(results, groups);
+        let graded = standing.add_scores(results, groups, grades);
         // A solution that could not be judged at all has no mark, which is not a mark of zero.
         if ran().next().is_some() && ran().all(|verdict| verdict == Verdict::Je) {
             standing.score = None;
@@ -94,8 +113,23 @@ impl Standing {
         if let Some(expected) = expected {
             standing.passed = None;
             if coverage != Coverage::Shard && ran().next().is_some() {
-                standing.shortfall = standing.find_shortfall(results, &expected, coverage, graded);
-                standing.passed = Some(standing.shortfall.is_none());
+                // The case that it should fail on may be among those that were not judged.
+                let is_partly_judged = ran().any(Verdict::is_unjudged);
+                let coverage = if is_partly_judged { Coverage::Filtered } else { coverage };
+                let scores = Vec::from_iter(
+                    grades.iter().map(|(&index, grade)| (&*groups[index].name, grade.score)),
+                );
+                standing.shortfall =
+                    standing.find_shortfall(results, &expected, coverage, graded).or_else(|| {
+                        standing
+                            .broken_score(&expected, &scores)
+                            .filter(|_| coverage == Coverage::Whole)
+                    });
+                standing.passed = if standing.shortfall.is_some() {
+                    Some(false)
+                } else {
+                    (!is_partly_judged).then_some(true)
+                };
             }
             standing.expected = Some(expected);
         }
@@ -103,7 +137,12 @@ impl Standing {
     }
 
     /// Returns the verdict that the groups give the solution.
-    fn add_scores(&mut self, results: &[&CaseResult], groups: &[Group]) -> Verdict {
+    fn add_scores(
+        &mut self,
+        results: &[&CaseResult],
+        groups: &[Group],
+        grades: &BTreeMap<usize, Grade>,
+    ) -> Verdict {
         let mut parts: Vec<(f64, Option<f64>)> = results
             .iter()
             .filter(|result| {
@@ -112,9 +151,8 @@ impl Standing {
             .map(|result| (result.score.unwrap_or(0.0), result.max_score))
             .collect();
         let mut verdict = Verdict::Ac;
-        for (index, grade) in grade(groups, results)
-            .into_iter()
-            .filter(|(index, _)| groups[*index].aggregate.is_some())
+        for (&index, grade) in
+            grades.iter().filter(|(index, _)| groups[**index].aggregate.is_some())
         {
             let Group { name, parent, max_score, ignored, .. } = &groups[index];
             if parent.is_none() {
@@ -142,7 +180,9 @@ impl Standing {
         coverage: Coverage,
         graded: Verdict,
     ) -> Option<Shortfall> {
-        if let Some(result) = results.iter().find(|result| !expected.permits(result.verdict)) {
+        if let Some(result) =
+            results.iter().find(|result| !expected.permits(result.verdict, &result.case))
+        {
             return Some(Shortfall::Forbidden {
                 verdict: result.verdict,
                 case: result.case.clone(),
@@ -152,19 +192,49 @@ impl Standing {
         if coverage != Coverage::Whole {
             return None;
         }
-        let required = &expected.required;
-        if !required.is_empty() && !required.iter().any(|verdict| self.counts.contains_key(verdict))
-        {
-            Some(Shortfall::NoneRequired(required.clone()))
-        } else if expected.by_groups && !required.contains(&graded) {
+        if let Some(unmet) = expected.all_rules().find_map(|rule| unmet(rule, results)) {
+            let first = results.iter().find(|result| result.verdict.is_failure());
+            let has_stopped =
+                results.iter().any(|result| result.reason == Some(ReasonCode::FilingDecided));
+            let stopped_at = first.filter(|_| has_stopped);
+            Some(stopped_at.map_or(unmet, |first| Shortfall::FirstFailure {
+                verdict: first.verdict,
+                case: first.case.clone(),
+            }))
+        } else if expected.by_groups && !expected.own.required.contains(&graded) {
             Some(Shortfall::GradedAs(graded))
-        } else if expected.partial && graded != Verdict::Ac {
+        } else if expected.partial
+            && graded != Verdict::Ac
+            && !(expected.by_score && self.score > Some(0.0))
+        {
             Some(Shortfall::RejectedByGroups)
         } else if expected.partial && self.score == self.max_score {
             Some(Shortfall::FullScore)
         } else {
             None
         }
+    }
+
+    /// `groups` are the name and the score of each group.
+    fn broken_score(&self, expected: &Expectation, groups: &[(&str, f64)]) -> Option<Shortfall> {
+        for rule in expected.all_rules() {
+            let Some(range) = rule.score else { continue };
+            let scores = match &rule.scope {
+                None => vec![(None, self.score.unwrap_or(0.0))],
+                Some(scope) => {
+                    let named = groups
+                        .iter()
+                        .filter(|(name, _)| scope.groups.iter().any(|own| own == name));
+                    named.map(|&(name, score)| (Some(name.to_owned()), tidy(score))).collect()
+                }
+            };
+            if let Some((group, score)) =
+                scores.into_iter().find(|(_, score)| !(range.0..=range.1).contains(score))
+            {
+                return Some(Shortfall::Score { score, range, group });
+            }
+        }
+        None
     }
 
     pub fn total(&self) -> usize {
@@ -190,12 +260,32 @@ impl Standing {
     }
 
     /// Whether a result needs the user's attention: in a package, many are meant to fail.
-    pub fn is_surprised_by(&self, verdict: Verdict) -> bool {
+    pub fn is_surprised_by(&self, result: &CaseResult) -> bool {
         match &self.expected {
-            Some(expected) => !expected.permits(verdict),
-            None => !matches!(verdict, Verdict::Ac | Verdict::Skip),
+            Some(expected) => {
+                result.verdict.is_unjudged() || !expected.permits(result.verdict, &result.case)
+            }
+            None => !matches!(result.verdict, Verdict::Ac | Verdict::Skip),
         }
     }
+
+    /// Whether it is one of a package's own submissions.
+    pub fn is_submission(&self) -> bool {
+        self.expected.as_ref().is_some_and(|expected| expected.label != Expectation::OF_VALIDATORS)
+    }
+}
+
+/// What `rule` requires of some case, if no case has it.
+fn unmet(rule: &Rule, results: &[&CaseResult]) -> Option<Shortfall> {
+    let covered = || results.iter().filter(|result| rule.covers(&result.case));
+    if !rule.required.is_empty() && !covered().any(|result| rule.required.contains(&result.verdict))
+    {
+        let scope = rule.scope.as_ref().map(|scope| scope.name.clone());
+        return Some(Shortfall::NoneRequired { verdicts: rule.required.clone(), scope });
+    }
+    let wanted = rule.message.as_ref()?;
+    let mut said = covered().filter_map(|result| result.explanation.as_ref()?.checkers_message());
+    (!said.any(|said| said.contains(wanted))).then(|| Shortfall::NoMessage(wanted.clone()))
 }
 
 fn out_of(score: f64, max_score: Option<f64>) -> String {
@@ -216,7 +306,8 @@ mod tests {
     fn a_solution_passes_only_if_every_case_ran_and_passed() {
         for (verdicts, expected) in [([Ac, Ac], Ac), ([Ac, Skip], Skip), ([Skip, Wa], Wa)] {
             let results = verdicts.map(|verdict| CaseResult { verdict, ..CaseResult::default() });
-            let standing = Standing::of(&results.each_ref(), None, &[], Coverage::Whole);
+            let standing =
+                Standing::of(&results.each_ref(), None, &[], &BTreeMap::new(), Coverage::Whole);
             assert_eq!((standing.verdict, standing.passed), (expected, Some(expected == Ac)));
         }
     }

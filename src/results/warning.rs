@@ -1,7 +1,22 @@
 //! What a user should know about a run, beside its verdicts. Files go by the names that reports
 //! show.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Deserializer};
+
+use super::margins::TimedRun;
+
+/// A task in a format that gavel does not read, whose cases it judges as plain ones.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ForeignTask {
+    pub format: &'static str,
+    pub file: String,
+    /// The flags that give its limits and its checker.
+    pub flags: Vec<String>,
+    /// It has a checker whose protocol gavel does not know.
+    pub unusable_checker: Option<String>,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Warning {
@@ -53,10 +68,58 @@ pub enum Warning {
         place: String,
         tag: String,
     },
+    UnknownExtraTag {
+        place: String,
+        tag: String,
+    },
     SubmissionSkipped {
         name: String,
         cause: String,
     },
+
+    PassNearLimit {
+        run: TimedRun,
+        limit: Duration,
+        margin: String,
+    },
+    TleNearLimit {
+        run: TimedRun,
+        limit: Duration,
+        margin: String,
+    },
+    ValidatorSkipped {
+        name: String,
+        cause: String,
+    },
+    NoInputValidator {
+        package: String,
+    },
+    /// The package's checker does not accept `count` of its answers as outputs.
+    AnswersAreNotOutputs {
+        example: String,
+        count: usize,
+    },
+    /// A key of `domjudge-problem.ini` names a program that is kept on the server.
+    ProgramOnServer {
+        file: String,
+        key: String,
+    },
+    UnreadableGenerators {
+        cause: String,
+    },
+    /// A submission that lies in no folder, or a glob that matches no submission or case.
+    UnfiledSubmission {
+        file: String,
+    },
+    GlobMatchesNothing {
+        file: String,
+        glob: String,
+    },
+    LooseCases {
+        count: usize,
+        example: String,
+    },
+    ForeignTask(ForeignTask),
 
     NothingFailedLastTime,
     UnsetVariable {

@@ -22,8 +22,8 @@ pub(super) const PROJECT_KEYS: &[&str] = &[
     "time-limit", "memory-limit", "output-limit", "jobs",
     "compare", "ignore-case", "tolerance", "abs-tolerance", "rel-tolerance",
     "checker", "interactor", "validator", "protocol", "score-unit", "file-io", "raw-input",
-    "layout", "filter", "fail-fast",
-    "verbose", "quiet", "hide", "exit-zero",
+    "layout", "filter", "fail-fast", "all-cases",
+    "verbose", "quiet", "hide", "exit-zero", "strict",
 ];
 /// The values of these come from every layer. Any other key takes those of the strongest.
 pub(super) const KEYS_THAT_ADD_UP: &[&str] = &["hide", "allow", "allow-write", "env"];
@@ -177,6 +177,15 @@ pub struct ChoiceOptions {
     /// Stop each solution at its first failure
     #[arg(long)]
     pub fail_fast: bool,
+    /// Run every case, even after a group is lost or a submission's filing is decided
+    #[arg(long)]
+    pub all_cases: bool,
+    /// Do not run a package's validators
+    #[arg(long)]
+    pub no_validate: bool,
+    /// Keep each earlier result whose program, case and settings are unchanged
+    #[arg(long)]
+    pub reuse: bool,
 }
 
 #[derive(Args, Clone, Debug)]
@@ -209,6 +218,9 @@ pub struct ReportOptions {
     /// Exit 0 in place of 1, never of 2
     #[arg(long)]
     pub exit_zero: bool,
+    /// Fail on any warning or skipped submission
+    #[arg(long)]
+    pub strict: bool,
 }
 
 #[derive(Args, Clone, Debug)]
@@ -229,6 +241,11 @@ pub struct SandboxOptions {
 }
 
 impl SolutionOptions {
+    /// Whether a package's own submissions are what is judged.
+    pub fn is_left_to_package(&self) -> bool {
+        !self.names_a_solution() && self.problem.is_none()
+    }
+
     pub fn names_a_solution(&self) -> bool {
         !self.solution.is_empty() || self.solutions.is_some() || !self.command.is_empty()
     }

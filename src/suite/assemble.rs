@@ -2,29 +2,26 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use foldhash::HashMap;
 
-use super::case::Case;
+use super::case::{Case, CaseKind};
 use super::error::CaseError;
 use super::file_kind::is_litter;
+use super::from_package::{add_package, add_submissions, complete_rules, in_package};
 use super::layout::looks_like_case;
-use super::model::{PackageInfo, Suite};
-use super::package::{
-    self, CaseArguments, Package, PackageCase, PackageError, Scoring, Submission,
-};
-use super::pairing::{MissingAnswer, Partner};
+use super::model::Suite;
+use super::package::{CaseArguments, HelperLimits, Package, Scoring};
+use super::pairing::Partner;
 use super::programs::{ProgramId, ProgramSpec, Role, Source};
 use super::rules::Rules;
 use super::walk::{Found, FoundKind};
 use crate::check::Protocol;
 use crate::os;
-use crate::results::Group;
+use crate::results::Warning;
 use crate::settings::{Origin, Project, Resolver, Settings, normalized};
 use crate::text::{Size, natural_key, shown_path};
 
-const HELPER_TIME_LIMIT: Duration = Duration::from_secs(10);
 const LEAST_OUTPUT_LIMIT: Size = Size::mib(64);
 
 /// Fills `suite` with `found`, which is in report order. `folders` are those that it refers to.
@@ -36,9 +33,12 @@ pub(super) fn add_cases(
 ) -> Result<(), CaseError> {
     let mut known = KnownRules::default();
     suite.cases.reserve(found.len());
+    let has_packages = found.iter().any(|found| matches!(found.kind, FoundKind::Package { .. }));
+    let mut loose = Vec::new();
     for found in found {
         let name: Arc<str> = suite.project.shown(os::path(found.name())).into();
         let folder = &folders[found.folder];
+        let is_package = matches!(found.kind, FoundKind::Package { .. });
         let planned = match found.kind {
             FoundKind::Case(partner) => known
                 .in_folder(suite, found.folder, || Ok(resolver.at(folder)?))
@@ -61,8 +61,25 @@ pub(super) fn add_cases(
                 Err(_) => return Err(error),
             },
         };
-        suite.cases.push(Case::new(name, found.path, partner, rules));
+        let mut case = Case::new(name, found.path, partner, rules);
+        if is_package {
+            case.kind = CaseKind::UnreadPackage;
+        }
+        // Among packages, these are rather what a generator has left than inputs of a built-in
+        // solver.
+        let is_unclaimed = || case.rules.solutions.is_empty() && case.problem().is_none();
+        if has_packages && !is_package && is_unclaimed() {
+            loose.push(case.name);
+        } else {
+            suite.cases.push(case);
+        }
     }
+    suite.warnings.extend(
+        loose.first().map(|example| Warning::LooseCases {
+            count: loose.len(),
+            example: example.to_string(),
+        }),
+    );
     share_points(suite);
     Ok(())
 }
@@ -119,21 +136,18 @@ pub(super) fn rules(
         package: None,
         arguments: CaseArguments::default(),
         time_limit: Some(settings.limits.time_limit),
-        helper_time_limit: HELPER_TIME_LIMIT,
+        helper_limits: HelperLimits::default(),
+        more_checkers: Vec::new(),
+        validates: false,
+        validators: Vec::new(),
+        validates_stored_bytes: false,
+        passes: 1,
+        scores_are_percent: false,
         least_output_limit: LEAST_OUTPUT_LIMIT,
         settings: settings.clone(),
     };
     if let Some(package) = package {
-        rules.package = Some(suite.packages.len());
-        rules.helper_time_limit = package.helper_time_limit.unwrap_or(HELPER_TIME_LIMIT);
-        rules.least_output_limit =
-            package.conventions.least_output_limit.unwrap_or(LEAST_OUTPUT_LIMIT);
-        // A package that states no limit still decides it, ahead of the user's own default.
-        let is_stated =
-            !matches!(settings.origin_of("time-limit"), Origin::UserFile { .. } | Origin::Default);
-        if package.conventions.derives_time_limit && !is_stated {
-            rules.time_limit = None;
-        }
+        complete_rules(&mut rules, suite, package);
     }
     if rules.interactor.is_some() {
         if rules.solutions.is_empty() || rules.input_file().is_some() {
@@ -166,21 +180,10 @@ pub fn program_spec(
         additions: None,
         graders: if role == Role::Helper { Vec::new() } else { settings.solution.grader.clone() },
         headers: None,
+        entry: None,
+        standard: None,
+        terms: Arc::default(),
     }
-}
-
-fn in_package(mut spec: ProgramSpec, package: Option<&Package>) -> ProgramSpec {
-    let Some(package) = package else { return spec };
-    if spec.role == Role::Helper {
-        spec.headers = package.headers.clone();
-    } else {
-        spec.additions = package.additions.clone();
-    }
-    let is_submission =
-        matches!(&spec.source, Source::Path(path) if package.holds_submission(path));
-    spec.is_isolated |= is_submission;
-    spec.prefers_pypy = is_submission && package.conventions.runs_python_on_pypy;
-    spec
 }
 
 fn add_solutions(
@@ -190,8 +193,7 @@ fn add_solutions(
 ) -> Result<Vec<ProgramId>, CaseError> {
     let named = &settings.solution;
     if let Some(package) = package
-        && !named.names_a_solution()
-        && named.problem.is_none()
+        && named.is_left_to_package()
     {
         return add_submissions(suite, settings, package);
     }
@@ -230,132 +232,15 @@ fn students(class: &Path, project: &Project) -> Result<Vec<PathBuf>, CaseError> 
     if names.is_empty() { Err(CaseError::EmptyClass(project.shown(class))) } else { Ok(names) }
 }
 
-/// Adds all of a package's submissions, each held to what it is filed under.
-fn add_submissions(
-    suite: &mut Suite,
-    settings: &Settings,
-    package: &Package,
-) -> Result<Vec<ProgramId>, CaseError> {
-    if let Some(error) = &package.submissions_refused {
-        return Err(error.clone().into());
-    }
-    if package.submissions.is_empty() {
-        return Err(PackageError::NoSubmissions(package.manifest.clone()).into());
-    }
-    let mut ids = Vec::new();
-    for submission in &package.submissions {
-        let id = add_submission(suite, submission, settings, package);
-        suite.expectations.insert(suite.programs[id].name.clone(), submission.expected.clone());
-        ids.push(id);
-    }
-    Ok(ids)
-}
-
-fn add_submission(
-    suite: &mut Suite,
-    submission: &Submission,
-    settings: &Settings,
-    package: &Package,
-) -> ProgramId {
-    let spec = program_spec(&submission.path, Role::Submission, settings, &suite.project);
-    suite.add_program(in_package(
-        ProgramSpec { language: submission.language.clone(), ..spec },
-        Some(package),
-    ))
-}
-
-/// `parts` are the canonical parts of the package that were named.
-fn add_package(
-    suite: &mut Suite,
-    root: &Path,
-    parts: &[PathBuf],
-    settings: &Settings,
-) -> Result<(), CaseError> {
-    let name = suite.project.shown(root);
-    let real_root = root.canonicalize().map_err(|error| suite.project.unreadable(root, error))?;
-    // Names start with `data`, and not with `./data`.
-    let base = if root == Path::new(".") { Path::new("") } else { root };
-    let mut package = package::read(base, &suite.project)?;
-    let first_group = suite.groups.len();
-    let mut known: Vec<Arc<Rules>> = Vec::new();
-    let mut cases = Vec::new();
-    for listed in &package.cases {
-        let at = known
-            .iter()
-            .position(|rules| rules.arguments == listed.arguments)
-            .unwrap_or(known.len());
-        if at == known.len() {
-            let settings = Arc::new(settings.with(package.layers_for(listed))?);
-            known.push(Arc::new(Rules {
-                arguments: listed.arguments.clone(),
-                ..rules(suite, &settings, Some(&package))?
-            }));
-        }
-        let real = real_root.join(listed.input.strip_prefix(base).unwrap_or(&listed.input));
-        cases.push(Case {
-            is_named: parts
-                .iter()
-                .any(|part| real.starts_with(part) || real.with_extension("") == *part),
-            group: Some(first_group + listed.group),
-            scoring: listed.scoring,
-            ..package_case(suite, listed, known[at].clone())
-        });
-    }
-    if cases.is_empty() {
-        return Err(PackageError::NoCases(name).into());
-    }
-    if !cases.iter().any(|case| case.is_named) {
-        return Err(PackageError::NoCasesNamed(name).into());
-    }
-    suite.cases.append(&mut cases);
-    let accepted =
-        package.submissions.iter().filter(|submission| submission.expected.is_accepted());
-    let accepted =
-        accepted.map(|submission| add_submission(suite, submission, settings, &package)).collect();
-    suite.packages.push(PackageInfo {
-        name,
-        group: first_group,
-        timing: package.timing,
-        conventions: package.conventions,
-        accepted,
-    });
-    suite.warnings.append(&mut package.warnings);
-    suite.groups.extend(package.groups.into_iter().map(|group| Group {
-        parent: group.parent.map(|parent| first_group + parent),
-        requires: group.requires.iter().map(|required| first_group + required).collect(),
-        ..group
-    }));
-    Ok(())
-}
-
-fn package_case(suite: &mut Suite, listed: &PackageCase, rules: Arc<Rules>) -> Case {
-    let partner = if listed.answer.symlink_metadata().is_ok() {
-        Partner::Answer(listed.answer.clone())
-    } else {
-        Partner::Missing(Box::new(MissingAnswer {
-            path: Some(listed.answer.clone()),
-            nearest: Vec::new(),
-        }))
-    };
-    let name = suite.project.shown(&normalized(&listed.input.with_extension("")));
-    let mut case = Case::new(name.into(), listed.input.clone(), partner, rules);
-    let real_files: Vec<_> = case.files().map(|file| suite.project.resolve(file)).collect();
-    for real in real_files {
-        match real {
-            Ok(real) => suite.secrets.add_file(real),
-            Err(error) => _ = case.error.get_or_insert(Box::new(error.into())),
-        }
-    }
-    case
-}
-
 /// Splits each `points` evenly among its cases. In a class with none, each case is worth one.
 fn share_points(suite: &mut Suite) {
     let mut counts: HashMap<Origin, f64> = HashMap::default();
     for (_, origin) in suite.cases.iter().filter_map(|case| case.rules.settings.points.as_ref()) {
         *counts.entry(origin.clone()).or_default() += 1.0;
     }
-    for case in &mut suite.cases {
+    for case in
+        suite.cases.iter_mut().filter(|case| !matches!(case.kind, CaseKind::ForValidators(_)))
+    {
         let has_own_scores =
             case.group.is_some_and(|group| suite.groups[group].aggregate.is_some());
         let settings = &case.rules.settings;

@@ -11,8 +11,11 @@ use crate::problems::Problem;
 
 pub struct Case {
     pub name: Arc<str>,
+    pub kind: CaseKind,
     pub input: PathBuf,
     pub answer: Option<PathBuf>,
+    pub attachments: Box<[Attachment]>,
+    pub answer_check: AnswerCheck,
     pub missing_answer: Option<Box<MissingAnswer>>,
     /// Why it cannot be judged.
     pub error: Option<Box<CaseError>>,
@@ -25,12 +28,50 @@ pub struct Case {
     pub is_hidden: bool,
 }
 
+#[derive(Clone)]
+pub enum CaseKind {
+    Test,
+    /// No solution runs on it. It tries out the package's validators.
+    ForValidators(DataCheck),
+    /// It stands for all cases of a package that cannot be read.
+    UnreadPackage,
+}
+
+/// What a package files a case as. A path is that of the output.
+#[derive(Clone)]
+pub enum DataCheck {
+    InvalidInput,
+    InvalidAnswer,
+    InvalidOutput(PathBuf),
+    ValidOutput(PathBuf),
+}
+
+/// Whether a package's checker is to accept a file of the case, usually its answer, as an output.
+#[derive(Clone)]
+pub enum AnswerCheck {
+    None,
+    Must(PathBuf),
+    /// The format also allows an answer that is only a hint to the checker.
+    Should(PathBuf),
+}
+
+/// A file that is put in the working folder for one case.
+#[derive(Clone)]
+pub struct Attachment {
+    pub name: PathBuf,
+    pub path: PathBuf,
+    pub size: u64,
+}
+
 impl Case {
     pub(super) fn new(name: Arc<str>, input: PathBuf, partner: Partner, rules: Arc<Rules>) -> Case {
         let mut case = Case {
             name,
+            kind: CaseKind::Test,
             input,
             answer: None,
+            attachments: Box::default(),
+            answer_check: AnswerCheck::None,
             missing_answer: None,
             error: None,
             rules,

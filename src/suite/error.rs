@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::archive::ArchiveError;
 use super::package::PackageError;
+use crate::results::ForeignTask;
 use crate::settings::{Origin, PathError, SettingsError};
 
 /// Makes one case, or one package, a JE. The rest of the run goes on.
@@ -52,6 +53,8 @@ pub enum FindError {
     NotACase(String),
     #[error("{path}: {cause}")]
     Archive { path: String, cause: ArchiveError },
+    #[error("no cases found: {} describes a {} task; generate its cases with its own tools, and judge them with {}", .0.file, .0.format, shell_words::join(&.0.flags))]
+    UngeneratedTask(Box<ForeignTask>),
     #[error("no cases found in {path}{nearest}")]
     NoCases { path: String, nearest: NearestFiles },
     #[error(

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use rayon::slice::ParallelSliceMut;
 
-use super::assemble;
 use super::error::{CaseError, FindError};
 use super::hide::mark_hidden;
 use super::model::Suite;
 use super::rules::Rules;
 use super::search::PathSearch;
 use super::walk::{Found, FoundKind};
+use super::{assemble, foreign};
+use crate::results::Warning;
 use crate::settings::Resolver;
 use crate::text::natural_key;
 
@@ -29,6 +30,11 @@ pub fn find(paths: &[PathBuf], mut resolver: Resolver) -> Result<Suite, FindErro
         .sort_by_cached_key(|warning| warning.file().map(|file| natural_key(file.as_bytes())));
     walk.warnings.dedup();
     suite.warnings = walk.warnings;
+    suite.warnings.extend(
+        foreign::tasks_around(&walk.folders, &resolver.project)
+            .into_iter()
+            .map(Warning::ForeignTask),
+    );
     suite.secrets = walk.secrets;
     suite.searched = searched;
     put_in_order(&mut walk.found);

@@ -1,7 +1,8 @@
 //! What to judge. Folders in any layout, archives and packages all fill one [`Suite`].
 //!
 //! [`find`] does it in two steps. `search` walks the paths and pairs the files that it sees, by
-//! the rules of `layout`. `assemble` then gives each case its [`Rules`], and reads the packages.
+//! the rules of `layout`. `assemble` then gives each case its [`Rules`], and `from_package`
+//! adds what each package holds.
 
 mod archive;
 mod assemble;
@@ -10,6 +11,8 @@ mod default_places;
 mod error;
 mod file_kind;
 mod find;
+mod foreign;
+mod from_package;
 mod hide;
 mod layout;
 mod matcher;
@@ -25,7 +28,7 @@ mod walk;
 
 pub use archive::{ArchiveError, is_archive, unpack};
 pub use assemble::program_spec;
-pub use case::Case;
+pub use case::{AnswerCheck, Attachment, Case, CaseKind, DataCheck};
 pub use default_places::{StressPlace, stress_place};
 
 pub use file_kind::{FileKind, is_litter};
@@ -34,7 +37,7 @@ pub use hide::{CasePath, HideGlob};
 pub use layout::{answer_path, looks_like_case};
 pub use matcher::Matcher;
 pub use model::{PackageInfo, Suite};
-pub use package::{Scoring, is_package_setting};
+pub use package::{Scoring, Subject, is_package_setting};
 pub use precious::{Precious, why_precious};
-pub use programs::{ProgramId, ProgramSpec, Role, Source};
+pub use programs::{ProgramId, ProgramSpec, Role, Source, Terms};
 pub use rules::Rules;

@@ -1,5 +1,6 @@
 //! Everything that one run judges.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -46,6 +47,13 @@ pub struct PackageInfo {
     pub name: String,
     /// The group that holds all of its cases.
     pub group: usize,
+    /// Its places among the suite's cases and groups.
+    pub cases: Range<usize>,
+    pub groups: Range<usize>,
+    pub validators_row: Arc<str>,
+    pub grader: Option<ProgramId>,
+    /// The submissions whose runs may set a time limit that is not stated.
+    pub timed: Vec<(ProgramId, Expectation)>,
     pub timing: Timing,
     pub conventions: Conventions,
     /// The submissions that are filed as accepted; the main one first.

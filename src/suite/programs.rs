@@ -3,8 +3,12 @@
 use std::ops::Index;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
+
+use bstr::ByteSlice;
 
 use crate::settings::{CommandLine, Languages};
+use crate::text::Size;
 
 /// An index into [`Programs`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,6 +33,29 @@ pub struct ProgramSpec {
     pub graders: Vec<PathBuf>,
     /// A package's folder of headers, such as `testlib.h`.
     pub headers: Option<PathBuf>,
+    /// The file or class that its package names as its entry.
+    pub entry: Option<String>,
+    /// The C++ standard that its package asks for, such as `17`.
+    pub standard: Option<String>,
+    pub terms: Arc<Terms>,
+}
+
+/// What a package says of all its programs.
+#[derive(Debug, Default, PartialEq)]
+pub struct Terms {
+    /// Each `{{name}}` in its own files, and what stands in its place.
+    pub constants: Vec<(String, String)>,
+    /// The only languages that solutions may be in.
+    pub languages: Option<Vec<String>>,
+    /// The least that a build is granted.
+    pub build_time: Duration,
+    pub build_memory: Size,
+}
+
+impl Terms {
+    pub fn with_constants(&self, text: &[u8]) -> Vec<u8> {
+        self.constants.iter().fold(text.to_vec(), |text, (name, value)| text.replace(name, value))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

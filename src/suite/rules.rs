@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::package::CaseArguments;
+use super::package::{CaseArguments, HelperLimits, Subject};
 use super::programs::{ProgramId, Programs};
 use crate::settings::{Described, Origin, Project, Settings};
 use crate::text::Size;
@@ -18,15 +18,32 @@ pub struct Rules {
     pub checker: Option<ProgramId>,
     pub interactor: Option<ProgramId>,
     pub validator: Option<ProgramId>,
+    /// These must accept an output too, once the checker has.
+    pub more_checkers: Vec<ProgramId>,
+    /// The package's data is checked, by its `validators` and its checker.
+    pub validates: bool,
+    pub validators: Vec<Validator>,
+    /// A validator sees a file with its byte-order mark and its own line ends.
+    pub validates_stored_bytes: bool,
+    /// The most times that the checker may have the solution run on one case.
+    pub passes: usize,
+    pub scores_are_percent: bool,
     /// An index into the suite's packages.
     pub package: Option<usize>,
     pub arguments: CaseArguments,
     /// `None` where it is derived from a package's accepted submissions.
     pub time_limit: Option<Duration>,
     /// For a checker, interactor or validator.
-    pub helper_time_limit: Duration,
+    pub helper_limits: HelperLimits,
     /// Without a stated limit, the larger of this and twice the answer.
     pub(super) least_output_limit: Size,
+}
+
+#[derive(Debug)]
+pub struct Validator {
+    pub program: ProgramId,
+    pub subject: Subject,
+    pub arguments: Vec<String>,
 }
 
 impl Rules {
@@ -52,7 +69,8 @@ impl Rules {
 
     /// The programs that take part, other than the solutions.
     pub fn helpers(&self) -> impl Iterator<Item = ProgramId> {
-        [self.reference, self.checker, self.interactor, self.validator].into_iter().flatten()
+        let named = [self.reference, self.checker, self.interactor, self.validator];
+        named.into_iter().flatten().chain(self.more_checkers.iter().copied())
     }
 
     /// The settings that have an effect under these rules, for `gavel list`.

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::archive;
 use super::default_places::DefaultPlaces;
 use super::error::{CaseError, FindError, NearestFiles};
 use super::model::Searched;
 use super::package;
 use super::pairing::Partner;
 use super::walk::{Found, FoundKind, Reach, Walk};
+use super::{archive, foreign};
 use crate::results::Warning;
 use crate::settings::{Resolver, normalized};
 use crate::text::{natural_key, shown_path};
@@ -25,6 +25,9 @@ impl PathSearch {
         let before = self.walk.found.len();
         self.look_in(&normalized(path), resolver)?;
         if self.walk.found.len() == before {
+            if let Some(task) = foreign::tasks_around(&self.walk.folders, &resolver.project).pop() {
+                return Err(FindError::UngeneratedTask(task.into()));
+            }
             return Err(FindError::NoCases {
                 path: shown_path(path),
                 nearest: self.nearest_files(),

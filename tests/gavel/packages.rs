@@ -2,7 +2,7 @@ use crate::support::{Project, Said, fixture};
 
 /// A C solution that acts by the number in its input. `A` prints it, `W` prints another, `R`
 /// crashes and `T` sleeps.
-fn acts(plan: &str) -> String {
+pub fn acts(plan: &str) -> String {
     format!(
         "#include <stdio.h>\n#include <unistd.h>\nint main() {{ int n; scanf(\"%d\", &n); char act = \"{plan}\"[n];\n\
          if (act == 'T') sleep(30);\nprintf(\"%d\\n\", n + (act == 'W')); return act == 'R'; }}"
@@ -24,10 +24,10 @@ pub fn kattis(manifest: &str, cases: &[&str], submissions: &[(&str, &str)]) -> P
     project
 }
 
-const NEW: &str = "problem_format_version: 2025-09\n";
-const TWO: &[&str] = &["sample/1", "secret/1"];
+pub const NEW: &str = "problem_format_version: 2025-09\n";
+pub const TWO: &[&str] = &["sample/1", "secret/1"];
 
-fn filings(said: &Said) -> String {
+pub fn filings(said: &Said) -> String {
     let names = said
         .standings("name")
         .into_iter()
@@ -55,8 +55,17 @@ fn submissions_are_held_to_the_rules_of_their_version() {
         ("wrong_answer", "AW"),
         ("wrong_answer", "WR"),
     ];
-    let legacy = kattis("", TWO, &submissions)
+    let project = kattis("", TWO, &submissions);
+    let to_first_failure = project
         .judge("p -t 0.5")
+        .says("filed under run_time_error, but its first failure is WA on p/data/sample/1")
+        .says("; 5 submissions not as filed");
+    assert_eq!(
+        filings(&to_first_failure),
+        "accepted/AW rejected/AA run_time_error/WR time_limit_exceeded/WT wrong_answer/AA"
+    );
+    let legacy = project
+        .judge("p -t 0.5 --all-cases")
         .exits(1)
         .says("filed under wrong_answer, but got RE on p/data/secret/1");
     assert_eq!(filings(&legacy), "accepted/AW rejected/AA wrong_answer/AA wrong_answer/WR");
@@ -298,24 +307,16 @@ fn a_validators_score_is_held_to_what_the_case_is_worth() {
 #[test]
 fn what_is_not_supported_is_refused_by_name() {
     for (manifest, file, text, name) in [
-        (&format!("{NEW}type: [multi-pass]")[..], "unused", "", "multi-pass"),
-        (&format!("{NEW}type: submit-answer"), "unused", "", "submit-answer"),
+        (&format!("{NEW}type: submit-answer")[..], "unused", "", "submit-answer"),
         ("problem_format_version: 2031-01", "unused", "", "format version 2031-01"),
-        ("type: scoring", "data/testdata.yaml", "grading: custom", "custom grader"),
         (
-            NEW,
-            "submissions/submissions.yaml",
-            "accepted/*:\n  permitted: [AC, WA]",
-            "submissions.yaml",
+            "type: scoring",
+            "data/testdata.yaml",
+            "grading: custom",
+            "exactly one program in graders",
         ),
+        (NEW, "submissions/submissions.yaml", "accepted/*:\n  permitted: [AC, XX]", "not `XX`"),
         (NEW, "static_validator/v.py", "", "static validator"),
-        (NEW, "data/secret/1.files/x", "", ".files"),
-        (
-            &format!("{NEW}constants: {{n: 5}}"),
-            "submissions/accepted/b.py",
-            "print({{n}})",
-            "constant `n`",
-        ),
         ("validation: custom", "unused", "", "needs an output validator"),
         ("limits: {memroy: 5}", "unused", "", "unknown key `memroy`"),
         ("name: [\n", "unused", "", "problem.yaml"),

@@ -71,6 +71,10 @@ pub fn create_executable(path: &Path) -> io::Result<File> {
     File::options().write(true).create_new(true).mode(0o700).open(path)
 }
 
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    std::fs::set_permissions(path, Permissions::from_mode(0o700))
+}
+
 /// Makes the folder if need be. Fails unless it is the user's own, and not everyone can write to
 /// it.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {

@@ -9,7 +9,7 @@ mod process;
 pub use executable::{is_compiled, is_executable, is_script, is_static, links_statically};
 pub use file::{
     FileStamp, check_writable, create_executable, create_private_file, create_private_folder,
-    default_permissions, is_descriptor_path, is_same_file, open_without_blocking,
+    default_permissions, is_descriptor_path, is_same_file, make_executable, open_without_blocking,
     private_temp_folder, read_exact_at, rename_if_absent, symlink,
 };
 pub use file_system::{PinnedPath, is_on_shared_file_system};

@@ -50,6 +50,23 @@ impl BuildDir {
         copy_file(file, &self.out().join(name))
     }
 
+    /// Keeps what a build made in `folder`, unless that has links or names its own place. Returns
+    /// whether it did. If not, the files stay there, and are made executable.
+    pub fn adopt(&self, folder: &Path) -> io::Result<bool> {
+        let files = Vec::from_iter(regular_files(WalkDir::new(folder)));
+        let has_links =
+            WalkDir::new(folder).into_iter().flatten().any(|entry| entry.path_is_symlink());
+        let names_folder = |file: &PathBuf| {
+            Blob::open(file)
+                .and_then(|blob| blob.contains(folder.as_os_str().as_encoded_bytes()))
+                .unwrap_or(true)
+        };
+        if has_links || files.iter().any(names_folder) {
+            return files.iter().try_for_each(|file| os::make_executable(file)).map(|()| false);
+        }
+        BuildDir::copy(&files, folder, &self.out()).map(|()| true)
+    }
+
     /// Takes regular files only: a link could name what the build itself could not read.
     pub(super) fn save_to(&self, folder: &Path) -> io::Result<()> {
         let all = regular_files(WalkDir::new(self.out()).follow_root_links(false).min_depth(1));

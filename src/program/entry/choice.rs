@@ -43,6 +43,20 @@ pub fn candidates_for_grader(survey: &Survey, graders: &[OsString]) -> Vec<PathB
     pool.into_iter().map(|source| source.path.clone()).collect()
 }
 
+/// The sources that a package means by `name`, which is a file or a class.
+pub fn named(survey: &Survey, name: &str) -> Option<Vec<PathBuf>> {
+    let class = name.rsplit('.').next().unwrap_or(name);
+    let mut pool = Vec::from_iter(&survey.sources);
+    let has_class = |source: &SourceFile| {
+        let stem = source.path.file_stem().unwrap_or_default();
+        stem.eq_ignore_ascii_case(class.trim_end_matches("Kt"))
+            || source.outline.declared_names.contains(class)
+    };
+    pool.retain(|source| source.path.ends_with(name) || has_class(source));
+    prefer(&mut pool, |source| source.path.ends_with(name));
+    (!pool.is_empty()).then(|| pool.into_iter().map(|source| source.path.clone()).collect())
+}
+
 /// Keeps those that are `wanted`, if there are any.
 fn prefer(pool: &mut Vec<&SourceFile>, wanted: impl Fn(&SourceFile) -> bool) {
     if pool.iter().any(|source| wanted(source)) {

@@ -8,7 +8,7 @@ mod manifest;
 mod names;
 mod survey;
 
-pub use choice::{candidates, candidates_for_grader};
+pub use choice::{candidates, candidates_for_grader, named};
 
 pub use names::{Purpose, is_copy_of, is_named_main};
 pub use survey::{SourceFile, Survey};

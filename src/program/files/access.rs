@@ -158,7 +158,10 @@ impl<'a> Access<'a> {
         if self.options.no_sandbox {
             return None;
         }
-        for path in toolchains.iter().flat_map(|toolchain| toolchain.readable()) {
+        let interpreters = Vec::from_iter(toolchains.iter().filter_map(Toolchain::interpreter));
+        for path in
+            toolchains.iter().chain(&interpreters).flat_map(|toolchain| toolchain.readable())
+        {
             if !self.shared.readable.iter().any(|shared| path.starts_with(shared)) {
                 self.grant(path, &[], &mut needs);
             }

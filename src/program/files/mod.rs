@@ -18,5 +18,5 @@ pub use imports::{Importer, MayRead};
 pub use listing::{files_under, is_build_folder};
 pub use own::OwnFiles;
 pub use ownership::Ownership;
-pub use private_copy::{DataFile, PrivateCopy};
+pub use private_copy::{DataFile, PrivateCopy, put_in_constants};
 pub use shared_code::CodeSearch;

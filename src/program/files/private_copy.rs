@@ -13,7 +13,7 @@ use crate::os;
 use crate::program::context::Context;
 use crate::program::error::{NotRunnable, PrepareError, SetupError};
 use crate::program::languages::{Language, table};
-use crate::suite::{ProgramSpec, Role, is_archive, is_litter, looks_like_case, unpack};
+use crate::suite::{ProgramSpec, Role, Terms, is_archive, is_litter, looks_like_case, unpack};
 use crate::text::{Blob, Size};
 
 /// The folder of a submission within its copy. Python can import it as a package.
@@ -184,6 +184,14 @@ impl PrivateCopy {
         }
         sources.iter().map(|(name, source)| DataFile::new(name, source)).collect()
     }
+}
+
+/// `file` is a copy.
+pub fn put_in_constants(file: &Path, terms: &Terms) -> io::Result<()> {
+    if terms.constants.is_empty() {
+        return Ok(());
+    }
+    fs::write(file, terms.with_constants(&fs::read(file)?))
 }
 
 struct HandedIn {

@@ -65,6 +65,8 @@ fn new_step<'a>(compilation: &Compilation<'a>) -> BuildStep<'a> {
     let toolchains = runtime.into_iter().chain([toolchain.clone()]).collect();
     let mut step = BuildStep::new(compilation.context, compilation.own, toolchains);
     compilation.context.access.add_system_paths(language.system_paths(toolchain), &mut step.needs);
+    step.time_limit = step.time_limit.max(compilation.spec.terms.build_time);
+    step.memory_limit = step.memory_limit.max(compilation.spec.terms.build_memory);
     // Given several sources, GCC lists only what the last one read.
     let lists_its_reads =
         units.len() == 1 && ["-MD", "dep-info"].iter().any(|flag| definition.build.contains(flag));

@@ -131,7 +131,17 @@ impl Driver for Gcc {
 
     fn compiler_flags(&self, compilation: &Compilation) -> Vec<OsString> {
         let folders = compilation.sources.search.iter().map(|folder| compilation.relative(folder));
-        folders.flat_map(|folder| ["-I".into(), folder.into()]).collect()
+        let mut flags = Vec::from_iter(folders.flat_map(|folder| ["-I".into(), folder.into()]));
+        if let Some(year) = compilation
+            .spec
+            .standard
+            .as_ref()
+            .filter(|_| compilation.sources.language.name == "cpp")
+        {
+            // Compilers from before 2024 know C++23 only by its working name.
+            flags.push(format!("-std=gnu++{}", year.replace("23", "2b")).into());
+        }
+        flags
     }
 
     /// Under a grader, no `main` tells a solution from a second version that lies beside it.

@@ -10,7 +10,7 @@ use crate::program::files::{CodeSearch, Ownership};
 use crate::program::source::{Outline, has_word, mended, shebang_mentions, source_text};
 use crate::program::toolchain::Toolchain;
 use crate::settings::{CommandLine, LanguageOptions};
-use crate::suite::ProgramSpec;
+use crate::suite::{ProgramSpec, Role};
 
 /// With one of these, nearly every program reads its input.
 const INPUT_WORDS: &str = "input stdin STDIN Stdin fileinput scanf scanf_s cin getchar gets fgets \
@@ -32,20 +32,22 @@ pub fn language_of(
     cache: &Cache,
 ) -> Result<Option<Language>, SetupError> {
     let may_use_pypy = spec.prefers_pypy && !spec.languages.contains_key("python");
+    let is_on_pypy =
+        |name: &str| name == "python" && may_use_pypy && Toolchain::find("pypy3", cache).is_some();
     let by_file = || {
         let name = name?;
         let says = |interpreter| shebang_mentions(file, interpreter);
         Some(match &*name {
             "python" | "pypy" if says("python2") || says("pypy2") => "python2".to_owned(),
-            "python"
-                if says("pypy") || may_use_pypy && Toolchain::find("pypy3", cache).is_some() =>
-            {
-                "pypy".to_owned()
-            }
+            "python" if says("pypy") || is_on_pypy(&name) => "pypy".to_owned(),
             _ => name,
         })
     };
-    let name = spec.language.clone().or_else(by_file);
+    // A package that names Python still means the one that its judge has.
+    let named = spec.language.clone().map(|name| {
+        if spec.role == Role::Submission && is_on_pypy(&name) { "pypy".to_owned() } else { name }
+    });
+    let name = named.or_else(by_file);
     name.map(|name| table::language(&name, &spec.languages)).transpose()
 }
 

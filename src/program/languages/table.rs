@@ -342,6 +342,18 @@ const TABLE: &[Definition] = &[
         trivial: "<?php\n",
         ..USER_DEFINED
     },
+    Definition {
+        name: "checktestdata",
+        extensions: "ctd",
+        lexer: Lexer::LIKE_SHELL,
+        modules: by_import("ctd"),
+        toolchains: "checktestdata pyctd",
+        install: "checktestdata (pip install checktestdata)",
+        is_interpreted: true,
+        build: "",
+        run: "{source}",
+        ..USER_DEFINED
+    },
 ];
 
 fn lists(list: &str, item: &str) -> bool {

@@ -2,16 +2,18 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use unicode_width::UnicodeWidthStr;
 
 use super::console::{Console, DIM, style_of};
 use super::progress::Progress;
-use super::table;
+use super::{contest, table};
 use crate::judge::Event;
-use crate::report::summary::{Summary, compares_solutions, shown_memory};
+use crate::report::summary::{Summary, compares_solutions, shortfalls, shown_memory};
 use crate::report::{annotations, wording};
-use crate::results::{CaseResult, Exit, Expectation, Explanation, ReasonCode, Report, Verdict};
+use crate::results::{
+    CaseResult, Exit, Expectation, Explanation, ReasonCode, Report, Standing, Verdict,
+};
 use crate::settings::ReportOptions;
 use crate::text::{pad, plural, show_duration, visible};
 
@@ -61,6 +63,10 @@ struct Printer {
     left_out: usize,
     /// Lines have been printed since the last blank one.
     needs_gap: bool,
+    /// The packages of a contest have been printed, each as it ended.
+    has_shown_packages: bool,
+    /// The cases whose bad data has been reported.
+    bad_cases: HashSet<Arc<str>>,
 }
 
 enum Extent {
@@ -94,6 +100,8 @@ impl Terminal {
             close_calls: 0,
             left_out: 0,
             needs_gap: false,
+            has_shown_packages: false,
+            bad_cases: HashSet::default(),
         };
         Terminal {
             progress: if volume == Volume::Quiet {
@@ -112,6 +120,10 @@ impl Terminal {
             if let Some(extent) = printer.choose(result) {
                 self.progress.above(|| printer.print(result, extent));
             }
+        }
+        if let Event::Package(report) = event {
+            let mut printer = self.printer.lock().unwrap_or_else(PoisonError::into_inner);
+            self.progress.above(|| printer.print_package(report));
         }
     }
 
@@ -149,9 +161,10 @@ impl Terminal {
     }
 
     pub fn finish(self, report: &Report) {
-        let volume = self.printer.lock().map_or(Volume::Normal, |printer| printer.volume);
+        let state = self.printer.lock().map(|printer| (printer.volume, printer.has_shown_packages));
+        let (volume, has_shown_packages) = state.unwrap_or((Volume::Normal, false));
         let mut console = self.into_console();
-        if volume != Volume::Quiet && compares_solutions(report) {
+        if volume != Volume::Quiet && compares_solutions(report) && !has_shown_packages {
             table::print(&mut console, report);
         }
         if volume == Volume::Verbose {
@@ -176,7 +189,17 @@ impl Terminal {
             Exit::Unjudged => Verdict::Je,
             Exit::Interrupted => Verdict::Tle,
         });
-        summary.notes.iter().for_each(|note| console.line(note));
+        let is_contest =
+            report.packages.len() > 1 && report.solutions.iter().any(Standing::is_submission);
+        if has_shown_packages {
+            shortfalls(report).for_each(|note| console.line(visible(&note)));
+        } else {
+            summary.notes.iter().for_each(|note| console.line(note));
+        }
+        if is_contest && report.shard.is_none() {
+            console.line("");
+            contest::print(&mut console, report);
+        }
         console.line(format!("{} {}", console.paint(style, summary.outcome), summary.counts));
     }
 }
@@ -191,11 +214,24 @@ fn print_entries(console: &mut Console, report: &Report) {
 }
 
 impl Printer {
+    fn print_package(&mut self, report: &Report) {
+        if self.volume == Volume::Quiet {
+            return;
+        }
+        if std::mem::take(&mut self.needs_gap) {
+            self.console.line("");
+        }
+        table::print(&mut self.console, report);
+        Summary::of(report).notes.iter().for_each(|note| self.console.line(note));
+        self.console.line("");
+        self.console.flush();
+        self.has_shown_packages = true;
+    }
+
     fn choose(&mut self, result: &CaseResult) -> Option<Extent> {
-        let is_expected = self
-            .expectations
-            .get(&result.solution)
-            .is_some_and(|expected| expected.permits(result.verdict));
+        let is_expected = self.expectations.get(&result.solution).is_some_and(|expected| {
+            expected.permits(result.verdict, &result.case) && !result.verdict.is_unjudged()
+        });
         match (self.volume, result.verdict) {
             (Volume::Quiet, _) | (Volume::Normal, Verdict::Skip) => None,
             (_, Verdict::Ce) if self.failures.contains_key(&result.solution) => None,
@@ -209,6 +245,7 @@ impl Printer {
                 (lists_every_case || is_notable).then_some(Extent::Line)
             }
             _ if is_expected => None,
+            _ if result.is_of_bad_data() && !self.bad_cases.insert(result.case.clone()) => None,
             _ => self.choose_failure(result),
         }
     }
@@ -240,9 +277,10 @@ impl Printer {
     fn print(&mut self, result: &CaseResult, extent: Extent) {
         let console = &mut self.console;
         let figures = format!(
-            "{:>8} {:>9}",
+            "{:>8} {:>9}{}",
             result.cpu.map(show_duration).unwrap_or_default(),
-            shown_memory(result.memory_kib)
+            shown_memory(result.memory_kib),
+            if result.reused { "  reused" } else { "" }
         );
         let names = match result.verdict {
             Verdict::Ce => visible(&*result.solution).into_owned(),

@@ -1,6 +1,7 @@
 //! The report for people: results as they come, then a table and a summary.
 
 mod console;
+mod contest;
 mod live;
 mod progress;
 mod table;

@@ -28,7 +28,7 @@ impl WorkDir {
     }
 
     pub fn write(&self, name: impl AsRef<Path>, contents: &Blob) -> io::Result<PathBuf> {
-        let path = self.path.join(name);
+        let path = self.place(name.as_ref())?;
         contents.write_to(File::create_new(&path)?)?;
         Ok(path)
     }
@@ -36,15 +36,36 @@ impl WorkDir {
     /// Puts a copy of `source` at `name`. A large file is not worth copying for each case, so it
     /// gets a link, and can only be read.
     pub fn furnish(&self, name: &Path, source: &Path, size: Size) -> io::Result<()> {
-        let path = self.path.join(name);
-        if name.iter().count() > 1 {
-            fs::create_dir_all(path.parent().unwrap_or(&self.path))?;
-        }
+        let path = self.place(name)?;
         if size > LARGEST_COPY {
             std::os::unix::fs::symlink(source, path)
         } else {
             fs::copy(source, path).map(drop)
         }
+    }
+
+    /// The path of a new file, whose folders are made.
+    fn place(&self, name: &Path) -> io::Result<PathBuf> {
+        let path = self.path.join(name);
+        if name.iter().count() > 1 {
+            fs::create_dir_all(path.parent().unwrap_or(&self.path))?;
+        }
+        Ok(path)
+    }
+
+    /// Each regular file that a program wrote under `folder`, with its name. No link is followed.
+    pub fn read_all(&self, folder: &str) -> Vec<(PathBuf, Blob)> {
+        let entries =
+            WalkDir::new(self.path.join(folder)).follow_root_links(false).into_iter().flatten();
+        let named = |entry: walkdir::DirEntry| {
+            let name = entry
+                .path()
+                .strip_prefix(&self.path)
+                .ok()
+                .filter(|_| entry.file_type().is_file())?;
+            Some((name.to_owned(), self.read(name)?))
+        };
+        entries.filter_map(named).collect()
     }
 
     /// A regular file that a program wrote. A link is not followed: it could name an answer.

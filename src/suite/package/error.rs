@@ -12,10 +12,8 @@ pub enum PackageError {
     Invalid { place: String, rule: String },
     #[error("{place}: {feature}, which gavel does not support")]
     Unsupported { place: String, feature: String },
-    #[error(
-        "{place}: it has the rule `{key}`, which gavel does not support; name a solution with -s"
-    )]
-    SubmissionRule { place: String, key: String },
+    #[error("{place} lists this case, but it has not been generated; run `bt generate`")]
+    Ungenerated { place: String },
     #[error(
         "{0} is missing: a \"standard\" Polygon package lacks its generated tests, so \
          download the full package"

@@ -17,6 +17,11 @@ pub struct PackageFormat {
 
 const FORMATS: &[PackageFormat] = &[
     PackageFormat { marks: &[kattis::MANIFEST, "data"], case_folder: "data", read: kattis::read },
+    PackageFormat {
+        marks: &[kattis::DOMJUDGE_FILE, "data"],
+        case_folder: "data",
+        read: kattis::read,
+    },
     PackageFormat { marks: &[polygon::MANIFEST], case_folder: "tests", read: polygon::read },
 ];
 

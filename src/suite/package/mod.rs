@@ -9,5 +9,5 @@ mod polygon;
 pub use error::PackageError;
 pub use formats::is_package_setting;
 pub(super) use formats::{format_at, read};
-pub use model::{CaseArguments, Conventions, Scoring, Timing};
+pub use model::{CaseArguments, Conventions, HelperLimits, Scoring, Subject, Timing};
 pub(super) use model::{Package, PackageCase, Submission};

@@ -1,6 +1,7 @@
 //! A Polygon package: `problem.xml` and what it names.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashSet;
@@ -8,12 +9,13 @@ use roxmltree::{Document, Node};
 
 use super::error::PackageError;
 use super::model::{
-    CaseArguments, Conventions, Package, PackageCase, Scoring, Submission, Timing, size_setting,
-    stray_warning, time_setting,
+    Conventions, HelperLimits, Package, PackageCase, PackageValidator, Scoring, Subject,
+    Submission, Timing, size_setting, stray_warning, time_setting,
 };
 use crate::results::Verdict::{self, Mle, Ole, Pc, Pe, Re, Tle, Wa};
-use crate::results::{Aggregate, Expectation, Group, Warning};
+use crate::results::{Aggregate, Expectation, Group, Rule, Scope, Warning};
 use crate::settings::{Assignment, Layer, Origin, Project};
+use crate::suite::case::AnswerCheck;
 use crate::text::{Size, quote, read_text};
 
 pub(super) const MANIFEST: &str = "problem.xml";
@@ -24,6 +26,7 @@ const CONVENTIONS: Conventions = Conventions {
     has_presentation_errors: true,
     derives_time_limit: false,
     runs_python_on_pypy: false,
+    validates_stored_bytes: false,
     least_output_limit: None,
 };
 
@@ -112,7 +115,14 @@ impl PolygonReader<'_> {
             None => self.required(judging, "testset")?,
         };
         let settings = self.settings(problem, judging, set)?;
-        let (groups, cases) = self.tests(set)?;
+        let (groups, mut cases) = self.tests(set)?;
+        let validators: Result<Vec<_>, _> = all(problem, "assets/validators/validator")
+            .into_iter()
+            .chain(all(problem, "assets/validator"))
+            .map(|node| self.source(node))
+            .collect();
+        let validators = validators?;
+        self.add_arguments(problem, set, validators.len(), &mut cases)?;
         let other_sets = sets.iter().filter(|other| **other != set);
         let mut warnings = Vec::from_iter(
             other_sets.map(|other| Warning::OtherTestSet { place: self.place(*other) }),
@@ -121,18 +131,118 @@ impl PolygonReader<'_> {
         Ok(Package {
             manifest: self.name.to_owned(),
             layers: vec![Layer::new(Origin::Package { name: self.name.to_owned() }, settings)],
+            submissions: self.solutions(
+                problem,
+                set,
+                &cases,
+                groups[0].aggregate.is_some(),
+                &mut warnings,
+            )?,
             cases,
             groups,
-            submissions: self.solutions(problem, &mut warnings)?,
-            submissions_refused: None,
-            timing: Timing { multiplier: 2.0, resolution: Duration::from_secs(1), margin: 2.0 },
+            validators: validators
+                .into_iter()
+                .map(|path| PackageValidator { path, subject: Subject::Input })
+                .collect(),
+            more_checkers: Vec::new(),
+            grader: None,
+            passes: 1,
+            scores_are_percent: [judging, set]
+                .iter()
+                .any(|node| node.attribute("treat-points-from-checker-as-percent") == Some("true")),
+            terms: Arc::default(),
+            standard: None,
+            standards: self.standards(problem),
+            timing: Timing {
+                multiplier: 2.0,
+                resolution: Duration::from_secs(1),
+                margin: 2.0,
+                pass_margin: 2.0,
+            },
             conventions: CONVENTIONS,
-            helper_time_limit: None,
+            helper_limits: HelperLimits::default(),
             additions: None,
             headers: Some(self.root.join("files"))
                 .filter(|folder| self.project.resolve(folder).is_ok()),
             warnings,
         })
+    }
+
+    /// The C++ standard of each source whose type names one, as `cpp.g++17` and `cpp.ms2017` do.
+    fn standards(&self, problem: Node) -> Vec<(PathBuf, String)> {
+        let standard = |source: Node| {
+            let kind = source.attribute("type")?.strip_prefix("cpp.")?;
+            let year = kind
+                .rsplit_once("++")
+                .map(|(_, rest)| rest)
+                .or_else(|| kind.strip_prefix("ms20"))?
+                .get(..2)?;
+            ["11", "14", "17", "20", "23"]
+                .contains(&year)
+                .then_some((self.root.join(source.attribute("path")?), year.to_owned()))
+        };
+        problem
+            .descendants()
+            .filter(|node| node.has_tag_name("source"))
+            .filter_map(standard)
+            .collect()
+    }
+
+    /// Tells the validators each test's set and group. An old testlib would take these for the name
+    /// of a report, so a checker is told only if it asks.
+    fn add_arguments(
+        &self,
+        problem: Node,
+        set: Node,
+        validators: usize,
+        cases: &mut [PackageCase],
+    ) -> Result<(), PackageError> {
+        let checker = first(problem, "assets/checker").map(|node| self.source(node)).transpose()?;
+        let code = checker.as_deref().and_then(|path| read_text(path).ok()).unwrap_or_default();
+        let checker_asks = [".group()", ".testset()", "\"--group\"", "\"--testset\""]
+            .iter()
+            .any(|call| code.contains(call));
+        let has_interactor = first(problem, "assets/interactor").is_some();
+        let tests = all(set, "tests/test");
+        for (index, case) in cases.iter_mut().enumerate() {
+            let mut arguments = vec!["--testset", set.attribute("name").unwrap_or("tests")];
+            arguments.extend(
+                tests
+                    .get(index)
+                    .and_then(|test| test.attribute("group"))
+                    .into_iter()
+                    .flat_map(|group| ["--group", group]),
+            );
+            let arguments = Vec::from_iter(arguments.into_iter().map(str::to_owned));
+            if checker_asks {
+                case.arguments.checker = arguments.clone();
+            }
+            case.arguments.validators = vec![arguments; validators];
+            if checker.is_some() && !has_interactor {
+                case.answer_check = AnswerCheck::Should(case.answer.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// The rule of an `extra-tag`. `None` if it is for another test set, or its tag is unknown.
+    fn extra_rule(&self, node: Node, set: Node, cases: &[PackageCase]) -> Option<Rule> {
+        if node.attribute("testset").is_some_and(|name| Some(name) != set.attribute("name")) {
+            return None;
+        }
+        let group = node.attribute("group");
+        let tests = all(set, "tests/test");
+        let is_in_group = |index: usize| {
+            group.is_none() || tests.get(index).and_then(|test| test.attribute("group")) == group
+        };
+        let members = cases.iter().enumerate().filter(|(index, _)| is_in_group(*index));
+        let scope = Scope {
+            name: group
+                .map_or("the test set".to_owned(), |group| format!("group {}", quote(group))),
+            cases: members.map(|(_, case)| case.name(self.project)).collect(),
+            groups: Vec::new(),
+        };
+        Some(Rule { scope: Some(scope), ..expectation(node.attribute("tag")?)?.own })
     }
 
     fn refuse_unsupported(&self, problem: Node, judging: Node) -> Result<(), PackageError> {
@@ -220,13 +330,11 @@ impl PolygonReader<'_> {
             if group.is_none() {
                 total += points;
             }
+            let answer = self.numbered(set, "answer-path-pattern", number)?;
+            let scoring = if is_scored { Scoring::UpTo(points) } else { Scoring::Unscored };
             cases.push(PackageCase {
-                input,
-                answer: self.numbered(set, "answer-path-pattern", number)?,
-                group: group.unwrap_or(0),
-                scoring: if is_scored { Scoring::UpTo(points) } else { Scoring::Unscored },
-                arguments: CaseArguments::default(),
-                settings: Vec::new(),
+                scoring,
+                ..PackageCase::new(input, answer, group.unwrap_or(0))
             });
         }
         groups[0].max_score = is_scored.then_some(total);
@@ -293,23 +401,42 @@ impl PolygonReader<'_> {
     fn solutions(
         &self,
         problem: Node,
+        set: Node,
+        cases: &[PackageCase],
+        has_scores: bool,
         warnings: &mut Vec<Warning>,
     ) -> Result<Vec<Submission>, PackageError> {
         let mut solutions = Vec::new();
         for node in all(problem, "assets/solutions/solution") {
             let tag = node.attribute("tag").unwrap_or_default();
-            let Some(expected) = expectation(tag) else {
+            let Some(mut expected) = expectation(tag) else {
                 warnings
                     .push(Warning::UnknownSolutionTag { place: self.place(node), tag: quote(tag) });
                 continue;
             };
+            for extra in all(node, "extra-tags/extra-tag") {
+                let tag = extra.attribute("tag").unwrap_or_default();
+                if expectation(tag).is_none() {
+                    warnings.push(Warning::UnknownExtraTag {
+                        place: self.place(extra),
+                        tag: quote(tag),
+                    });
+                }
+                expected.rules.extend(self.extra_rule(extra, set, cases));
+            }
+            expected.stop_at_tle(has_scores);
             let kind = self.required(node, "source")?.attribute("type").unwrap_or_default();
             let language = match kind {
                 _ if kind.starts_with("python.pypy3") => Some("pypy".to_owned()),
                 "python.2" | "python.pypy2" => Some("python2".to_owned()),
                 _ => None,
             };
-            solutions.push(Submission { path: self.source(node)?, language, expected });
+            solutions.push(Submission {
+                path: self.source(node)?,
+                language,
+                entry: None,
+                expected,
+            });
         }
         solutions.sort_by_key(|solution| solution.expected.label != "main");
         Ok(solutions)

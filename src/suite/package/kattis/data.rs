@@ -2,53 +2,117 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::{Value, json};
+use walkdir::{DirEntry, WalkDir};
+
 use super::manifest::Kattis;
 use super::yaml::Yaml;
 use crate::results::{Aggregate, Group, Leniency, Warning};
+use crate::suite::case::{Attachment, CaseKind, DataCheck};
 use crate::suite::package::error::PackageError;
-use crate::suite::package::model::{CaseArguments, PackageCase, Scoring, stray_warning};
+use crate::suite::package::model::{
+    CaseArguments, PackageCase, PackageValidator, Scoring, Subject, stray_warning,
+};
 use crate::text::{quote, shown_path};
 
 const DEEPEST: usize = 32;
-const LEGACY_KEYS: &str = "on_reject grading grader_flags input_validator_flags \
-    output_validator_flags accept_score reject_score range";
-const KEYS: &str = "max_score score_aggregation require_pass args input_validator_args \
-    output_validator_args static_validator_args input_visualizer_args output_visualizer_args \
+const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+const LEGACY_KEYS: &str = "on_reject grading grader_flags accept_score reject_score range";
+const SCORE_KEYS: &str = "max_score score_aggregation require_pass scoring";
+const ARGUMENT_KEYS: &str = "args input_validator_args output_validator_args answer_validator_args \
+    input_validator_flags output_validator_flags";
+const HARMLESS_KEYS: &str = "static_validator_args input_visualizer_args output_visualizer_args \
     full_feedback hint description";
+/// The names that the legacy format and the drafts have for keys of today's.
+const RENAMED_KEYS: [(&str, &str); 6] = [
+    ("input_validator_flags", "input_validator_args"),
+    ("output_validator_flags", "output_validator_args"),
+    ("scoring.score", "max_score"),
+    ("scoring.aggregation", "score_aggregation"),
+    ("scoring.require_pass", "require_pass"),
+    ("scoring.require-pass", "require_pass"),
+];
 
 struct DataReader<'a> {
     kattis: &'a Kattis<'a>,
-    /// Groups are described by the inherited `testdata.yaml`, not by `test_group.yaml`.
+    validators: &'a [PackageValidator],
+    /// Groups are graded as in the legacy format, where they inherit their keys.
     inherits: bool,
     groups: Vec<Group>,
     cases: Vec<PackageCase>,
     warnings: &'a mut Vec<Warning>,
 }
 
+/// The cases for the validators come after the tests.
 pub(super) fn read(
     kattis: &Kattis,
+    validators: &[PackageValidator],
     warnings: &mut Vec<Warning>,
 ) -> Result<(Vec<Group>, Vec<PackageCase>), PackageError> {
     let data = kattis.root.join("data");
-    let has = |name: &str| {
-        walkdir::WalkDir::new(&data).into_iter().flatten().any(|entry| entry.file_name() == name)
+    let entries = WalkDir::new(&data).into_iter().flatten().map(DirEntry::into_path);
+    let files =
+        Vec::from_iter(entries.filter(|path| GROUP_FILES.iter().any(|name| path.ends_with(name))));
+    let has = |name: &str| files.iter().any(|file| file.ends_with(name));
+    let has_score_keys = |file: &PathBuf| {
+        Yaml::read(file, kattis.project)
+            .is_ok_and(|file| SCORE_KEYS.split(' ').any(|key| file.get(key).is_some()))
     };
     // Drafts of the newer format still used the older file.
     let inherits = match (has("testdata.yaml"), has("test_group.yaml")) {
         (true, true) => {
             return Err(kattis.manifest.invalid("data mixes testdata.yaml with test_group.yaml"));
         }
-        (false, true) if kattis.is_legacy => {
+        // BAPCtools writes it for any package.
+        (false, true) if kattis.is_legacy && kattis.is_scoring => {
             return Err(kattis
                 .manifest
                 .invalid("test_group.yaml needs `problem_format_version: 2025-09`"));
         }
-        (older, _) => older || kattis.is_legacy,
+        (older, _) => kattis.is_legacy || older && !files.iter().any(has_score_keys),
     };
-    let mut reader =
-        DataReader { kattis, inherits, groups: Vec::new(), cases: Vec::new(), warnings };
+    let mut reader = DataReader {
+        kattis,
+        validators,
+        inherits,
+        groups: Vec::new(),
+        cases: Vec::new(),
+        warnings,
+    };
     reader.folder(&data, None, &[])?;
+    reader.cases.sort_by_key(|case| !matches!(case.kind, CaseKind::Test));
     Ok((reader.groups, reader.cases))
+}
+
+/// What the cases in a folder at the top of `data` are for. `input` is one of them.
+fn kind_in(folder: &str, input: &Path) -> Option<CaseKind> {
+    let output = input.with_extension("out");
+    Some(CaseKind::ForValidators(match folder.trim_end_matches('s') {
+        "sample" | "secret" => return Some(CaseKind::Test),
+        "invalid_input" => DataCheck::InvalidInput,
+        "invalid_answer" => DataCheck::InvalidAnswer,
+        "invalid_output" => DataCheck::InvalidOutput(output),
+        "valid_output" => DataCheck::ValidOutput(output),
+        _ => return None,
+    }))
+}
+
+/// The arguments under `key` for one validator: a list for all, or a table by their names.
+fn validator_arguments(
+    chain: &[Yaml],
+    key: &str,
+    validator: &Path,
+) -> Result<Vec<String>, PackageError> {
+    let file = holder(chain, key);
+    let Some(table) = file.get(key).and_then(Value::as_object) else { return file.list(key) };
+    let is_its_name =
+        |name: &str| [validator.file_name(), validator.file_stem()].contains(&Some(name.as_ref()));
+    let own = match table.get("name").and_then(Value::as_str) {
+        // The legacy format names one validator.
+        Some(name) => table.get("flags").filter(|_| is_its_name(name)),
+        None => table.iter().find(|(name, _)| is_its_name(name)).map(|(_, arguments)| arguments),
+    };
+    file.part(&json!({ key: own })).list(key)
 }
 
 /// The nearest of a chain of files that has `key`.
@@ -67,9 +131,12 @@ impl DataReader<'_> {
         parent: Option<usize>,
         above: &[Yaml],
     ) -> Result<(), PackageError> {
-        let own = Yaml::read(
-            &folder.join(if self.inherits { "testdata.yaml" } else { "test_group.yaml" }),
-            self.kattis.project,
+        let file = GROUP_FILES
+            .iter()
+            .map(|name| folder.join(name))
+            .find(|file| file.symlink_metadata().is_ok());
+        let own = self.settings(
+            file.as_ref().unwrap_or(&folder.join(GROUP_FILES[usize::from(self.inherits)])),
         )?;
         if above.len() > DEEPEST {
             return Err(own.invalid(format!("folders are nested more than {DEEPEST} deep")));
@@ -77,8 +144,8 @@ impl DataReader<'_> {
         if own.get("static_validation_score").is_some() {
             return Err(own.unsupported("it uses static validation"));
         }
-        own.expect_keys(None, if self.inherits { LEGACY_KEYS } else { KEYS })?;
-        let is_group = self.inherits || above.len() < 2 || folder.join("test_group.yaml").exists();
+        let holds_tests = parent.is_none() || matches!(self.kind_of(folder), Some(CaseKind::Test));
+        let is_group = holds_tests && (self.inherits || above.len() < 2 || file.is_some());
         let chain = [above, &[own]].concat();
         let name = shown_path(folder.strip_prefix(self.kattis.root.join("data")).unwrap_or(folder));
         let group = match parent {
@@ -92,6 +159,55 @@ impl DataReader<'_> {
             self.spread_score(group, &chain[chain.len() - 1])?;
         }
         Ok(())
+    }
+
+    /// The file of a group or of a case.
+    fn settings(&mut self, path: &Path) -> Result<Yaml, PackageError> {
+        let mut file = Yaml::read_with(path, self.kattis.project, &self.kattis.terms)?;
+        // A key of the other version would be lost, and that would change the score.
+        let (own, foreign) =
+            if self.inherits { (LEGACY_KEYS, SCORE_KEYS) } else { (SCORE_KEYS, LEGACY_KEYS) };
+        if let Some(key) =
+            foreign.split(' ').find(|key| self.kattis.is_scoring && file.get(key).is_some())
+        {
+            return Err(file.invalid(format!(
+                "unknown key `{key}`; it belongs to another version of the format"
+            )));
+        }
+        self.warnings.extend(file.check_keys(
+            None,
+            &format!("{own} {ARGUMENT_KEYS}"),
+            HARMLESS_KEYS,
+        )?);
+        RENAMED_KEYS.iter().for_each(|(old, new)| file.rename(old, new));
+        Ok(file)
+    }
+
+    /// `path` is in `data`.
+    fn kind_of(&self, path: &Path) -> Option<CaseKind> {
+        let top = path.strip_prefix(self.kattis.root.join("data")).ok()?.iter().next()?;
+        kind_in(top.to_str()?, path)
+    }
+
+    /// The files of a case's `.files` folder.
+    fn attachments(&self, folder: &Path) -> Result<Vec<Attachment>, PackageError> {
+        let mut attachments = Vec::new();
+        let entries =
+            folder.is_dir().then(|| WalkDir::new(folder).follow_links(true).sort_by_file_name());
+        for entry in entries.into_iter().flatten() {
+            let path = entry
+                .map_err(|error| self.kattis.project.unreadable(folder, error.into()))?
+                .into_path();
+            if self.kattis.project.resolve(&path)?.is_file() {
+                let name = path.strip_prefix(folder).unwrap_or(&path).to_owned();
+                attachments.push(Attachment {
+                    name,
+                    size: path.metadata().map_or(0, |file| file.len()),
+                    path,
+                });
+            }
+        }
+        Ok(attachments)
     }
 
     fn add_group(
@@ -114,15 +230,13 @@ impl DataReader<'_> {
     fn entry(&mut self, entry: PathBuf, group: usize, chain: &[Yaml]) -> Result<(), PackageError> {
         let file = self.kattis.project.shown(&entry);
         let is_at_top = chain.len() == 1;
-        let holds_cases = !is_at_top || entry.ends_with("sample") || entry.ends_with("secret");
+        let holds_cases = self.kind_of(&entry).is_some();
         match (entry.is_dir(), entry.extension().and_then(|extension| extension.to_str())) {
-            (true, Some("files")) => {
-                return Err(PackageError::Unsupported {
-                    place: file,
-                    feature: "a case has a .files folder".to_owned(),
-                });
-            }
+            (true, Some("files")) if entry.with_extension("in").exists() => {}
             (true, _) if holds_cases => self.folder(&entry, Some(group), chain)?,
+            (true, _) if !self.kattis.entries(&entry)?.is_empty() => {
+                self.warnings.push(Warning::CaseOutsideGroups { file })
+            }
             (false, Some("in")) if is_at_top => {
                 self.warnings.push(Warning::CaseOutsideGroups { file })
             }
@@ -136,47 +250,62 @@ impl DataReader<'_> {
     }
 
     fn case(&mut self, input: PathBuf, group: usize, chain: &[Yaml]) -> Result<(), PackageError> {
-        let number = |key| holder(chain, key).number(key);
-        let mut arguments = CaseArguments {
-            checker: self.kattis.manifest.list("validator_flags")?,
-            solution: Vec::new(),
-        };
-        let mut scoring = Scoring::Unscored;
-        if self.inherits {
-            arguments.checker.extend(inherited_list(chain, "output_validator_flags")?);
-            if self.kattis.is_scoring {
-                scoring = Scoring::Open {
-                    accepted: number("accept_score")?.or(Some(1.0)),
-                    rejected: number("reject_score")?.unwrap_or(0.0),
-                };
-            }
+        let own = if self.kattis.is_legacy {
+            None
         } else {
-            let own = Yaml::read(&input.with_extension("yaml"), self.kattis.project)?;
-            own.expect_keys(None, KEYS)?;
-            let chain = [chain, &[own]].concat();
-            arguments.checker.extend(inherited_list(&chain, "output_validator_args")?);
-            arguments.solution = inherited_list(&chain, "args")?;
+            Some(self.settings(&input.with_extension("yaml"))?)
+        };
+        let chain = &[chain, own.as_slice()].concat();
+        let mut case = PackageCase {
+            kind: self.kind_of(&input).unwrap_or(CaseKind::Test),
+            arguments: self.arguments(chain)?,
+            attachments: self.attachments(&input.with_extension("files"))?,
+            ..PackageCase::new(input.clone(), input.with_extension("ans"), group)
+        };
+        let number = |key| holder(chain, key).number(key);
+        if self.inherits && self.kattis.is_scoring && matches!(case.kind, CaseKind::Test) {
+            case.scoring = Scoring::Open {
+                accepted: number("accept_score")?.or(Some(1.0)),
+                rejected: number("reject_score")?.unwrap_or(0.0),
+            };
         }
-        self.cases.push(PackageCase {
-            answer: input.with_extension("ans"),
-            input,
-            group,
-            scoring,
-            arguments,
-            settings: Vec::new(),
-        });
+        self.cases.push(case);
         Ok(())
+    }
+
+    fn arguments(&self, chain: &[Yaml]) -> Result<CaseArguments, PackageError> {
+        let solution = inherited_list(chain, "args")?;
+        let mut validators = Vec::new();
+        for PackageValidator { path, subject } in self.validators {
+            validators.push(match subject {
+                Subject::Input => {
+                    [validator_arguments(chain, "input_validator_args", path)?, solution.clone()]
+                        .concat()
+                }
+                Subject::Answer => validator_arguments(chain, "answer_validator_args", path)?,
+            });
+        }
+        let checker = [
+            self.kattis.manifest.list("validator_flags")?,
+            inherited_list(chain, "output_validator_args")?,
+        ]
+        .concat();
+        Ok(CaseArguments { checker, solution, validators })
     }
 
     /// A group under the default grader.
     fn graded_group(&self, chain: &[Yaml], name: &str) -> Result<Group, PackageError> {
         let is_scoring = self.kattis.is_scoring;
-        if inherited_list(chain, "grading")? == ["custom"] {
-            return Err(holder(chain, "grading").unsupported("it uses a custom grader"));
-        }
         let mut group =
             Group { aggregate: is_scoring.then_some(Aggregate::Sum), ..Group::default() };
-        let flags = inherited_list(chain, "grader_flags")?;
+        let mut flags = inherited_list(chain, "grader_flags")?;
+        if inherited_list(chain, "grading")? == ["custom"] {
+            if !is_scoring {
+                return Err(holder(chain, "grading")
+                    .invalid("only a scoring problem may have a custom grader"));
+            }
+            group.grader_flags = Some(std::mem::take(&mut flags));
+        }
         for flag in &flags {
             let mut aggregate = |aggregate| group.aggregate = is_scoring.then_some(aggregate);
             match flag.as_str() {
@@ -208,8 +337,7 @@ impl DataReader<'_> {
         group.stops_on_reject = match inherited_list(chain, "on_reject")?.concat().as_str() {
             "break" => true,
             "continue" => false,
-            // Without scores every case runs, so that a submission is held to its folder on all of
-            // them.
+            // Without scores, a submission stops by its filing, and any other solution runs on.
             "" => is_scoring,
             other => {
                 return Err(holder(chain, "on_reject").invalid(format!(
@@ -268,20 +396,20 @@ impl DataReader<'_> {
     /// Once a group's cases are known, says what each is worth.
     fn spread_score(&mut self, index: usize, own: &Yaml) -> Result<(), PackageError> {
         let Group { aggregate, max_score, ref name, .. } = self.groups[index];
-        let count = self.cases.iter().filter(|case| case.group == index).count();
+        let is_its =
+            |case: &PackageCase| case.group == index && matches!(case.kind, CaseKind::Test);
+        let count = self.cases.iter().filter(|case| is_its(case)).count();
         let scoring = match (aggregate, max_score) {
             (Some(Aggregate::AllOrNothing), None) => {
                 return Err(own.invalid("a pass-fail group needs a max_score"));
             }
+            (None, _) if self.kattis.is_scoring => Scoring::Ignored,
             (None | Some(Aggregate::AllOrNothing), _) => Scoring::Unscored,
             (Some(Aggregate::Sum), Some(max)) => Scoring::UpTo(max / count as f64),
             (_, Some(max)) => Scoring::UpTo(max),
             (_, None) => Scoring::Open { accepted: None, rejected: 0.0 },
         };
-        self.cases
-            .iter_mut()
-            .filter(|case| case.group == index)
-            .for_each(|case| case.scoring = scoring);
+        self.cases.iter_mut().filter(|case| is_its(case)).for_each(|case| case.scoring = scoring);
         let parts = self
             .groups
             .iter()

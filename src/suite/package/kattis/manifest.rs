@@ -5,25 +5,30 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use walkdir::WalkDir;
+use serde_json::Value;
 
 use super::yaml::Yaml;
 use crate::results::Warning;
 use crate::settings::{Assignment, Layer, Origin, Project};
 use crate::suite::file_kind::is_litter;
 use crate::suite::package::error::PackageError;
-use crate::suite::package::model::{Timing, size_setting, time_setting};
+use crate::suite::package::model::{HelperLimits, Timing, size_setting, time_setting};
+use crate::suite::programs::Terms;
 use crate::text::{Size, parse_duration, quote, read_text};
 
 pub const MANIFEST: &str = "problem.yaml";
 const TYPICAL_MEMORY: Size = Size::mib(2048);
-const KINDS: [&str; 6] = ["pass-fail", "scoring", "interactive", "default", "custom", "score"];
+/// What the specification gives as typical.
+const VALIDATION_TIME: Duration = Duration::from_secs(60);
+const KINDS: [&str; 7] =
+    ["pass-fail", "scoring", "interactive", "multi-pass", "default", "custom", "score"];
 const KEYS: &str = "problem_format_version type name uuid version author credits source source_url \
-    license rights_owner embargo_until limits validation validator_flags grading keywords \
-    languages allow_file_writing constants";
-const LIMIT_KEYS: &str = "time_multiplier time_safety_margin time_multipliers time_limit \
-    time_resolution memory output code compilation_time compilation_memory validation_time \
-    validation_memory validation_output validation_passes";
+    license rights_owner embargo_until limits validation validator_flags grading scoring keywords \
+    languages allow_file_writing constants ans_is_output verified comment";
+const DECISIVE_LIMITS: &str = "time_multiplier time_safety_margin time_multipliers time_limit \
+    time_resolution memory output compilation_time compilation_memory validation_time \
+    validation_memory validation_passes";
+const HARMLESS_LIMITS: &str = "code validation_output generator_time visualizer_time";
 
 /// What the parts of the reader share.
 pub(super) struct Kattis<'a> {
@@ -32,9 +37,11 @@ pub(super) struct Kattis<'a> {
     pub manifest: Yaml,
     pub is_legacy: bool,
     pub is_scoring: bool,
-    is_interactive: bool,
+    pub is_interactive: bool,
+    pub is_multi_pass: bool,
+    pub terms: Terms,
     /// A legacy package's `validation: custom`.
-    has_custom_validation: bool,
+    pub has_custom_validation: bool,
 }
 
 impl<'a> Kattis<'a> {
@@ -54,29 +61,48 @@ impl<'a> Kattis<'a> {
         if let Some(kind) = kinds.iter().find(|kind| !KINDS.contains(&kind.as_str())) {
             return Err(manifest.unsupported(format!("it is a {} problem", quote(kind))));
         }
-        manifest.expect_keys(Some("limits"), LIMIT_KEYS)?;
+        if root.join("static_validator").exists() {
+            return Err(manifest.unsupported("it has a static validator"));
+        }
         let is = |wanted: &str| kinds.iter().any(|kind| kind == wanted);
-        let kattis = Kattis {
+        Ok(Kattis {
             root,
             project,
+            terms: terms(&manifest)?,
             manifest,
             is_legacy,
             is_scoring: is("scoring"),
             is_interactive: is("interactive"),
+            is_multi_pass: is("multi-pass"),
             has_custom_validation: is("custom"),
-        };
-        kattis.refuse_unsupported()?;
-        Ok(kattis)
+        })
     }
 
     /// Other judges add keys of their own, so one at the top is no error.
-    pub fn unknown_key(&self) -> Option<Warning> {
-        let key = self.manifest.unknown_key(None, KEYS).ok()??;
-        Some(Warning::UnknownPackageKey { file: self.manifest.name.clone(), key })
+    pub fn unknown_keys(&self) -> Result<Vec<Warning>, PackageError> {
+        let manifest = &self.manifest;
+        let mut warnings = manifest.check_keys(Some("limits"), DECISIVE_LIMITS, HARMLESS_LIMITS)?;
+        warnings.extend(
+            manifest.unknown_keys(None, KEYS)?.into_iter().map(|key| manifest.warning_of(key)),
+        );
+        Ok(warnings)
+    }
+
+    pub fn helper_limits(&self) -> Result<HelperLimits, PackageError> {
+        let time = self.manifest.positive("limits.validation_time")?;
+        let memory = self.manifest.positive("limits.validation_memory")?;
+        Ok(HelperLimits {
+            time: time.map_or(VALIDATION_TIME, Duration::from_secs_f64),
+            memory: memory.map_or(TYPICAL_MEMORY, size),
+        })
+    }
+
+    pub fn passes(&self) -> Result<usize, PackageError> {
+        let stated = self.manifest.positive("limits.validation_passes")?;
+        Ok(if self.is_multi_pass { stated.map_or(2, |passes| passes as usize).max(2) } else { 1 })
     }
 
     pub fn limits(&self) -> Result<Vec<Assignment>, PackageError> {
-        let size = |mib: f64| Size::new((mib * Size::mib(1).bytes() as f64) as u64);
         let memory = self.manifest.positive("limits.memory")?.map_or(TYPICAL_MEMORY, size);
         let mut settings = vec![size_setting("memory-limit", memory)];
         if let Some(mib) = self.manifest.positive("limits.output")? {
@@ -104,27 +130,6 @@ impl<'a> Kattis<'a> {
         Ok(Some(Layer::new(Origin::Package { name }, vec![time_setting("time-limit", limit)])))
     }
 
-    /// The output validator as a checker or an interactor. `None` stands for the default validator.
-    pub fn validator_setting(
-        &self,
-        warnings: &mut Vec<Warning>,
-    ) -> Result<Option<Assignment>, PackageError> {
-        match self.validator()? {
-            Some(validator) if self.is_interactive => {
-                Ok(Some(Assignment::new("interactor", validator)))
-            }
-            Some(unused) if self.is_legacy && !self.has_custom_validation => {
-                warnings.push(Warning::UnusedValidator { file: self.project.shown(&unused) });
-                Ok(None)
-            }
-            Some(validator) => Ok(Some(Assignment::new("checker", validator))),
-            None if self.is_interactive || self.has_custom_validation => {
-                Err(self.manifest.invalid("it needs an output validator, and the package has none"))
-            }
-            None => Ok(None),
-        }
-    }
-
     /// What a folder holds, in the format's order, without hidden files.
     pub fn entries(&self, folder: &Path) -> Result<Vec<PathBuf>, PackageError> {
         if folder.symlink_metadata().is_err() {
@@ -142,74 +147,63 @@ impl<'a> Kattis<'a> {
         Ok(names.into_iter().map(|name| folder.join(name)).collect())
     }
 
-    fn validator(&self) -> Result<Option<PathBuf>, PackageError> {
-        const NOT_PROGRAMS: [&str; 4] = ["h", "hpp", "md", "txt"];
-        let single = self.root.join("output_validator");
-        match &self.entries(&single)?[..] {
-            [] => {}
-            // Drafts of the format kept it one folder down.
-            [only] if only.is_dir() => return Ok(Some(only.clone())),
-            _ => return Ok(Some(single)),
-        }
-        let mut programs = self.entries(&self.root.join("output_validators"))?;
-        programs.retain(|path| {
-            !NOT_PROGRAMS.iter().any(|other| path.extension() == Some(other.as_ref()))
-        });
-        match &programs[..] {
-            [] => Ok(None),
-            [only] => Ok(Some(only.clone())),
-            _ => Err(self.manifest.unsupported("it has several programs in output_validators")),
-        }
-    }
-
     pub fn timing(&self) -> Result<Timing, PackageError> {
         let limit = |key: &str| self.manifest.positive(&format!("limits.{key}"));
         let multiplier = limit("time_multiplier")?.or(limit("time_multipliers.ac_to_time_limit")?);
         let margin = limit("time_safety_margin")?.or(limit("time_multipliers.time_limit_to_tle")?);
+        let multiplier = multiplier.unwrap_or(if self.is_legacy { 5.0 } else { 2.0 });
+        let margin = margin.unwrap_or(if self.is_legacy { 2.0 } else { 1.5 });
         Ok(Timing {
-            multiplier: multiplier.unwrap_or(if self.is_legacy { 5.0 } else { 2.0 }),
+            multiplier,
             resolution: Duration::from_secs_f64(limit("time_resolution")?.unwrap_or(1.0)),
-            margin: margin.unwrap_or(if self.is_legacy { 2.0 } else { 1.5 }),
+            margin,
+            // The legacy format has one safety margin, for both sides of the limit.
+            pass_margin: if self.is_legacy { margin.min(multiplier) } else { multiplier },
         })
     }
+}
 
-    fn refuse_unsupported(&self) -> Result<(), PackageError> {
-        let manifest = &self.manifest;
-        if self.root.join("static_validator").exists() {
-            return Err(manifest.unsupported("it has a static validator"));
-        }
-        if manifest.get("languages").is_some() && manifest.list("languages")? != ["all"] {
-            return Err(manifest.unsupported("it restricts `languages`"));
-        }
-        match self.use_of_a_constant() {
-            Some((file, name)) => {
-                let file = self.project.shown(&file);
-                Err(manifest
-                    .unsupported(format!("{file} uses the constant `{name}` of `constants`")))
-            }
-            None => Ok(()),
-        }
-    }
+fn size(mib: f64) -> Size {
+    Size::new((mib * Size::mib(1).bytes() as f64) as u64)
+}
 
-    /// A file that bears on verdicts and holds `{{name}}` or `{{name.value}}`, and that name.
-    fn use_of_a_constant(&self) -> Option<(PathBuf, &String)> {
-        let constants = self
-            .manifest
-            .get("constants")?
-            .as_object()
-            .filter(|constants| !constants.is_empty())?;
-        let files_in = |folder: &str| {
-            let entries = WalkDir::new(self.root.join(folder)).into_iter().flatten();
-            entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
+fn terms(manifest: &Yaml) -> Result<Terms, PackageError> {
+    let languages = manifest.list("languages")?;
+    let is_restricted = !languages.is_empty() && languages != ["all"];
+    Ok(Terms {
+        constants: constants(manifest),
+        languages: is_restricted.then(|| languages.iter().map(|code| language_of(code)).collect()),
+        build_time: Duration::from_secs_f64(
+            manifest.positive("limits.compilation_time")?.unwrap_or(0.0),
+        ),
+        build_memory: size(manifest.positive("limits.compilation_memory")?.unwrap_or(0.0)),
+    })
+}
+
+/// Gavel's name for one of the format's codes of languages.
+pub(super) fn language_of(code: &str) -> String {
+    let plain = ["gmp", "algs4", "numpy", "3"]
+        .iter()
+        .fold(code, |code, end| code.strip_suffix(end).unwrap_or(code));
+    plain.to_owned()
+}
+
+/// Each `{{name}}` and `{{name.variant}}`, with its text.
+fn constants(manifest: &Yaml) -> Vec<(String, String)> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let mut constants = Vec::new();
+    for (name, constant) in
+        manifest.get("constants").and_then(Value::as_object).into_iter().flatten()
+    {
+        let mut add = |variant: &str, value| {
+            constants.push((["{{", name, variant, "}}"].concat(), text(value)))
         };
-        let code = ["output_validator", "include", "submissions"].into_iter().flat_map(files_in);
-        let group_files = files_in("data").filter(|file| file.ends_with("test_group.yaml"));
-        code.chain(group_files).find_map(|file| {
-            let text = read_text(&file).unwrap_or_default();
-            let is_used = |name: &&String| {
-                ["}}", "."].iter().any(|end| text.contains(&["{{", name, end].concat()))
-            };
-            Some((file, constants.keys().find(is_used)?))
-        })
+        let value = constant.get("value").unwrap_or(constant);
+        add("", value);
+        add(".value", value);
+        for (variant, value) in constant.as_object().into_iter().flatten() {
+            add(&format!(".{variant}"), value);
+        }
     }
+    constants
 }

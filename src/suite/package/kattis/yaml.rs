@@ -2,10 +2,14 @@
 
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_saphyr::DuplicateKeyPolicy;
 
+use crate::results::Warning;
 use crate::settings::Project;
 use crate::suite::package::error::PackageError;
+use crate::suite::programs::Terms;
 use crate::text::{quote, read_text};
 
 #[derive(Clone)]
@@ -14,19 +18,50 @@ pub(super) struct Yaml {
     pub value: Value,
 }
 
+pub(super) fn parse<T: DeserializeOwned>(
+    path: &Path,
+    project: &Project,
+    terms: &Terms,
+) -> Result<T, PackageError> {
+    let text =
+        read_text(&project.resolve(path)?).map_err(|error| project.unreadable(path, error))?;
+    // As in the Python libraries that the packages were made with.
+    let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
+    serde_saphyr::from_slice_with_options(&terms.with_constants(text.as_bytes()), options).map_err(
+        |error| PackageError::Invalid {
+            place: project.shown(path),
+            rule: error.without_snippet().to_string(),
+        },
+    )
+}
+
 impl Yaml {
     /// A file that does not exist is empty.
     pub fn read(path: &Path, project: &Project) -> Result<Yaml, PackageError> {
+        Yaml::read_with(path, project, &Terms::default())
+    }
+
+    /// Puts in the package's constants first.
+    pub fn read_with(path: &Path, project: &Project, terms: &Terms) -> Result<Yaml, PackageError> {
         let empty = Yaml { name: project.shown(path), value: Value::Null };
         if path.symlink_metadata().is_err() {
             return Ok(empty);
         }
-        let text =
-            read_text(&project.resolve(path)?).map_err(|error| project.unreadable(path, error))?;
-        match serde_saphyr::from_str(&text) {
-            Ok(value @ (Value::Null | Value::Object(_))) => Ok(Yaml { value, ..empty }),
-            Ok(_) => Err(empty.invalid("expected lines of the form `key: value`")),
-            Err(error) => Err(empty.invalid(error.without_snippet().to_string())),
+        match parse(path, project, terms)? {
+            value @ (Value::Null | Value::Object(_)) => Ok(Yaml { value, ..empty }),
+            _ => Err(empty.invalid("expected lines of the form `key: value`")),
+        }
+    }
+
+    /// A table within this file.
+    pub fn part(&self, value: &Value) -> Yaml {
+        Yaml { name: self.name.clone(), value: value.clone() }
+    }
+
+    /// Moves a value to the key that has taken the place of its own, unless that is set too.
+    pub fn rename(&mut self, old: &str, new: &str) {
+        if let (Some(value), None) = (self.get(old).cloned(), self.get(new)) {
+            self.value[new] = value;
         }
     }
 
@@ -75,29 +110,53 @@ impl Yaml {
         }
     }
 
-    /// A key at the top, or `under` another, that is not among the space-separated `known` ones.
-    pub fn unknown_key(
+    /// The keys at the top, or `under` another, that are not among the space-separated `known`
+    /// ones.
+    pub fn unknown_keys(
         &self,
         under: Option<&str>,
         known: &str,
-    ) -> Result<Option<String>, PackageError> {
+    ) -> Result<Vec<String>, PackageError> {
         match under.map_or(Some(&self.value), |key| self.get(key)) {
-            None | Some(Value::Null) => Ok(None),
+            None | Some(Value::Null) => Ok(Vec::new()),
             Some(Value::Object(table)) => Ok(table
                 .keys()
-                .find(|key| !known.split_whitespace().any(|known| known == *key))
-                .map(quote)),
+                .filter(|key| !known.split_whitespace().any(|known| known == *key))
+                .map(quote)
+                .collect()),
             Some(_) => {
                 Err(self.invalid(format!("{} must hold indented keys", under.unwrap_or("it"))))
             }
         }
     }
 
-    /// Refuses an unknown key: a misspelt one could change a verdict unseen.
-    pub fn expect_keys(&self, under: Option<&str>, known: &str) -> Result<(), PackageError> {
-        match self.unknown_key(under, known)? {
-            Some(key) => Err(self.invalid(format!("unknown key `{key}`"))),
-            None => Ok(()),
+    pub fn warning_of(&self, key: String) -> Warning {
+        Warning::UnknownPackageKey { file: self.name.clone(), key }
+    }
+
+    /// Warns of unknown keys. One that looks like a `decisive` key is refused: misspelt, that would
+    /// change a verdict unseen.
+    pub fn check_keys(
+        &self,
+        under: Option<&str>,
+        decisive: &str,
+        harmless: &str,
+    ) -> Result<Vec<Warning>, PackageError> {
+        let unknown = self.unknown_keys(under, &format!("{decisive} {harmless}"))?;
+        let decisive = Vec::from_iter(decisive.split_whitespace());
+        for key in &unknown {
+            let spelt = key.to_lowercase().replace('-', "_");
+            let close = similar::get_close_matches(&*spelt, &decisive, 1, 0.8).first().copied();
+            let contained = || {
+                decisive
+                    .iter()
+                    .copied()
+                    .find(|known| spelt.starts_with(known) || known.starts_with(&spelt))
+            };
+            if let Some(meant) = close.or_else(contained) {
+                return Err(self.invalid(format!("unknown key `{key}`; did you mean `{meant}`?")));
+            }
         }
+        Ok(unknown.into_iter().map(|key| self.warning_of(key)).collect())
     }
 }
