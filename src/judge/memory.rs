@@ -101,6 +101,9 @@ impl<'a> Memory<'a> {
                 problem.is_some() && self.session.evidence.pictures
             )
         ));
+        // The margin says where a run is stopped.
+        let expected = task.solution.and_then(|id| self.session.suite.expectation_of(id));
+        key.add(format!("{:?}", expected.map(|filed| (filed.is_too_slow(), filed.margin))));
         let is_young = files(case).any(|file| is_young(file));
         Some(Keys {
             by_stamps: by_stamps(&key, case),

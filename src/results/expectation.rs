@@ -27,7 +27,7 @@ pub struct Expectation {
     pub by_groups: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub stops: Stops,
-    /// A too-slow submission should take this many times the time limit.
+    /// A too-slow submission should take this many times the time limit. 0 if that is not checked.
     #[serde(default, skip_serializing_if = "is_default")]
     pub margin: f64,
 }

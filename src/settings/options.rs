@@ -180,7 +180,7 @@ pub struct ChoiceOptions {
     /// Run every case, even after a group is lost or a submission's filing is decided
     #[arg(long)]
     pub all_cases: bool,
-    /// Do not run a package's validators
+    /// Do not run a package's validators, or run its too-slow submissions on to the safety margin
     #[arg(long)]
     pub no_validate: bool,
     /// Keep each earlier result whose program, case and settings are unchanged

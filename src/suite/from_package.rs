@@ -218,10 +218,13 @@ pub(super) fn add_submissions(
     if package.submissions.is_empty() {
         return Err(PackageError::NoSubmissions(package.manifest.clone()).into());
     }
+    // No filing depends on how far past the limit a run would go, and measuring it is slow.
+    let checks_margin = validates(settings) || settings.reports.strict;
+    let margin = if checks_margin { package.timing.margin } else { 0.0 };
     let mut ids = Vec::new();
     for submission in &package.submissions {
         let id = add_submission(suite, submission, settings, package);
-        let expected = Expectation { margin: package.timing.margin, ..submission.expected.clone() };
+        let expected = Expectation { margin, ..submission.expected.clone() };
         suite.expectations.insert(suite.programs[id].name.clone(), expected);
         ids.push(id);
     }

@@ -162,6 +162,20 @@ fn a_tle_within_the_margin_runs_on_without_changing_the_filing() {
 }
 
 #[test]
+fn without_validation_a_too_slow_submission_is_stopped_just_past_the_limit() {
+    needs!("gcc");
+    let project = kattis("limits: {time_safety_margin: 5}", &FOUR[..1], &[]);
+    project.file("p/submissions/time_limit_exceeded/t.c", burns(0.7));
+    let reason = |flags: &str| {
+        let said = project.judge(&format!("p -t 0.25 --reuse --exit-zero {flags}"));
+        said.exits(0).gives("TLE").json()["results"][0]["reason"].clone()
+    };
+    assert_eq!(reason("--no-validate"), "cpu_time_stopped");
+    assert_eq!(reason(""), "cpu_time");
+    assert_eq!(reason("--no-validate --strict"), "cpu_time");
+}
+
+#[test]
 fn every_submission_that_may_not_time_out_bounds_a_derived_limit() {
     needs!("gcc");
     let manifest = format!("{NEW}limits: {{time_resolution: 0.25}}");
