@@ -132,17 +132,11 @@ pub(super) fn range_of_limits(
         return None;
     }
     let floor = show_duration(margins.floor.as_ref()?.time);
-    Some(match &margins.fastest_too_slow {
-        None => format!("from {floor} up"),
-        // A longer limit would give it more wall time than it was seen to need.
-        Some(run) if run.only_waited => {
-            format!("from {floor} to at least {}", show_duration(package.time_limit?))
-        }
-        Some(run) if run.was_stopped => {
-            format!("from {floor} to at least {}", show_duration(run.time))
-        }
-        Some(run) => format!("from {floor} to {}", show_duration(run.time)),
-    })
+    let Some(ceiling) = &margins.ceiling else { return Some(format!("from {floor} up")) };
+    // Only then is a filing known to break above it.
+    let is_exact = !ceiling.was_stopped && margins.fastest_too_slow.as_ref() == Some(ceiling);
+    let bound = if is_exact { "" } else { "at least " };
+    Some(format!("from {floor} to {bound}{}", show_duration(ceiling.time)))
 }
 
 /// The wrong submissions that would pass if one case were taken away.

@@ -251,6 +251,9 @@ pub fn warning(warning: &Warning) -> String {
         OtherTestSet { place } => {
             format!("{place}: only the main test set is judged, not this one")
         }
+        HelperTests { place } => {
+            format!("{place}: a validator's or checker's own tests are not run")
+        }
         UnknownSolutionTag { place, tag } => {
             format!("{place}: a solution tagged `{tag}` is not judged")
         }
@@ -272,6 +275,15 @@ pub fn warning(warning: &Warning) -> String {
         ValidatorSkipped { name, cause } => format!("the validator {name} was skipped: {cause}"),
         NoInputValidator { package } => {
             format!("{package} has no input validator, so its inputs were not checked")
+        }
+        NoAcceptedSubmission { package } => {
+            format!("{package} has no accepted submission, so nothing shows that it can be solved")
+        }
+        AcceptedBelowFullScore { name, score } => {
+            format!("{name} is filed as accepted, but scores {score}")
+        }
+        NoSuchValidator { file, name } => {
+            format!("{file}: no validator is called `{name}`, so its arguments are not used")
         }
         AnswersAreNotOutputs { example, count } => format!(
             "the checker rejects {} as an output, such as {example}",

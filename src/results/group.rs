@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::case_result::CaseResult;
+use super::expectation::is_default;
 use super::verdict::Verdict;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,6 +21,9 @@ pub struct Group {
     pub takes_first_failure: bool,
     /// The best score, which is the lowest where a problem minimizes.
     pub max_score: Option<f64>,
+    /// The least and the most that the package says this group can give when it accepts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub range: (Option<f64>, Option<f64>),
     /// The parent ignores this group, as it usually does the samples.
     pub ignored: bool,
     /// Nothing after the first rejected case or subgroup is run.

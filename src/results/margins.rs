@@ -27,6 +27,8 @@ pub struct Margins {
     pub slowest_accepted: Option<TimedRun>,
     /// Under a limit below this run, some submission would not be as filed.
     pub floor: Option<TimedRun>,
+    /// The shortest TLE. Under a limit above it, that run might get any verdict.
+    pub ceiling: Option<TimedRun>,
     /// Of the submissions that must get a TLE and did, the fastest one's longest run.
     pub fastest_too_slow: Option<TimedRun>,
     /// Each submission's slowest run that the limit must be well above.
@@ -70,6 +72,12 @@ impl Margins {
             has_ended(result) && (must_get_further || !expected.permits(Verdict::Tle, &result.case))
         });
         self.floor = self.floor.take().max(floor);
+        let too_long = results.iter().filter(|result| result.verdict == Verdict::Tle);
+        let too_long = too_long.filter_map(|result| timed(result, limit)).map(|run| {
+            // A longer limit would give it more wall time than it was seen to need.
+            TimedRun { time: if run.only_waited { limit } else { run.time }, ..run }
+        });
+        self.ceiling = too_long.chain(self.ceiling.take()).min();
         self.fast
             .extend(longest(&|result| has_ended(result) && expected.must_be_fast_on(&result.case)));
         for rule in expected.all_rules().filter(|rule| rule.needs_tle()) {

@@ -147,6 +147,7 @@ impl Report {
                 .flat_map(|package| Margins::of(self, package).warnings(package));
             let broken = Vec::from_iter(margins);
             self.warnings.extend(broken);
+            self.warnings.extend(self.solutions.iter().filter_map(Standing::low_score_warning));
         }
         self.version = Report::VERSION;
         self.is_concluded = true;

@@ -11,6 +11,7 @@ use super::expectation::{Expectation, Rule};
 use super::group::{Grade, Group};
 use super::reason::ReasonCode;
 use super::verdict::Verdict;
+use super::warning::Warning;
 use crate::text::show_number;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -123,6 +124,7 @@ impl Standing {
                     standing.find_shortfall(results, &expected, coverage, graded).or_else(|| {
                         standing
                             .broken_score(&expected, &scores)
+                            .or_else(|| out_of_range(groups, grades))
                             .filter(|_| coverage == Coverage::Whole)
                     });
                 standing.passed = if standing.shortfall.is_some() {
@@ -192,6 +194,8 @@ impl Standing {
         if coverage != Coverage::Whole {
             return None;
         }
+        // A package's own grader may reject what every case accepts.
+        let is_rejected_by_grader = expected.is_accepted() && !expected.own.permits(graded);
         if let Some(unmet) = expected.all_rules().find_map(|rule| unmet(rule, results)) {
             let first = results.iter().find(|result| result.verdict.is_failure());
             let has_stopped =
@@ -201,7 +205,9 @@ impl Standing {
                 verdict: first.verdict,
                 case: first.case.clone(),
             }))
-        } else if expected.by_groups && !expected.own.required.contains(&graded) {
+        } else if expected.by_groups && !expected.own.required.contains(&graded)
+            || is_rejected_by_grader
+        {
             Some(Shortfall::GradedAs(graded))
         } else if expected.partial
             && graded != Verdict::Ac
@@ -235,6 +241,16 @@ impl Standing {
             }
         }
         None
+    }
+
+    /// For an accepted submission that falls short of the full score, unless a rule allows that.
+    pub(super) fn low_score_warning(&self) -> Option<Warning> {
+        let expected = self.expected.as_ref().filter(|_| self.passed == Some(true))?;
+        let should_be_full =
+            expected.is_accepted() && expected.all_rules().all(|rule| rule.score.is_none());
+        let score = self.shown_score()?;
+        (should_be_full && self.score? != self.max_score?)
+            .then(|| Warning::AcceptedBelowFullScore { name: self.name.to_string(), score })
     }
 
     pub fn total(&self) -> usize {
@@ -273,6 +289,17 @@ impl Standing {
     pub fn is_submission(&self) -> bool {
         self.expected.as_ref().is_some_and(|expected| expected.label != Expectation::OF_VALIDATORS)
     }
+}
+
+/// The first group that accepts with a score which the package says it cannot give.
+fn out_of_range(groups: &[Group], grades: &BTreeMap<usize, Grade>) -> Option<Shortfall> {
+    grades.iter().filter(|(_, grade)| grade.verdict == Verdict::Ac).find_map(|(&index, grade)| {
+        let Group { name, range: (least, most), .. } = &groups[index];
+        let range = (least.unwrap_or(f64::NEG_INFINITY), most.unwrap_or(f64::INFINITY));
+        let score = tidy(grade.score);
+        let is_within = (tidy(range.0)..=tidy(range.1)).contains(&score);
+        (!is_within).then(|| Shortfall::Score { score, range, group: Some(name.clone()) })
+    })
 }
 
 /// What `rule` requires of some case, if no case has it.

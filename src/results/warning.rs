@@ -64,6 +64,10 @@ pub enum Warning {
     OtherTestSet {
         place: String,
     },
+    /// Polygon's tests of a validator or a checker.
+    HelperTests {
+        place: String,
+    },
     UnknownSolutionTag {
         place: String,
         tag: String,
@@ -93,6 +97,18 @@ pub enum Warning {
     },
     NoInputValidator {
         package: String,
+    },
+    NoAcceptedSubmission {
+        package: String,
+    },
+    AcceptedBelowFullScore {
+        name: String,
+        score: String,
+    },
+    /// Arguments are given to a validator that the package lacks.
+    NoSuchValidator {
+        file: String,
+        name: String,
     },
     /// The package's checker does not accept `count` of its answers as outputs.
     AnswersAreNotOutputs {

@@ -37,6 +37,12 @@ pub(super) fn add_package(
     if !cases.iter().any(|case| case.is_named) {
         return Err(PackageError::NoCasesNamed(name).into());
     }
+    if validates(settings) && package.has_only_samples {
+        return Err(PackageError::NoSecretCases(name).into());
+    }
+    if validates(settings) && !package.submissions.iter().any(|own| own.expected.is_accepted()) {
+        package.warnings.push(Warning::NoAcceptedSubmission { package: name.clone() });
+    }
     if validates(settings)
         && !package.validators.iter().any(|validator| validator.subject == Subject::Input)
         && settings.check.validator.is_none()

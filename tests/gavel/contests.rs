@@ -113,7 +113,7 @@ fn with_scores_a_tle_ends_only_the_group_that_it_loses() {
     assert_eq!(said.standings("score"), ["30.0"]);
 }
 
-fn burns(seconds: f64) -> String {
+pub fn burns(seconds: f64) -> String {
     acts("AAAA")
         .replace("char act", &format!("while (clock() < {seconds} * CLOCKS_PER_SEC) {{}} char act"))
         .replace("<unistd.h>", "<unistd.h>\n#include <time.h>")

@@ -289,6 +289,18 @@ fn polygons_helpers_are_told_the_group_and_may_give_percent() {
 }
 
 #[test]
+fn polygons_tests_of_a_helper_are_not_left_out_in_silence() {
+    for (tests, is_warned) in [("", false), ("<test verdict='invalid'/>", true)] {
+        let validator = format!(
+            "<validator><source path='v.py'/><testset><tests>{tests}</tests></testset></validator>"
+        );
+        let project = polygon("", &format!("<validators>{validator}</validators>"));
+        let said = project.file("p/v.py", "").judge("p -c cat");
+        assert_eq!(said.stderr.contains("own tests are not run"), is_warned);
+    }
+}
+
+#[test]
 fn a_task_of_another_judge_is_named_with_its_flags() {
     let project = Project::new();
     project

@@ -20,6 +20,7 @@ mod libraries;
 mod machine;
 mod manual;
 mod packages;
+mod readiness;
 mod reports;
 mod reuse;
 mod runtimes;

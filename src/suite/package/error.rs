@@ -21,6 +21,8 @@ pub enum PackageError {
     NotGenerated(String),
     #[error("{0}: the package has no test cases")]
     NoCases(String),
+    #[error("{0}: the package has samples, but no case in data/secret")]
+    NoSecretCases(String),
     #[error("{0}: no test case of the package lies under the path that was named")]
     NoCasesNamed(String),
     #[error("{0}: the package has no submissions; name a solution with -s")]

@@ -8,32 +8,51 @@ use super::{kattis, polygon};
 use crate::settings::Project;
 
 pub struct PackageFormat {
-    /// A folder that holds all of these is a package of this format. The manifest comes first.
-    marks: &'static [&'static str],
+    manifest: &'static str,
+    /// A folder with the manifest is a package only if it has one of these too, if any are listed.
+    companions: &'static [&'static str],
     /// A path in this folder of a package names some of its cases.
     pub case_folder: &'static str,
     read: fn(&Path, &Project) -> Result<Package, PackageError>,
 }
 
+/// A fresh clone may lack `data`, and must not be passed over for that.
+const KATTIS_FOLDERS: &[&str] =
+    &["data", "submissions", "generators", "statement", "problem_statement"];
+
 const FORMATS: &[PackageFormat] = &[
-    PackageFormat { marks: &[kattis::MANIFEST, "data"], case_folder: "data", read: kattis::read },
     PackageFormat {
-        marks: &[kattis::DOMJUDGE_FILE, "data"],
+        manifest: kattis::MANIFEST,
+        companions: KATTIS_FOLDERS,
         case_folder: "data",
         read: kattis::read,
     },
-    PackageFormat { marks: &[polygon::MANIFEST], case_folder: "tests", read: polygon::read },
+    PackageFormat {
+        manifest: kattis::DOMJUDGE_FILE,
+        companions: KATTIS_FOLDERS,
+        case_folder: "data",
+        read: kattis::read,
+    },
+    PackageFormat {
+        manifest: polygon::MANIFEST,
+        companions: &[],
+        case_folder: "tests",
+        read: polygon::read,
+    },
 ];
 
 pub fn format_at(folder: &Path) -> Option<&'static PackageFormat> {
-    FORMATS.iter().find(|format| format.marks.iter().all(|mark| folder.join(mark).exists()))
+    let has = |name: &&str| folder.join(name).exists();
+    FORMATS.iter().find(|format| {
+        has(&format.manifest) && (format.companions.is_empty() || format.companions.iter().any(has))
+    })
 }
 
 /// Whether a change to `file` may alter a package: it is a format's manifest, or any of the YAML
 /// files that describe groups and cases.
 pub fn is_package_setting(file: &Path) -> bool {
     let is_yaml = file.extension().is_some_and(|extension| extension == "yaml");
-    is_yaml || FORMATS.iter().any(|format| file.ends_with(format.marks[0]))
+    is_yaml || FORMATS.iter().any(|format| file.ends_with(format.manifest))
 }
 
 pub fn read(root: &Path, project: &Project) -> Result<Package, PackageError> {

@@ -18,6 +18,8 @@ pub struct Package {
     /// The settings that it states: a layer for each file that has some.
     pub layers: Vec<Layer>,
     pub cases: Vec<PackageCase>,
+    /// The format requires secret cases, and there are none.
+    pub has_only_samples: bool,
     /// The first is the root.
     pub groups: Vec<Group>,
     pub submissions: Vec<Submission>,

@@ -127,6 +127,11 @@ impl PolygonReader<'_> {
         let mut warnings = Vec::from_iter(
             other_sets.map(|other| Warning::OtherTestSet { place: self.place(*other) }),
         );
+        let own_tests = ["assets/validators/validator", "assets/validator", "assets/checker"]
+            .into_iter()
+            .flat_map(|helper| all(problem, &format!("{helper}/testset")))
+            .filter(|set| first(*set, "tests/test").is_some());
+        warnings.extend(own_tests.map(|set| Warning::HelperTests { place: self.place(set) }));
         warnings.extend(self.strays(&cases));
         Ok(Package {
             manifest: self.name.to_owned(),
@@ -139,6 +144,7 @@ impl PolygonReader<'_> {
                 &mut warnings,
             )?,
             cases,
+            has_only_samples: false,
             groups,
             validators: validators
                 .into_iter()

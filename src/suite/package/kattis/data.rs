@@ -105,14 +105,30 @@ fn validator_arguments(
 ) -> Result<Vec<String>, PackageError> {
     let file = holder(chain, key);
     let Some(table) = file.get(key).and_then(Value::as_object) else { return file.list(key) };
-    let is_its_name =
-        |name: &str| [validator.file_name(), validator.file_stem()].contains(&Some(name.as_ref()));
+    let is_its_name = |name: &str| is_called(validator, name);
     let own = match table.get("name").and_then(Value::as_str) {
         // The legacy format names one validator.
         Some(name) => table.get("flags").filter(|_| is_its_name(name)),
         None => table.iter().find(|(name, _)| is_its_name(name)).map(|(_, arguments)| arguments),
     };
     file.part(&json!({ key: own })).list(key)
+}
+
+fn is_called(validator: &Path, name: &str) -> bool {
+    [validator.file_name(), validator.file_stem()].contains(&Some(name.as_ref()))
+}
+
+/// The validators that `file` gives arguments to by name.
+fn validators_named(file: &Yaml) -> Vec<&str> {
+    let keys = ["input_validator_args", "answer_validator_args"];
+    let mut names = Vec::new();
+    for table in keys.into_iter().filter_map(|key| file.get(key)?.as_object()) {
+        match table.get("name").and_then(Value::as_str) {
+            Some(name) => names.push(name),
+            None => names.extend(table.keys().map(String::as_str)),
+        }
+    }
+    names
 }
 
 /// The nearest of a chain of files that has `key`.
@@ -180,6 +196,14 @@ impl DataReader<'_> {
             HARMLESS_KEYS,
         )?);
         RENAMED_KEYS.iter().for_each(|(old, new)| file.rename(old, new));
+        for name in validators_named(&file) {
+            if !self.validators.iter().any(|validator| is_called(&validator.path, name)) {
+                self.warnings.push(Warning::NoSuchValidator {
+                    file: file.name.clone(),
+                    name: quote(name).to_string(),
+                });
+            }
+        }
         Ok(file)
     }
 
@@ -348,9 +372,11 @@ impl DataReader<'_> {
         };
         let minimizes = self.kattis.manifest.list("grading.objective")? == ["min"];
         let range = inherited_list(chain, "range")?;
-        let best =
-            range.get(if minimizes { 0 } else { 1 }).and_then(|bound| bound.parse::<f64>().ok());
-        group.max_score = best.filter(|best| is_scoring && best.is_finite());
+        let bound = |end: usize| {
+            range.get(end)?.parse::<f64>().ok().filter(|bound| is_scoring && bound.is_finite())
+        };
+        group.range = (bound(0), bound(1));
+        group.max_score = if minimizes { group.range.0 } else { group.range.1 };
         Ok(group)
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+
 use serde_json::Value;
 
 use super::manifest::Kattis;
@@ -23,12 +23,29 @@ const FOLDER_KEYS: [&str; 4] = ["data", "include", "test_group.yaml", "testdata.
 enum Node {
     Table(HashMap<Value, Node>),
     List(Vec<Node>),
-    Other(IgnoredAny),
+    Other(Value),
 }
 
 impl Node {
     fn get(&self, key: &str) -> Option<&Node> {
         if let Node::Table(table) = self { table.get(&key.into()) } else { None }
+    }
+
+    /// How many cases an entry makes. Its `count` is a number, a list, or a range such as `2..=5`.
+    fn count(&self) -> usize {
+        /// BAPCtools refuses more.
+        const MOST: i64 = 100;
+        let length = |range: &str| {
+            let (first, last) = range.split_once("..=")?;
+            last.parse::<i64>().ok()?.checked_sub(first.parse().ok()?)?.checked_add(1)
+        };
+        let count = match self.get("count") {
+            Some(Node::List(values)) => i64::try_from(values.len()).ok(),
+            Some(Node::Other(Value::String(range))) => length(range),
+            Some(Node::Other(number)) => number.as_i64(),
+            _ => None,
+        };
+        count.unwrap_or(1).clamp(1, MOST) as usize
     }
 
     /// Those of a table, or of each table in a list.
@@ -82,19 +99,19 @@ fn find_missing(kattis: &Kattis, folder: &Path, listed: &Node, missing: &mut Vec
         let is_folder = FOLDER_KEYS.iter().any(|key| entry.get(key).is_some())
             && ["generate", "in", "copy"].iter().all(|key| entry.get(key).is_none());
         let fits = |path: &PathBuf| path.is_dir() == is_folder && is_made_from(path, &name);
-        // Each file stands for one entry, so that two entries of one name need two files.
-        let found = present.iter().position(fits).map(|at| present.remove(at));
-        let place = || {
-            folder.join(if name.is_empty() {
-                (index + 1).to_string()
-            } else {
-                name.replace(['/', '\\'], "-")
-            })
-        };
-        match (is_folder, found) {
-            (true, found) => find_missing(kattis, &found.unwrap_or_else(place), entry, missing),
-            (false, None) => missing.push(place().with_added_extension("in")),
-            (false, Some(_)) => {}
+        let label =
+            if name.is_empty() { (index + 1).to_string() } else { name.replace(['/', '\\'], "-") };
+        let count = entry.count();
+        for repeat in 1..=count {
+            // Each file stands for one case, so that two cases of one name need two files.
+            let found = present.iter().position(fits).map(|at| present.remove(at));
+            let place =
+                folder.join(if count == 1 { label.clone() } else { format!("{label}-{repeat}") });
+            match (is_folder, found) {
+                (true, found) => find_missing(kattis, &found.unwrap_or(place), entry, missing),
+                (false, None) => missing.push(place.with_added_extension("in")),
+                (false, Some(_)) => {}
+            }
         }
     }
 }

@@ -28,9 +28,15 @@ pub fn read(root: &Path, project: &Project) -> Result<Package, PackageError> {
     let checker = checkers.next();
     let validators = programs::validators(&kattis)?;
     let (groups, mut cases) = data::read(&kattis, &validators, &mut warnings)?;
+    let common_flags = manifest.list("validator_flags")?;
     for case in &mut cases {
         if checker.is_none() {
-            case.settings = default_validator(&case.arguments.checker, &kattis)?;
+            let place = if case.arguments.checker == common_flags {
+                manifest.name.clone()
+            } else {
+                format!("the output validator's flags for {}", project.shown(&case.input))
+            };
+            case.settings = default_validator(&case.arguments.checker, &place)?;
         } else if matches!(case.kind, CaseKind::Test) {
             case.answer_check = answer_check(case, &kattis);
         }
@@ -39,7 +45,7 @@ pub fn read(root: &Path, project: &Project) -> Result<Package, PackageError> {
     // Cases with the same arguments share their settings.
     let mut ungenerated = generators::ungenerated(&kattis, &mut warnings);
     for case in ungenerated.iter_mut().filter(|_| checker.is_none()) {
-        case.settings = default_validator(&[], &kattis)?;
+        case.settings = default_validator(&[], &manifest.name)?;
     }
     cases.splice(after_tests..after_tests, ungenerated);
     let domjudge = domjudge::settings(&kattis, checker.is_some(), &mut warnings)?;
@@ -49,10 +55,12 @@ pub fn read(root: &Path, project: &Project) -> Result<Package, PackageError> {
     settings.push(Assignment::new("protocol", "kattis"));
     let stated = Layer::new(Origin::Package { name: manifest.name.clone() }, settings);
     let has_grader = groups.iter().any(|group| group.grader_flags.is_some());
+    let secret = root.join("data/secret");
     Ok(Package {
         manifest: manifest.name.clone(),
         layers: kattis.time_limit_file()?.into_iter().chain([stated]).chain(domjudge).collect(),
         submissions: submissions::read(&kattis, &groups, &cases, &mut warnings)?,
+        has_only_samples: !cases.iter().any(|case| case.input.starts_with(&secret)),
         cases,
         groups,
         validators,
@@ -91,13 +99,13 @@ fn answer_check(case: &PackageCase, kattis: &Kattis) -> AnswerCheck {
 }
 
 /// The settings that do what the default output validator does with these flags.
-fn default_validator(flags: &[String], kattis: &Kattis) -> Result<Vec<Assignment>, PackageError> {
+fn default_validator(flags: &[String], place: &str) -> Result<Vec<Assignment>, PackageError> {
     let has = |wanted: &str| flags.iter().any(|flag| flag == wanted);
     let mut settings = vec![
         Assignment::new("compare", if has("space_change_sensitive") { "exact" } else { "tokens" }),
         Assignment::switch("ignore-case", !has("case_sensitive")),
     ];
-    let invalid = |rule: String| kattis.manifest.invalid(rule);
+    let invalid = |rule: String| PackageError::Invalid { place: place.to_owned(), rule };
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
         let key = match flag.as_str() {
