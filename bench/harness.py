@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "bench" / "programs"
 PEERS = Path(os.environ.get("GAVEL_PEERS", ROOT / "target" / "peers"))
 CRATES = {"toster": "1.2.2", "quicktest": "1.0.10"}
-PACKAGES = ["online-judge-tools-ng==12.0.1", "problemtools==1.20260907"]
+PACKAGES = ["online-judge-tools-ng==12.0.1", "problemtools==1.20260907", "bapctools==2026.10.0"]
 ROUNDS = 5
 # Past this many seconds, three rounds are enough.
 SLOW = 3.0
@@ -27,7 +27,8 @@ class Command:
 
     line: str
     prints: str
-    code: int = 0
+    # None allows any exit code.
+    code: int | None = 0
     before: Callable[[], object] = lambda: None
 
 
@@ -57,7 +58,7 @@ def install() -> list[Path]:
     for name, version in CRATES.items():
         if not (PEERS / "bin" / name).exists():
             call("cargo", "install", "--root", PEERS, f"{name}@{version}")
-    if not (PEERS / "py" / "bin" / "verifyproblem").exists():
+    if not (PEERS / "py" / "bin" / "bt").exists():
         call(sys.executable, "-m", "venv", PEERS / "py")
         call(PEERS / "py" / "bin" / "pip", "install", *PACKAGES)
     support = next(PEERS.glob("py/lib/*/site-packages/problemtools/support"))
@@ -105,7 +106,7 @@ class Bench:
         )
         seconds = time.perf_counter() - started
         said = done.stdout[-100_000:].decode(errors="replace")
-        if done.returncode != command.code or not re.search(command.prints, said):
+        if command.code not in (None, done.returncode) or not re.search(command.prints, said):
             sys.exit(f"wrong result (exit {done.returncode}) of {command.line}:\n{said[-2000:]}")
         return Timing(seconds, int(self.usage.read_text().split()[-1]) / 1024)
 

@@ -5,7 +5,9 @@ import random
 import shutil
 from collections.abc import Callable, Iterator
 
+import packages
 from harness import Bench, Command, Row
+from packages import Contest
 
 Rows = Iterator[Row]
 ALL: list[Callable[[Bench], Rows]] = []
@@ -48,12 +50,12 @@ def webs(bench: Bench, count: int) -> None:
         bench.write(f"cases/{index}.out", f"{answer}\n")
 
 
-def sums(bench: Bench, count: int, folder: str = "cases", answer: str = "out") -> None:
+def sums(bench: Bench, count: int) -> None:
     rng = random.Random(2)
     for index in range(count):
         a, b = rng.randrange(10**9), rng.randrange(10**9)
-        bench.write(f"{folder}/{index}.in", f"{a} {b}\n")
-        bench.write(f"{folder}/{index}.{answer}", f"{a + b}\n")
+        bench.write(f"cases/{index}.in", f"{a} {b}\n")
+        bench.write(f"cases/{index}.out", f"{a + b}\n")
 
 
 def numbers(megabytes: int, seed: int) -> str:
@@ -151,21 +153,15 @@ def large_outputs(bench: Bench) -> Rows:
 
 
 @workload
-def package(bench: Bench) -> Rows:
-    sums(bench, 1, "sum/data/sample", "ans")
-    sums(bench, 99, "sum/data/secret", "ans")
-    bench.write("sum/problem.yaml", "name: Sum\n")
-    bench.write("sum/problem_statement/problem.en.tex", "\\problemname{Sum}\n")
-    bench.shell(
-        "mkdir -p sum/submissions/{accepted,wrong_answer}; cd sum/submissions;"
-        "cp ../../sum.c ../../sum.cpp accepted;"
-        "sed 's/a + b/a - b/; s/bits.stdc++.h/iostream/' ../../sum.cpp >wrong_answer/minus.cpp"
-    )
-    ours = gavel("sum", 200)
-    theirs = Command("verifyproblem sum -p submissions -j 2", "0 errors")
-    yield bench.race("A package, warm build cache", ours, "verifyproblem", theirs)
-    ours.before = lambda: shutil.rmtree(bench.cache)
-    yield bench.race("A package, cold build cache", ours, "verifyproblem", theirs)
+def contest(bench: Bench) -> Rows:
+    made = [packages.pass_fail(bench, name, seed) for seed, name in enumerate("abc")]
+    yield from Contest(bench, made, 1, must_pass=True).pass_fail_rows("A contest of 3 packages")
+
+
+@workload
+def olympiad(bench: Bench) -> Rows:
+    task = Contest(bench, [packages.olympiad(bench)], 1, must_pass=True)
+    yield task.scored_row("An olympiad task with 4 groups")
 
 
 @workload
