@@ -116,20 +116,21 @@ impl PolygonReader<'_> {
         };
         let settings = self.settings(problem, judging, set)?;
         let (groups, mut cases) = self.tests(set)?;
-        let validators: Result<Vec<_>, _> = all(problem, "assets/validators/validator")
-            .into_iter()
-            .chain(all(problem, "assets/validator"))
-            .map(|node| self.source(node))
-            .collect();
+        let declared =
+            [all(problem, "assets/validators/validator"), all(problem, "assets/validator")]
+                .concat();
+        let validators: Result<Vec<_>, _> =
+            declared.iter().map(|&node| self.source(node)).collect();
         let validators = validators?;
         self.add_arguments(problem, set, validators.len(), &mut cases)?;
         let other_sets = sets.iter().filter(|other| **other != set);
         let mut warnings = Vec::from_iter(
             other_sets.map(|other| Warning::OtherTestSet { place: self.place(*other) }),
         );
-        let own_tests = ["assets/validators/validator", "assets/validator", "assets/checker"]
+        let own_tests = declared
             .into_iter()
-            .flat_map(|helper| all(problem, &format!("{helper}/testset")))
+            .chain(all(problem, "assets/checker"))
+            .flat_map(|helper| all(helper, "testset"))
             .filter(|set| first(*set, "tests/test").is_some());
         warnings.extend(own_tests.map(|set| Warning::HelperTests { place: self.place(set) }));
         warnings.extend(self.strays(&cases));

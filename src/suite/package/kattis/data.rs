@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use walkdir::{DirEntry, WalkDir};
 
 use super::manifest::Kattis;
@@ -105,12 +105,8 @@ fn validator_arguments(
 ) -> Result<Vec<String>, PackageError> {
     let file = holder(chain, key);
     let Some(table) = file.get(key).and_then(Value::as_object) else { return file.list(key) };
-    let is_its_name = |name: &str| is_called(validator, name);
-    let own = match table.get("name").and_then(Value::as_str) {
-        // The legacy format names one validator.
-        Some(name) => table.get("flags").filter(|_| is_its_name(name)),
-        None => table.iter().find(|(name, _)| is_its_name(name)).map(|(_, arguments)| arguments),
-    };
+    let own = arguments_by_name(table).into_iter().find(|(name, _)| is_called(validator, name));
+    let own = own.and_then(|(_, arguments)| arguments);
     file.part(&json!({ key: own })).list(key)
 }
 
@@ -118,17 +114,13 @@ fn is_called(validator: &Path, name: &str) -> bool {
     [validator.file_name(), validator.file_stem()].contains(&Some(name.as_ref()))
 }
 
-/// The validators that `file` gives arguments to by name.
-fn validators_named(file: &Yaml) -> Vec<&str> {
-    let keys = ["input_validator_args", "answer_validator_args"];
-    let mut names = Vec::new();
-    for table in keys.into_iter().filter_map(|key| file.get(key)?.as_object()) {
-        match table.get("name").and_then(Value::as_str) {
-            Some(name) => names.push(name),
-            None => names.extend(table.keys().map(String::as_str)),
-        }
+/// Each validator that `table` names, with its arguments.
+fn arguments_by_name(table: &Map<String, Value>) -> Vec<(&str, Option<&Value>)> {
+    match table.get("name").and_then(Value::as_str) {
+        // The legacy format names one validator.
+        Some(name) => vec![(name, table.get("flags"))],
+        None => table.iter().map(|(name, arguments)| (name.as_str(), Some(arguments))).collect(),
     }
-    names
 }
 
 /// The nearest of a chain of files that has `key`.
@@ -196,7 +188,9 @@ impl DataReader<'_> {
             HARMLESS_KEYS,
         )?);
         RENAMED_KEYS.iter().for_each(|(old, new)| file.rename(old, new));
-        for name in validators_named(&file) {
+        let keys = ["input_validator_args", "answer_validator_args"];
+        let tables = keys.into_iter().filter_map(|key| file.get(key)?.as_object());
+        for (name, _) in tables.flat_map(arguments_by_name) {
             if !self.validators.iter().any(|validator| is_called(&validator.path, name)) {
                 self.warnings.push(Warning::NoSuchValidator {
                     file: file.name.clone(),
