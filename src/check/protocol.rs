@@ -50,7 +50,7 @@ impl Protocol {
             (Ok((verdict, score)), message) => {
                 let explanation =
                     Explanation { reason: message.map(Reason::HelperMessage), notes: Vec::new() };
-                Ok(Ruling { verdict, explanation, score })
+                Ok(Ruling { score, ..Ruling::new(verdict, explanation) })
             }
             (Err(error), None) => Err(error),
             (Err(error), Some(message)) => Err(ReplyError::WithMessage(error.into(), message)),

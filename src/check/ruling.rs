@@ -28,11 +28,19 @@ pub struct Ruling {
     pub explanation: Explanation,
     /// What a checker or interactor stated.
     pub score: Option<Score>,
+    /// Of the texts that a package expects in the judge's message, those that are in it.
+    pub found_messages: Vec<String>,
 }
 
 impl Ruling {
     pub fn new(verdict: Verdict, explanation: impl Into<Explanation>) -> Ruling {
-        Ruling { verdict, explanation: explanation.into(), score: None }
+        Ruling { verdict, explanation: explanation.into(), score: None, found_messages: Vec::new() }
+    }
+
+    /// Takes the place of `earlier`, a ruling on the same run, and keeps what that one found.
+    pub fn after(mut self, earlier: &Ruling) -> Ruling {
+        self.found_messages.extend_from_slice(&earlier.found_messages);
+        self
     }
 
     pub fn accepted() -> Ruling {

@@ -96,10 +96,10 @@ pub(super) fn check(runner: &mut Runner, trial: &Trial, attempt: &mut Attempt) -
     let checker_can_run = trial.answer.is_some() || trial.package.is_none() || is_interactive;
     match (rules.checker, trial.answer) {
         (Some(id), _) if checker_can_run => {
-            attempt.ruling = checker::check(runner, id, trial, output)?;
+            attempt.ruling = checker::check(runner, id, trial, output)?.after(&attempt.ruling);
             for &id in &rules.more_checkers {
                 if attempt.ruling.verdict == Verdict::Ac {
-                    let next = checker::check(runner, id, trial, output)?;
+                    let next = checker::check(runner, id, trial, output)?.after(&attempt.ruling);
                     attempt.ruling = Ruling { score: next.score.or(attempt.ruling.score), ..next };
                 }
             }
@@ -117,7 +117,13 @@ pub(super) fn check(runner: &mut Runner, trial: &Trial, attempt: &mut Attempt) -
             let has_pe =
                 trial.package.is_none_or(|package| package.conventions.has_presentation_errors);
             let verdict = if has_pe { mismatch.verdict } else { Verdict::Wa };
-            attempt.ruling = Ruling::new(verdict, Reason::Mismatch(mismatch.message));
+            let expected = runner.session.expected_messages(trial.solution).into_iter();
+            let found_messages =
+                expected.filter(|text| mismatch.message.contains(*text)).cloned().collect();
+            attempt.ruling = Ruling {
+                found_messages,
+                ..Ruling::new(verdict, Reason::Mismatch(mismatch.message))
+            };
             attempt.details.diff = Some(mismatch.diff);
         }
     }

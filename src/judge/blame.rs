@@ -18,6 +18,7 @@ pub(super) fn blame(
     interactor_name: &Arc<str>,
 ) {
     let PairFinished { solution, interactor, .. } = pair;
+    attempt.ruling.found_messages.clone_from(&ruling.found_messages);
     let solution_waited = solution.blocked_on == Some(Stream::Stdin);
     let solution_was_stuck_writing = solution.blocked_on == Some(Stream::Stdout);
     if solution_was_stuck_writing && pair.had_small_pipes {

@@ -19,6 +19,7 @@ use crate::text::Blob;
 pub(super) const FEEDBACK: &str = "feedback";
 /// Where a testlib checker finds the output, and an interactor writes it.
 pub(super) const OUTPUT: &str = "output";
+const JUDGE_MESSAGE: &str = "judgemessage.txt";
 const STDOUT_KEPT: usize = 1 << 20;
 
 /// A checker or an interactor, ready for one case.
@@ -30,6 +31,7 @@ pub(super) struct Checker<'a> {
     protocol: Protocol,
     /// It may ask for another pass.
     has_passes: bool,
+    expected_messages: Vec<&'a String>,
 }
 
 pub(super) fn check(
@@ -77,6 +79,7 @@ impl<'a> Checker<'a> {
             ),
             protocol: trial.rules.settings.check.protocol,
             has_passes: trial.rules.passes > 1,
+            expected_messages: session.expected_messages(trial.solution),
         })
     }
 
@@ -147,6 +150,7 @@ impl<'a> Checker<'a> {
             Ok(mut ruling) => {
                 if self.protocol == Protocol::Kattis {
                     machine_fault::doubt_a_pass(&mut ruling);
+                    ruling.found_messages = self.found_messages(folder);
                 }
                 if matches!(ruling.verdict, Verdict::Wa | Verdict::Pe) {
                     ruling.explanation.reason.get_or_insert(Reason::RejectedBy(self.helper.role));
@@ -162,15 +166,28 @@ impl<'a> Checker<'a> {
             }
         }
     }
+
+    /// Only `judgemessage.txt` counts, and all of it, however little of it a report shows.
+    fn found_messages(&self, folder: &WorkDir) -> Vec<String> {
+        let is_found = |text: &&&String| {
+            let message = feedback_file(folder, JUDGE_MESSAGE);
+            message.is_some_and(|message| message.contains(text.as_bytes()).unwrap_or(false))
+        };
+        self.expected_messages.iter().filter(is_found).map(|text| text.to_string()).collect()
+    }
+}
+
+fn feedback_file(folder: &WorkDir, name: &str) -> Option<Blob> {
+    if folder.path().join(FEEDBACK).is_symlink() {
+        return None;
+    }
+    folder.read(format!("{FEEDBACK}/{name}"))
 }
 
 fn read_feedback(folder: &WorkDir) -> Feedback {
-    if folder.path().join(FEEDBACK).is_symlink() {
-        return Feedback::default();
-    }
-    let file = |name: &str| folder.read(format!("{FEEDBACK}/{name}"))?.slice(0, 4096).ok();
+    let file = |name: &str| feedback_file(folder, name)?.slice(0, 4096).ok();
     Feedback {
-        judge_message: file("judgemessage.txt"),
+        judge_message: file(JUDGE_MESSAGE),
         team_message: file("teammessage.txt"),
         score: file("score.txt"),
         score_multiplier: file("score_multiplier.txt"),

@@ -48,7 +48,7 @@ pub struct Hooks<'a> {
 }
 
 /// What a task is judged under, beside its case's rules.
-struct Terms<'a> {
+struct Conditions<'a> {
     time_limit: Duration,
     why_no_answer: Option<Reason>,
     stop: &'a Stop,
@@ -74,7 +74,7 @@ impl<'a> Dispatcher<'a> {
             session,
             hooks,
             validation: Validation::new(session.suite, plan.validates),
-            twins: Twins::among(session.suite),
+            twins: if hooks.checks { Twins::among(session.suite) } else { Twins::default() },
             memory: hooks.memory.map(|wanted| Memory::new(session, &plan.tasks, wanted)),
             validated: vec![OnceLock::new(); if is_shared { cases.len() } else { 0 }],
         }
@@ -169,7 +169,9 @@ impl<'a> Dispatcher<'a> {
         let mut keyed = memory.and_then(|memory| Some((memory, memory.keys(task, time_limit)?)));
         let result = match keyed.as_mut().and_then(|(memory, keys)| memory.recall(task, keys)) {
             Some(result) => self.named(task, result),
-            None => self.judge_and_save(worker, task, Terms { time_limit, why_no_answer, stop })?,
+            None => {
+                self.judge_and_save(worker, task, Conditions { time_limit, why_no_answer, stop })?
+            }
         };
         keyed.iter().for_each(|(memory, keys)| memory.note(task, keys, &result));
         Ok(result)
@@ -179,9 +181,9 @@ impl<'a> Dispatcher<'a> {
         &self,
         worker: &mut Worker,
         task: &Task,
-        terms: Terms,
+        conditions: Conditions,
     ) -> Result<CaseResult, JudgeError> {
-        let Judged { result, output } = self.load_and_judge(worker, task, terms)?;
+        let Judged { result, output } = self.load_and_judge(worker, task, conditions)?;
         let result = self.named(task, result);
         if let Some(output) = &output {
             let outcome = Outcome { case: task.case(self.session.suite), result: &result, output };
@@ -195,9 +197,9 @@ impl<'a> Dispatcher<'a> {
         &self,
         worker: &mut Worker,
         task: &Task,
-        terms: Terms,
+        conditions: Conditions,
     ) -> Result<Judged, JudgeError> {
-        let Terms { time_limit, why_no_answer, stop } = terms;
+        let Conditions { time_limit, why_no_answer, stop } = conditions;
         let suite = self.session.suite;
         let case = task.case(suite);
         let rules = &*case.rules;
@@ -234,10 +236,7 @@ impl<'a> Dispatcher<'a> {
             wants_picture: task.order < DetailBudget::PASSES,
         };
         let referenced = self.validate_once(worker, task, &trial)?;
-        let shared = task
-            .solution
-            .filter(|_| self.hooks.checks)
-            .and_then(|id| self.twins.run_of(id, task.case, time_limit));
+        let shared = task.solution.and_then(|id| self.twins.run_of(id, task.case, time_limit));
         // Other solutions wait for the validator and the reference, so only now may the task be
         // ended.
         let usual = std::mem::replace(&mut worker.runner.stop, stop.clone());

@@ -45,6 +45,7 @@ pub(super) fn conclude(
         wall: attempt.wall,
         memory_kib: attempt.finished.map(|finished| finished.memory.as_kib()),
         score: attempt.score,
+        found_messages: attempt.ruling.found_messages.into(),
         time_limit: Some(limits.time),
         memory_limit_kib: trial.solution.map(|_| limits.hard.memory.as_kib()),
         details: has_details.then(|| Box::new(attempt.details)),

@@ -104,6 +104,7 @@ impl<'a> Memory<'a> {
         // The margin says where a run is stopped.
         let expected = task.solution.and_then(|id| self.session.suite.expectation_of(id));
         key.add(format!("{:?}", expected.map(|filed| (filed.is_too_slow(), filed.margin))));
+        self.session.expected_messages(task.solution).iter().for_each(|text| _ = key.add(text));
         let is_young = files(case).any(|file| is_young(file));
         Some(Keys {
             by_stamps: by_stamps(&key, case),

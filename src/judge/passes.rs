@@ -29,6 +29,7 @@ pub(super) fn run(
         let mut attempt = attempt::run(runner, &pass, limits, start)?;
         if let Some(earlier) = &earlier {
             take_highest_figures(&mut attempt, earlier);
+            attempt.ruling = attempt.ruling.after(&earlier.ruling);
         }
         if attempt.ruling.verdict == Verdict::Ac {
             attempt::check(runner, &pass, &mut attempt)?;

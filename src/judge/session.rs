@@ -217,6 +217,13 @@ impl<'a> Session<'a> {
         Some(Details::of_compiler(stderr::compiler_excerpt(diagnostics)))
     }
 
+    /// The texts that a package expects the checker to say of this solution.
+    pub(super) fn expected_messages(&self, solution: Option<ProgramId>) -> Vec<&'a String> {
+        let expected = solution.and_then(|id| self.suite.expectation_of(id));
+        let rules = expected.into_iter().flat_map(|expected| expected.all_rules());
+        rules.filter_map(|rule| rule.message.as_ref()).collect()
+    }
+
     pub(super) fn is_confined(&self) -> bool {
         self.machine.as_ref().is_some_and(|machine| machine.sandbox.is_confined())
     }

@@ -33,6 +33,7 @@ enum SavedOutput {
     Large(TempPath),
 }
 
+#[derive(Default)]
 pub(super) struct Twins {
     /// For each case that has twins, the first of them.
     first: HashMap<usize, usize>,

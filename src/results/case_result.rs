@@ -24,6 +24,9 @@ pub struct CaseResult {
     /// `report` writes it, as text.
     #[serde(rename = "message", skip_serializing)]
     pub explanation: Option<Box<Explanation>>,
+    /// Of the texts that its package expects the checker to say, those that it said.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub found_messages: Box<[String]>,
     pub score: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_score: Option<f64>,
@@ -131,6 +134,7 @@ impl CaseResult {
         self.file = None;
         self.details = None;
         self.reused = false;
+        self.found_messages = Box::default();
     }
 
     /// Whether the case's own files are at fault.

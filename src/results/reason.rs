@@ -276,16 +276,6 @@ impl Explanation {
         self
     }
 
-    /// What the checker or the comparator said about the output.
-    pub(super) fn checkers_message(&self) -> Option<&str> {
-        match self.reason.as_ref()? {
-            Reason::HelperMessage(text) | Reason::Mismatch(text) | Reason::Stored(text) => {
-                Some(text)
-            }
-            _ => None,
-        }
-    }
-
     pub(super) fn code(&self) -> Option<ReasonCode> {
         let is_close_call = |note: &Note| {
             matches!(

@@ -311,8 +311,8 @@ fn unmet(rule: &Rule, results: &[&CaseResult]) -> Option<Shortfall> {
         return Some(Shortfall::NoneRequired { verdicts: rule.required.clone(), scope });
     }
     let wanted = rule.message.as_ref()?;
-    let mut said = covered().filter_map(|result| result.explanation.as_ref()?.checkers_message());
-    (!said.any(|said| said.contains(wanted))).then(|| Shortfall::NoMessage(wanted.clone()))
+    let is_said = covered().any(|result| result.found_messages.contains(wanted));
+    (!is_said).then(|| Shortfall::NoMessage(wanted.clone()))
 }
 
 fn out_of(score: f64, max_score: Option<f64>) -> String {

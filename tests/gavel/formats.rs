@@ -60,6 +60,32 @@ fn each_rule_of_submissions_yaml_can_fail() {
 }
 
 #[test]
+fn an_expected_message_must_be_in_the_judges_message_and_may_be_anywhere_in_it() {
+    needs!("python3");
+    let project = kattis(NEW, &["secret/1"], &[]);
+    let validator = "import sys\n\
+        open(sys.argv[3] + 'teammessage.txt', 'w').write('for the team')\n\
+        if input() == '1': sys.exit(42)\n\
+        print('on stderr', file=sys.stderr)\n\
+        open(sys.argv[3] + 'judgemessage.txt', 'w').write(TEXT)\n\
+        sys.exit(43)";
+    project.file("p/submissions/accepted/a.py", "print(1)");
+    project.file("p/submissions/wrong_answer/b.py", "print(0)");
+    for (written, expected, code) in [
+        ("''", "for the team", 1),
+        ("''", "on stderr", 1),
+        ("'line\\n' * 5000 + 'at the end'", "at the end", 0),
+        ("'line\\n' * 5000 + 'at the end'", "nowhere", 1),
+    ] {
+        project.file("p/output_validator/v.py", validator.replace("TEXT", written));
+        let rule = format!("wrong_answer/b.py: {{message: {expected}}}");
+        project.file("p/submissions/submissions.yaml", rule);
+        project.gavel("p -t 5 --no-validate --reuse --hide '*' --json r.json").exits(code);
+        project.gavel("merge r.json").exits(code);
+    }
+}
+
+#[test]
 fn a_folders_own_name_replaces_its_rule_and_a_glob_adds_one() {
     needs!("gcc", "python3");
     let project = kattis(NEW, TWO, &[("accepted", "AW")]);
