@@ -4,9 +4,9 @@ use std::io;
 
 use clap::ValueEnum;
 
-use super::difference::{Mismatch, Offsets};
+use super::difference::{Difference, Mismatch, Offsets};
 use super::number::Tolerance;
-use crate::text::{Blob, Piece, Tokens, is_space};
+use crate::text::{Blob, Extent, Piece, Tokens, is_space};
 
 /// How whitespace counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -28,22 +28,38 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// `None` when `actual` is accepted.
-    pub fn compare(&self, expected: &Blob, actual: &Blob) -> io::Result<Option<Mismatch>> {
+    /// `None` when `actual` is accepted. `extent` is that of the diff.
+    pub fn compare(
+        &self,
+        expected: &Blob,
+        actual: &Blob,
+        extent: Extent,
+    ) -> io::Result<Option<Mismatch>> {
         let common = expected.common_prefix(actual)?;
         if common == expected.size() && common == actual.size() {
             return Ok(None);
         }
         let start = piece_start(expected, common)?;
-        let (mut wanted_pieces, mut got_pieces) =
-            (Tokens::new(expected, start), Tokens::new(actual, start));
+        let difference =
+            self.first_difference(Tokens::new(expected, start), Tokens::new(actual, start))?;
+        difference
+            .map(|difference| Mismatch::new(self, expected, actual, difference, extent))
+            .transpose()
+    }
+
+    /// A wrong token counts before any wrong whitespace.
+    pub(super) fn first_difference(
+        &self,
+        mut wanted_pieces: Tokens,
+        mut got_pieces: Tokens,
+    ) -> io::Result<Option<Difference>> {
         let mut first_layout_difference = None;
         // The strictest mode that accepts the layout so far.
         let mut accepted_by = self.spacing;
         loop {
             let (wanted, got) = (wanted_pieces.piece()?, got_pieces.piece()?);
             if wanted.token != got.token && !self.is_equivalent(wanted.token, got.token) {
-                return Mismatch::of_tokens(self, expected, actual, wanted, got).map(Some);
+                return Ok(Some(Difference { gaps: gap_offsets(wanted, got), accepted_by: None }));
             }
             let at_end = wanted.token.is_empty();
             if accepted_by != Spacing::Tokens && wanted.gap != got.gap {
@@ -54,9 +70,8 @@ impl Comparison {
                 }
             }
             if at_end {
-                return first_layout_difference
-                    .map(|gaps| Mismatch::of_layout(expected, actual, gaps, accepted_by))
-                    .transpose();
+                let accepted_by = Some(accepted_by);
+                return Ok(first_layout_difference.map(|gaps| Difference { gaps, accepted_by }));
             }
         }
     }

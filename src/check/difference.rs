@@ -1,18 +1,12 @@
-//! Puts a difference into words, and cuts the bounded excerpts that reports show around it.
+//! Puts a difference into words.
 
 use std::io;
 
 use super::compare::{Comparison, Spacing};
+use super::diff::{LEAD, character_start, diff, shared_prefix};
 use super::number::decimal;
-use crate::results::{Diff, Excerpt, Verdict};
-use crate::text::{Blob, Piece, Tokens, clip, is_space, quote, visible, visible_lines};
-
-const LINES_BEFORE: usize = 2;
-const LINES_SHOWN: usize = 6;
-const LINE_WIDTH: usize = 96;
-/// How much of a long line or token is kept before the place where it differs.
-const LEAD: usize = 24;
-const WINDOW: usize = 4096;
+use crate::results::{Diff, Verdict};
+use crate::text::{Blob, Extent, Tokens, quote};
 
 #[derive(Debug)]
 pub struct Mismatch {
@@ -28,81 +22,78 @@ pub(super) struct Offsets {
     pub actual: u64,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Difference {
+    /// Where the whitespace before it starts.
+    pub gaps: Offsets,
+    /// If only whitespace differs, the strictest mode that accepts it.
+    pub accepted_by: Option<Spacing>,
+}
+
 impl Mismatch {
-    pub(super) fn of_tokens(
+    pub(super) fn new(
         comparison: &Comparison,
         expected: &Blob,
         actual: &Blob,
-        wanted: Piece,
-        got: Piece,
+        difference: Difference,
+        extent: Extent,
     ) -> io::Result<Mismatch> {
-        let shared = shared_prefix(wanted.token, got.token);
-        let skipped =
-            character_start(wanted.token, if shared > LEAD { shared - LEAD / 2 } else { 0 });
-        let show = |token: &[u8]| match token {
-            [] => "the end of the output".to_owned(),
-            _ if skipped > 0 => format!("…{}", quote(&token[skipped..])),
-            _ => quote(token),
+        let Difference { gaps, accepted_by } = difference;
+        let (verdict, message) = match accepted_by {
+            None => (Verdict::Wa, of_tokens(comparison, expected, actual, gaps)?),
+            Some(mode) => (Verdict::Pe, of_layout(expected, actual, gaps, mode)?),
         };
-        // A token that is missing has a place only in the answer.
-        let place = if got.token.is_empty() {
-            place(expected, wanted.offset)?
-        } else {
-            place(actual, got.offset)?
-        };
-        let got_words = if actual.size() == 0 { "no output".to_owned() } else { show(got.token) };
-        let hint = hint(comparison, wanted.token, got.token);
-        let point = |piece: Piece| match piece.token {
-            [] => piece.offset - piece.gap.len() as u64,
-            _ => piece.offset + shared as u64,
-        };
-        Ok(Mismatch {
-            verdict: Verdict::Wa,
-            message: format!("{place}: expected {}, got {got_words}{hint}", show(wanted.token)),
-            diff: Diff {
-                expected: around(expected, point(wanted))?,
-                actual: around(actual, point(got))?,
-            },
+        Ok(Mismatch { verdict, message, diff: diff(comparison, expected, actual, gaps, extent)? })
+    }
+}
+
+fn of_tokens(
+    comparison: &Comparison,
+    expected: &Blob,
+    actual: &Blob,
+    gaps: Offsets,
+) -> io::Result<String> {
+    let mut wanted = Tokens::new(expected, gaps.expected);
+    let mut got = Tokens::new(actual, gaps.actual);
+    let wanted = wanted.piece()?;
+    let got = got.piece()?;
+    let shared = shared_prefix(wanted.token, got.token);
+    let skipped = character_start(wanted.token, if shared > LEAD { shared - LEAD / 2 } else { 0 });
+    let show = |token: &[u8]| match token {
+        [] => "the end of the output".to_owned(),
+        _ if skipped > 0 => format!("…{}", quote(&token[skipped..])),
+        _ => quote(token),
+    };
+    // A token that is missing has a place only in the answer.
+    let place = if got.token.is_empty() {
+        place(expected, wanted.offset)?
+    } else {
+        place(actual, got.offset)?
+    };
+    let got_words = if actual.size() == 0 { "no output".to_owned() } else { show(got.token) };
+    let hint = hint(comparison, wanted.token, got.token);
+    Ok(format!("{place}: expected {}, got {got_words}{hint}", show(wanted.token)))
+}
+
+fn of_layout(
+    expected: &Blob,
+    actual: &Blob,
+    gaps: Offsets,
+    accepted_by: Spacing,
+) -> io::Result<String> {
+    let gap = |blob: &Blob, offset| -> io::Result<String> {
+        Ok(match Tokens::new(blob, offset).piece()?.gap {
+            [] => "none".to_owned(),
+            gap => format!("\"{}\"", quote(gap)),
         })
-    }
-
-    pub(super) fn of_layout(
-        expected: &Blob,
-        actual: &Blob,
-        gaps: Offsets,
-        accepted_by: Spacing,
-    ) -> io::Result<Mismatch> {
-        let gap = |blob: &Blob, offset| -> io::Result<String> {
-            Ok(match Tokens::new(blob, offset).piece()?.gap {
-                [] => "none".to_owned(),
-                gap => format!("\"{}\"", quote(gap)),
-            })
-        };
-        let message = format!(
-            "line {}: expected whitespace {}, got {}; --compare {} would accept it",
-            actual.line_at(gaps.actual)?.0,
-            gap(expected, gaps.expected)?,
-            gap(actual, gaps.actual)?,
-            if accepted_by == Spacing::Lines { "lines" } else { "tokens" },
-        );
-        let diff = Diff {
-            expected: around(expected, gaps.expected)?,
-            actual: around(actual, gaps.actual)?,
-        };
-        Ok(Mismatch { verdict: Verdict::Pe, message, diff })
-    }
-}
-
-fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
-    a.iter().zip(b).take_while(|(a, b)| a == b).count()
-}
-
-/// `at`, moved back to the start of the UTF-8 character that it falls in.
-fn character_start(bytes: &[u8], at: usize) -> usize {
-    let at = at.min(bytes.len());
-    (at.saturating_sub(3)..=at)
-        .rfind(|&at| bytes.get(at).is_none_or(|byte| byte & 0xc0 != 0x80))
-        .unwrap_or(at)
+    };
+    Ok(format!(
+        "line {}: expected whitespace {}, got {}; --compare {} would accept it",
+        actual.line_at(gaps.actual)?.0,
+        gap(expected, gaps.expected)?,
+        gap(actual, gaps.actual)?,
+        if accepted_by == Spacing::Lines { "lines" } else { "tokens" },
+    ))
 }
 
 /// The line of the token at `offset`, and its number where it has company.
@@ -138,48 +129,4 @@ fn hint(comparison: &Comparison, wanted: &[u8], got: &[u8]) -> String {
     } else {
         String::new()
     }
-}
-
-/// A few lines around `offset`. A long line is cut so that the place stays in view.
-fn around(blob: &Blob, offset: u64) -> io::Result<Excerpt> {
-    let (line, line_start) = blob.line_at(offset)?;
-    let is_far = offset - line_start > (LINE_WIDTH - LEAD) as u64;
-    let from = if is_far { offset - LEAD as u64 } else { line_start.saturating_sub(WINDOW as u64) };
-    let bytes = blob.slice(from, 2 * WINDOW)?;
-    let (before, after) = match is_far {
-        true => (&bytes[..0], &bytes[character_start(&bytes, 3)..]),
-        false => bytes.split_at((line_start - from) as usize),
-    };
-    let mut earlier: Vec<&[u8]> =
-        before.split_inclusive(|&byte| byte == b'\n').skip(usize::from(from > 0)).collect();
-    earlier.drain(..earlier.len().saturating_sub(LINES_BEFORE));
-    let first_line = line - earlier.len() as u64;
-    let all = earlier.into_iter().chain(after.split_inclusive(|&byte| byte == b'\n'));
-    let mut lines: Vec<String> = all.take(LINES_SHOWN + 1).map(shown_line).collect();
-    if let Some(first) = lines.first_mut().filter(|_| is_far) {
-        first.insert(0, '…');
-    }
-    let more = lines.len() > LINES_SHOWN || from + (bytes.len() as u64) < blob.size();
-    lines.truncate(LINES_SHOWN);
-    Ok(Excerpt { first_line, lines, more })
-}
-
-/// Spaces at the end of a line would be invisible, so they become dots.
-fn shown_line(line: &[u8]) -> String {
-    let line = line.strip_suffix(b"\n").unwrap_or(line);
-    let line = &line[..line.len().min(4 * LINE_WIDTH + 4)];
-    let (text, trailing) =
-        line.split_at(line.iter().rposition(|&byte| !is_space(byte)).map_or(0, |at| at + 1));
-    clip(&format!("{}{}", visible(text), visible(trailing).replace(' ', "·")), LINE_WIDTH)
-}
-
-/// The first `count` lines.
-pub fn head(blob: &Blob, count: usize) -> io::Result<Excerpt> {
-    let bytes = blob.slice(0, WINDOW)?;
-    let end = memchr::memchr_iter(b'\n', &bytes).nth(count - 1).map_or(bytes.len(), |at| at + 1);
-    Ok(Excerpt {
-        first_line: 1,
-        lines: visible_lines(&bytes[..end], LINE_WIDTH),
-        more: (end as u64) < blob.size(),
-    })
 }

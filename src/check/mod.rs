@@ -3,7 +3,9 @@
 
 mod breakdown;
 mod compare;
+mod diff;
 mod difference;
+mod excerpt;
 mod number;
 mod protocol;
 mod reply;
@@ -11,7 +13,7 @@ mod ruling;
 mod testlib;
 
 pub use compare::{Comparison, Spacing};
-pub use difference::head;
+pub use excerpt::head;
 pub use number::Tolerance;
 pub use protocol::Protocol;
 pub use reply::{Feedback, Reply};

@@ -8,7 +8,7 @@ use clap::Args;
 use crate::report::Console;
 use crate::results::{Details, Exit, Verdict};
 use crate::settings::{CompareOptions, Layer, Settings};
-use crate::text::{Blob, shown_path};
+use crate::text::{Blob, Extent, shown_path};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -35,7 +35,8 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
     }
 
     let mut console = Console::stdout();
-    let Some(mismatch) = Settings::of_flags(flags)?.comparison().compare(&expected, &actual)?
+    let Some(mismatch) =
+        Settings::of_flags(flags)?.comparison().compare(&expected, &actual, Extent::Brief)?
     else {
         console.line(format!("{} the output matches", console.verdict(Verdict::Ac)));
         return Ok(Exit::Passed);

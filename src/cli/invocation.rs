@@ -109,6 +109,7 @@ impl Invocation {
         session.evidence = Evidence {
             everything: volume == Volume::Verbose,
             pictures: destinations.want_pictures(),
+            stderr: kept_in.is_some(),
         };
         let rerun = Rerun::new(&self.targets);
         let hooks = Hooks {

@@ -1,15 +1,15 @@
-//! `--keep`, which saves each output in a folder.
+//! `--keep`, which saves each output and stderr in a folder.
 
 use std::error::Error;
-use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow};
 
 use crate::judge::Outcome;
 use crate::save::{Existing, draft_for, save};
 use crate::suite::Suite;
-use crate::text::shown_path;
+use crate::text::{Blob, shown_path};
 
 const LONGEST_FOLDER_NAME: usize = 60;
 
@@ -39,8 +39,18 @@ pub(super) fn save_output(
         return Err(anyhow!("--keep would replace {shown}, which is the answer of a case").into());
     }
     let saved = fs::create_dir_all(path.parent().unwrap_or(folder))
-        .and_then(|()| save(&path, Existing::Replace, |out| outcome.output.write_to(out)));
+        .and_then(|()| save(&path, Existing::Replace, |out| outcome.output.write_to(out)))
+        .and_then(|()| save_stderr(&path.with_extension("stderr"), outcome.stderr));
     Ok(saved.map_err(|error| anyhow!("cannot write {shown}: {error}"))?)
+}
+
+/// A run that printed nothing leaves no file, not even that of an earlier run.
+fn save_stderr(path: &Path, stderr: Option<&Blob>) -> io::Result<()> {
+    match stderr.filter(|stderr| stderr.size() > 0) {
+        Some(stderr) => save(path, Existing::Replace, |out| stderr.write_to(out)),
+        None if path.is_file() => fs::remove_file(path),
+        None => Ok(()),
+    }
 }
 
 /// A name that was cut, or that another solution would share, ends in a hash.

@@ -111,7 +111,12 @@ pub(super) fn check(runner: &mut Runner, trial: &Trial, attempt: &mut Attempt) -
                 Ruling::new(Verdict::Na, trial.why_no_answer.cloned().unwrap_or(unexplained));
         }
         (_, Some(answer)) => {
-            let Some(mismatch) = rules.settings.comparison().compare(answer, output)? else {
+            let Some(mismatch) = rules.settings.comparison().compare(
+                answer,
+                output,
+                runner.session.evidence.extent(),
+            )?
+            else {
                 return Ok(());
             };
             let has_pe =

@@ -30,6 +30,7 @@ pub struct Outcome<'a> {
     pub case: &'a Case,
     pub result: &'a CaseResult,
     pub output: &'a Blob,
+    pub stderr: Option<&'a Blob>,
 }
 
 /// An `Err` makes the case JE.
@@ -183,10 +184,17 @@ impl<'a> Dispatcher<'a> {
         task: &Task,
         conditions: Conditions,
     ) -> Result<CaseResult, JudgeError> {
-        let Judged { result, output } = self.load_and_judge(worker, task, conditions)?;
+        let Judged { result, output, stderr } = self.load_and_judge(worker, task, conditions)?;
         let result = self.named(task, result);
-        if let Some(output) = &output {
-            let outcome = Outcome { case: task.case(self.session.suite), result: &result, output };
+        // An interactive run has only its stderr to keep.
+        let nothing = stderr.is_some().then(Blob::default);
+        if let Some(output) = output.as_ref().or(nothing.as_ref()) {
+            let outcome = Outcome {
+                case: task.case(self.session.suite),
+                result: &result,
+                output,
+                stderr: stderr.as_deref(),
+            };
             (self.hooks.on_output)(outcome)
                 .map_err(|error| Reason::NotSaved { cause: error.to_string() })?;
         }

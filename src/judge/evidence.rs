@@ -1,5 +1,7 @@
 //! Makes a result of the attempt that stands, with the excerpts that reports show.
 
+use std::sync::Arc;
+
 use super::limits::SolutionLimits;
 use super::session::Evidence;
 use super::stderr;
@@ -7,16 +9,16 @@ use super::trial::{Attempt, Trial};
 use crate::check::head;
 use crate::problems::Deadline;
 use crate::results::{CaseResult, Note, Picture, Verdict};
-use crate::text::Blob;
+use crate::text::{Blob, Extent};
 
-const INPUT_LINES: usize = 5;
-const OUTPUT_LINES: usize = 10;
 const LARGEST_PICTURED_INPUT: u64 = 16 << 10;
 
 pub struct Judged {
     /// Without the names of the case and the solution, unless a built-in solver was chosen.
     pub result: CaseResult,
     pub output: Option<Blob>,
+    /// Only if the session asked for all of it.
+    pub stderr: Option<Arc<Blob>>,
 }
 
 pub(super) fn conclude(
@@ -33,12 +35,13 @@ pub(super) fn conclude(
     }
     let has_run = attempt.cpu.is_some();
     if has_run && (wanted.everything || verdict != Verdict::Ac) {
-        add_excerpts(&mut attempt, trial);
+        add_excerpts(&mut attempt, trial, wanted.extent());
     }
     if wanted.pictures && (trial.wants_picture || verdict.is_failure()) {
         attempt.details.picture = picture(&attempt, trial);
     }
     let has_details = attempt.details.picture.is_some() || attempt.details.input.is_some();
+    let stderr = attempt.finished.as_mut().and_then(|finished| finished.stderr_log.take());
     let result = CaseResult {
         solution: attempt.solver.map(|problem| problem.name().into()).unwrap_or_default(),
         cpu: attempt.cpu,
@@ -51,29 +54,29 @@ pub(super) fn conclude(
         details: has_details.then(|| Box::new(attempt.details)),
         ..CaseResult::of(verdict, attempt.ruling.explanation)
     };
-    Judged { result, output: attempt.output }
+    Judged { result, output: attempt.output, stderr }
 }
 
-fn add_excerpts(attempt: &mut Attempt, trial: &Trial) {
+fn add_excerpts(attempt: &mut Attempt, trial: &Trial, extent: Extent) {
     let verdict = attempt.ruling.verdict;
     let details = &mut attempt.details;
-    details.input = head(trial.input, INPUT_LINES).ok();
+    details.input = head(trial.input, extent).ok();
     details.stderr =
-        attempt.finished.as_ref().and_then(|finished| stderr::stderr_excerpt(&finished.stderr));
+        attempt.finished.as_ref().and_then(|finished| stderr::stderr_excerpt(finished, extent));
     if details.diff.is_some() {
         return;
     }
     if let Some(output) = &attempt.output
         && (output.size() > 0 || verdict == Verdict::Na)
     {
-        details.output = head(output, OUTPUT_LINES).ok();
+        details.output = head(output, extent).ok();
     }
     let is_rejected = matches!(verdict, Verdict::Wa | Verdict::Pe | Verdict::Pc);
     if let Some(answer) = trial.answer
         && is_rejected
         && answer.size() > 0
     {
-        details.answer = head(answer, OUTPUT_LINES).ok();
+        details.answer = head(answer, extent).ok();
     }
 }
 

@@ -16,6 +16,7 @@ const OVERTIME: f64 = 1.2;
 /// A pass that used more than this share of a limit gets a note.
 const CLOSE_CALL: f64 = 0.8;
 
+#[derive(Clone, Copy)]
 pub(super) struct SolutionLimits {
     /// More CPU time than this is a TLE.
     pub time: Duration,

@@ -21,6 +21,9 @@ use crate::text::Blob;
 /// A file that changes twice within one tick of its file system's clock keeps its stamp.
 const COARSEST_TICK: Duration = Duration::from_secs(2);
 
+/// Only `-v` makes a larger one, which is not kept.
+const LARGEST_RESULT: usize = 256 << 10;
+
 /// What a command asks of the memory.
 #[derive(Clone, Copy)]
 pub struct Remembering {
@@ -146,6 +149,9 @@ impl<'a> Memory<'a> {
         );
         let line =
             [names.join(" ").as_bytes(), b"\t", &(self.wanted.encode)(result), b"\n"].concat();
+        if line.len() > LARGEST_RESULT {
+            return;
+        }
         self.books[&task.solution]
             .lines
             .lock()

@@ -105,6 +105,9 @@ impl<'a> Runner<'a> {
     ) -> io::Result<(Finished, Blob)> {
         let launcher = self.launchers[slot as usize].as_mut().ok_or_else(not_started)?;
         let mut job = call.program.job(call.arguments, call.limits, launcher.path());
+        if matches!(slot, LauncherSlot::Solution) {
+            job.stderr = self.session.evidence.of_stderr();
+        }
         if call.start == Start::Warm {
             job.warm = call.program.warm_start.as_ref().map(|warm| warm.request.clone());
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroUsize;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use rayon::prelude::*;
@@ -18,9 +18,10 @@ use crate::program::{
     Builder, Machine, MachineError, PrepareError, Program, SetupError, looks_refused,
 };
 use crate::results::{CaseResult, Details, Helper, HelperRole, Note, Reason, Verdict};
-use crate::sandbox::Finished;
+use crate::sandbox::{Finished, Stderr};
 use crate::stop::Stop;
 use crate::suite::{ProgramId, ProgramSpec, Role, Suite};
+use crate::text::Extent;
 
 /// From this many solutions on, a precompiled header repays itself within one run.
 const MANY_SOLUTIONS: usize = 8;
@@ -42,6 +43,18 @@ pub struct Evidence {
     /// Inputs and outputs of passing cases, and dialogues.
     pub everything: bool,
     pub pictures: bool,
+    /// All of a solution's stderr, to be saved.
+    pub stderr: bool,
+}
+
+impl Evidence {
+    pub(super) fn of_stderr(self) -> Stderr {
+        if self.everything || self.stderr { Stderr::Logged } else { Stderr::End }
+    }
+
+    pub(super) fn extent(self) -> Extent {
+        if self.everything { Extent::Whole } else { Extent::Brief }
+    }
 }
 
 pub(super) struct Prepared {
@@ -52,6 +65,8 @@ pub(super) struct Prepared {
     pub named_files: NamedFiles,
     /// A too-slow submission has shown how slow it is, and need not again.
     pub has_run_over: AtomicBool,
+    /// How many of its interactions that got TLE were run again for their dialogue.
+    pub slow_replays: AtomicUsize,
 }
 
 pub struct Session<'a> {
@@ -169,6 +184,7 @@ impl<'a> Session<'a> {
             named_files,
             warm: WarmPolicy::default(),
             has_run_over: false.into(),
+            slow_replays: 0.into(),
         }
     }
 
@@ -214,7 +230,7 @@ impl<'a> Session<'a> {
     /// What the compiler said about a program that it rejected.
     pub(super) fn diagnostics(&self, id: ProgramId) -> Option<Box<Details>> {
         let diagnostics = self.programs.get(&id)?.get()?.program.as_ref().err()?.diagnostics()?;
-        Some(Details::of_compiler(stderr::compiler_excerpt(diagnostics)))
+        Some(Details::of_compiler(stderr::compiler_excerpt(diagnostics, self.evidence.extent())))
     }
 
     /// The texts that a package expects the checker to say of this solution.

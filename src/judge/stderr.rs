@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
-use crate::results::Excerpt;
-use crate::text::{Blob, clip, visible, visible_lines};
+use crate::results::{Excerpt, Gap};
+use crate::sandbox::Finished;
+use crate::text::{Blob, Extent, clip, coloured_lines, visible, visible_lines, without_colours};
 
 const STDERR_LINES: usize = 12;
 
@@ -22,8 +23,8 @@ const OUT_OF_MEMORY: [&str; 7] = [
     "Using too much memory",
 ];
 
-/// How a report of a sanitizer, a checked container or a panic begins.
-const FINDINGS: [&str; 7] = [
+/// How a report of a sanitizer, a checked container, a panic or an uncaught exception begins.
+const FINDINGS: [&str; 8] = [
     ": runtime error: ",
     "Error: attempt to ",
     "Sanitizer: ",
@@ -31,10 +32,11 @@ const FINDINGS: [&str; 7] = [
     "panic: ",
     "Exception in thread ",
     "Assertion ",
+    "terminate called ",
 ];
 
 fn shown(line: &[u8]) -> String {
-    clip(&visible(line[..line.len().min(4 * WIDTH)].trim_ascii()), WIDTH)
+    clip(&visible(without_colours(&line[..line.len().min(4 * WIDTH)]).trim_ascii()), WIDTH)
 }
 
 pub(super) fn out_of_memory(stderr: &[u8]) -> Option<String> {
@@ -69,17 +71,41 @@ pub(super) fn last_line(stderr: &[u8]) -> Option<String> {
         .split_once_str("==ERROR: ")
         .map_or(first, |(_, rest)| rest.split_str(" on ").next().unwrap_or(rest));
     let is_cut_short = first.starts_with(b"Error: attempt") && !first.ends_with(b".");
-    let goes_on = is_cut_short || first.contains_str("panicked at ");
-    let second = if goes_on { lines.next().unwrap_or_default() } else { b"" };
-    Some(shown(&[first.trim_ascii(), second].join(&b' ')))
+    let second = lines.next().unwrap_or_default().trim_ascii();
+    let goes_on =
+        is_cut_short || first.contains_str("panicked at ") || second.starts_with(b"what():");
+    Some(shown(&[first.trim_ascii(), if goes_on { second } else { b"" }].join(&b' ')))
 }
 
-/// A finding from its start; anything else by its end.
-pub(super) fn stderr_excerpt(stderr: &[u8]) -> Option<Excerpt> {
-    let stderr = stderr.trim_ascii_end();
-    let end = || stderr.rfind_iter("\n").nth(STDERR_LINES - 1).map_or(0, |at| at + 1);
-    let lines = visible_lines(&stderr[finding_start(stderr).unwrap_or_else(end)..], WIDTH);
-    (!lines.is_empty()).then(|| Excerpt::start_of(lines, STDERR_LINES))
+/// In brief, its end, or the start of a finding with what the program had printed before that.
+pub(super) fn stderr_excerpt(finished: &Finished, extent: Extent) -> Option<Excerpt> {
+    let log = finished.stderr_log.as_ref().filter(|_| extent == Extent::Whole);
+    let log = log
+        .filter(|_| finished.stderr_lost > 0)
+        .and_then(|log| log.slice(0, Extent::MOST_BYTES).ok());
+    let text = log.as_ref().unwrap_or(&finished.stderr).trim_ascii_end();
+    let plain = without_colours(text);
+    let width = extent.limit(WIDTH);
+    let mut excerpt = Excerpt::of(visible_lines(&plain, width));
+    if plain.len() < text.len() {
+        excerpt.coloured = coloured_lines(text, width);
+    }
+    if let Some(log) = &log {
+        let size = finished.stderr_lost + finished.stderr.len() as u64;
+        let unread =
+            Some(size.saturating_sub(log.len() as u64)).filter(|_| log.len() == Extent::MOST_BYTES);
+        return Some(excerpt.followed_by(unread.map(Gap::Bytes)));
+    }
+    excerpt.before = Some(finished.stderr_lost).filter(|lost| *lost > 0).map(Gap::Bytes);
+    let most = extent.limit(STDERR_LINES);
+    match finding_start(&plain) {
+        Some(start) => {
+            excerpt.keep_start(plain[..start].lines().count() + most);
+            excerpt.keep_end(2 * most);
+        }
+        None => excerpt.keep_end(most),
+    }
+    (!excerpt.lines.is_empty()).then_some(excerpt)
 }
 
 /// The line of the solution's own code that a crash names, and where it is.
@@ -105,7 +131,7 @@ pub(super) fn source_line(stderr: &[u8], files: &[PathBuf]) -> Option<(String, E
     let source = Blob::open(file).and_then(|blob| blob.slice(0, 4 << 20)).ok()?;
     let text = source.lines().nth(line.checked_sub(1)? as usize)?;
     let place = format!("{}:{line}", visible(file.file_name()?.as_encoded_bytes()));
-    Some((place, Excerpt { first_line: line, lines: vec![shown(text)], more: false }))
+    Some((place, Excerpt { first_line: line, ..Excerpt::of(vec![shown(text)]) }))
 }
 
 /// The number in `:12` or `", line 12`, after a file's name.
@@ -123,8 +149,10 @@ pub(super) fn first_error(diagnostics: &[u8]) -> Option<String> {
         .map(shown)
 }
 
-pub(super) fn compiler_excerpt(diagnostics: &[u8]) -> Excerpt {
+pub(super) fn compiler_excerpt(diagnostics: &[u8], extent: Extent) -> Excerpt {
     const LINES: usize = 40;
-    let lines = visible_lines(&diagnostics.trim_ascii_end().replace("\t", "    "), 2 * WIDTH);
-    Excerpt::start_of(lines, LINES)
+    let text = diagnostics.trim_ascii_end().replace("\t", "    ");
+    let mut excerpt = Excerpt::of(visible_lines(&text, extent.limit(2 * WIDTH)));
+    excerpt.keep_start(extent.limit(LINES));
+    excerpt
 }

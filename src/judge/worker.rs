@@ -14,7 +14,7 @@ use super::session::{Prepared, Session};
 use super::trial::{Attempt, JudgeError, Repeat, Trial};
 use super::twins::{SavedRun, SharedRun};
 use super::warm::{Start, is_far_from_limits};
-use super::{helpers, machine_fault};
+use super::{helpers, interaction, machine_fault};
 use crate::check::Ruling;
 use crate::results::{Expectation, Note, Reason, Verdict};
 use crate::sandbox::{Finished, Limit};
@@ -99,6 +99,7 @@ impl<'a> Worker<'a> {
                 attempt.score = None;
             }
         }
+        interaction::add_dialogue(&mut self.runner, trial, &limits, &mut attempt);
         conclude(attempt, trial, &limits, session.evidence)
     }
 

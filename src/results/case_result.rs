@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::excerpt::{Diff, Excerpt};
 use super::reason::{Explanation, Reason, ReasonCode};
 use super::verdict::Verdict;
+use crate::text::cut_line;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CaseResult {
@@ -79,21 +81,6 @@ pub struct Details {
     pub rerun: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Excerpt {
-    /// 0 where lines have no numbers.
-    pub first_line: u64,
-    pub lines: Vec<String>,
-    /// Whether more follows.
-    pub more: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Diff {
-    pub expected: Excerpt,
-    pub actual: Excerpt,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Picture {
@@ -158,18 +145,25 @@ impl CaseResult {
     }
 }
 
-impl Excerpt {
-    /// The first `most` of some lines that have no numbers.
-    pub fn start_of(mut lines: Vec<String>, most: usize) -> Excerpt {
-        let more = lines.len() > most;
-        lines.truncate(most);
-        Excerpt { first_line: 0, lines, more }
-    }
-}
-
 impl Details {
     pub fn of_compiler(diagnostics: Excerpt) -> Box<Details> {
         Box::new(Details { compiler: Some(diagnostics), ..Details::default() })
+    }
+
+    /// Leaves `most` lines of each text, of `width` characters.
+    pub fn shorten(&mut self, most: usize, width: usize) {
+        self.diff.iter_mut().for_each(|diff| diff.shorten(most));
+        let mut starts = [&mut self.compiler, &mut self.input, &mut self.output, &mut self.answer];
+        starts.iter_mut().flat_map(|text| text.as_mut()).for_each(|text| text.keep_start(most));
+        let mut ends = [&mut self.stderr, &mut self.dialogue];
+        ends.iter_mut().flat_map(|text| text.as_mut()).for_each(|text| text.keep_end(most));
+        let sides = self.diff.iter_mut().flat_map(|diff| [&mut diff.expected, &mut diff.actual]);
+        for text in starts.into_iter().chain(ends).flatten().chain(sides) {
+            for line in text.lines.iter_mut().filter(|line| line.len() > width) {
+                *line = cut_line(line.as_bytes(), width);
+                text.coloured.clear();
+            }
+        }
     }
 
     /// The plain excerpts with their labels, in the order in which reports show them.

@@ -54,7 +54,9 @@ pub fn read_json(json: &[u8]) -> Result<Report, ReadError> {
     if version != Report::VERSION {
         return Err(ReadError::OtherVersion(version));
     }
-    let report: Report = serde_json::from_slice(json).map_err(ReadError::Damaged)?;
+    let mut report: Report = serde_json::from_slice(json).map_err(ReadError::Damaged)?;
+    let details = report.results.iter_mut().filter_map(|result| result.details.as_mut());
+    details.filter_map(|details| details.diff.as_mut()).for_each(|diff| diff.add_missing_marks());
     let groups = &report.groups;
     let is_tree = groups
         .iter()

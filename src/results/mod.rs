@@ -5,6 +5,7 @@
 //! one only in `report`.
 
 mod case_result;
+mod excerpt;
 mod expectation;
 mod group;
 mod margins;
@@ -16,7 +17,8 @@ mod standing;
 mod verdict;
 mod warning;
 
-pub use case_result::{CaseResult, Details, Diff, Excerpt, Picture};
+pub use case_result::{CaseResult, Details, Picture};
+pub use excerpt::{Diff, Excerpt, Gap, Mark};
 pub use expectation::{Expectation, Rule, Scope, Stops};
 pub use group::{Aggregate, CustomGrade, Grade, Group, Leniency, grade};
 pub use margins::Margins;

@@ -254,11 +254,13 @@ impl DetailBudget {
     const FAILURES_OF_A_SOLUTION: usize = 100;
     const FAILURES: usize = 500;
     pub const PASSES: usize = 100;
+    /// Of each text. Only `-v` gathers more, for the terminal.
+    const LINES: usize = 200;
+    const WIDTH: usize = 2000;
 
     pub fn trim(&mut self, result: &mut CaseResult) {
-        if result.details.is_none() {
-            return;
-        }
+        let Some(details) = &mut result.details else { return };
+        details.shorten(Self::LINES, Self::WIDTH);
         let keeps = if result.verdict == Verdict::Ac {
             self.passes += 1;
             self.passes <= Self::PASSES

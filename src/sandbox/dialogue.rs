@@ -1,12 +1,17 @@
 //! Records what a solution and an interactor say to each other.
 
+use std::collections::VecDeque;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread::Scope;
 
-/// Of each side.
-const BYTES_KEPT: usize = 16 << 10;
+use crate::text::Extent;
+
+/// Beyond this much from one side, a dialogue is long.
+const SHORT: usize = 16 << 10;
+/// What a turn costs in memory beside its text.
+const TURN_SIZE: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Speaker {
@@ -16,8 +21,17 @@ pub enum Speaker {
 
 #[derive(Default)]
 pub struct Dialogue {
-    turns: Mutex<Vec<(Speaker, Vec<u8>)>>,
+    transcript: Mutex<Transcript>,
     is_long: AtomicBool,
+}
+
+/// The end of a dialogue.
+#[derive(Default)]
+pub struct Transcript {
+    pub turns: VecDeque<(Speaker, Vec<u8>)>,
+    /// How many bytes were said before those turns.
+    pub lost: u64,
+    size: usize,
 }
 
 impl Dialogue {
@@ -34,14 +48,12 @@ impl Dialogue {
     }
 
     fn copy(&self, speaker: Speaker, mut from: PipeReader, mut to: PipeWriter) -> io::Result<()> {
-        let mut buffer = [0; BYTES_KEPT];
+        let mut buffer = [0; SHORT];
         let mut total = 0;
         while let count @ 1.. = from.read(&mut buffer)? {
-            if total < BYTES_KEPT {
-                self.record(speaker, &buffer[..count]);
-            }
+            self.record(speaker, &buffer[..count]);
             total += count;
-            self.is_long.fetch_or(total > BYTES_KEPT, Ordering::Relaxed);
+            self.is_long.fetch_or(total > SHORT, Ordering::Relaxed);
             to.write_all(&buffer[..count])?;
         }
         Ok(())
@@ -53,14 +65,19 @@ impl Dialogue {
     }
 
     fn record(&self, speaker: Speaker, bytes: &[u8]) {
-        let mut turns = self.turns.lock().unwrap_or_else(PoisonError::into_inner);
-        match turns.last_mut() {
-            Some((last_speaker, said)) if *last_speaker == speaker => said.extend(bytes),
-            _ => turns.push((speaker, bytes.to_vec())),
+        let mut transcript = self.transcript.lock().unwrap_or_else(PoisonError::into_inner);
+        transcript.turns.push_back((speaker, bytes.to_vec()));
+        transcript.size += bytes.len() + TURN_SIZE;
+        while transcript.size > Extent::MOST_BYTES
+            && let Some((_, said)) = transcript.turns.pop_front()
+        {
+            transcript.size -= said.len() + TURN_SIZE;
+            transcript.lost += said.len() as u64;
         }
     }
 
-    pub fn into_turns(self) -> Vec<(Speaker, Vec<u8>)> {
-        self.turns.into_inner().unwrap_or_else(PoisonError::into_inner)
+    /// One side may have several turns in a row, and a line may span them.
+    pub fn into_transcript(self) -> Transcript {
+        self.transcript.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 }

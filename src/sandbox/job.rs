@@ -2,12 +2,13 @@
 
 use std::ffi::OsString;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::os::Signal;
-use crate::text::{Size, show_duration};
+use crate::text::{Blob, Size, show_duration};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
@@ -22,10 +23,20 @@ pub struct Job {
     pub core: Option<usize>,
     /// Standard output is a pipe, whose reader must see its end when the program closes it.
     pub is_piped: bool,
-    /// Standard error goes where standard output does.
-    pub joins_stderr: bool,
+    pub stderr: Stderr,
     /// Asks for a fork of a warm parent, which is started with this variable added.
     pub warm: Option<(OsString, OsString)>,
+}
+
+/// What becomes of a program's standard error.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stderr {
+    /// Its end is kept.
+    End,
+    /// It is also logged from its start, up to the output limit.
+    Logged,
+    /// It goes where standard output does.
+    Joined,
 }
 
 impl Job {
@@ -37,7 +48,7 @@ impl Job {
             limits,
             core: None,
             is_piped: false,
-            joins_stderr: false,
+            stderr: Stderr::End,
             warm: None,
         }
     }
@@ -118,6 +129,11 @@ pub struct Finished {
     pub memory: Size,
     /// The end of it.
     pub stderr: Vec<u8>,
+    /// How many bytes came before that end.
+    pub stderr_lost: u64,
+    /// With [`Stderr::Logged`].
+    #[serde(skip)]
+    pub stderr_log: Option<Arc<Blob>>,
     /// At the wall limit: it had lost time waiting for a core.
     pub was_starved: bool,
     /// What it was waiting for, at the wall limit or when it was stopped as idle.
@@ -142,6 +158,8 @@ impl Finished {
             wall: Duration::ZERO,
             memory: Size::default(),
             stderr: Vec::new(),
+            stderr_lost: 0,
+            stderr_log: None,
             was_starved: false,
             blocked_on: None,
             was_still: false,

@@ -12,7 +12,9 @@ mod shortage;
 mod view;
 
 pub use dialogue::{Dialogue, Speaker};
-pub use job::{Ending, Finished, Job, Limit, Limits, PairFinished, Resource, Status, Stream};
+pub use job::{
+    Ending, Finished, Job, Limit, Limits, PairFinished, Resource, Status, Stderr, Stream,
+};
 pub use linux::{
     LAUNCHER_NAME, Launcher, NATIVE_HOOK, NATIVE_REQUEST, PYTHON_HOOK, Party, Sandbox,
     SandboxError, WorkDir, run_pair, serve, system_paths,

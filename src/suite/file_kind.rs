@@ -18,7 +18,7 @@ pub enum FileKind {
 const EXTENSIONS: [(FileKind, &str); 4] = [
     (
         FileKind::Litter,
-        "bak orig swp swo tmp o obj d gch exe dll so dylib class jar pyc pdb ilk hi",
+        "bak orig swp swo tmp o obj d gch exe dll so dylib class jar pyc pdb ilk hi stderr",
     ),
     (
         FileKind::Code,

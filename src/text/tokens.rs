@@ -21,7 +21,8 @@ pub struct Piece<'a> {
 }
 
 pub struct Tokens<'a> {
-    blob: &'a Blob,
+    /// `None` if the window is all that there is.
+    blob: Option<&'a Blob>,
     window: Cow<'a, [u8]>,
     window_start: u64,
     position: usize,
@@ -33,7 +34,11 @@ impl<'a> Tokens<'a> {
             Blob::Memory(bytes) => Cow::Borrowed(&bytes[offset as usize..]),
             Blob::File { .. } => Cow::Owned(Vec::new()),
         };
-        Tokens { blob, window, window_start: offset, position: 0 }
+        Tokens { blob: Some(blob), window, window_start: offset, position: 0 }
+    }
+
+    pub fn of(text: &'a [u8]) -> Self {
+        Tokens { blob: None, window: Cow::Borrowed(text), window_start: 0, position: 0 }
     }
 
     #[inline(always)]
@@ -57,13 +62,12 @@ impl<'a> Tokens<'a> {
     /// Moves the window up to the unfinished piece. Doubling keeps a huge token linear.
     #[cold]
     fn slide(&mut self) -> io::Result<bool> {
-        if self.window_start + self.window.len() as u64 >= self.blob.size() {
-            return Ok(false);
-        }
+        let end = self.window_start + self.window.len() as u64;
+        let Some(blob) = self.blob.filter(|blob| end < blob.size()) else { return Ok(false) };
         let wanted = CHUNK.max(2 * (self.window.len() - self.position));
         self.window_start += self.position as u64;
         self.position = 0;
-        self.blob.window(self.window_start, wanted, self.window.to_mut())?;
+        blob.window(self.window_start, wanted, self.window.to_mut())?;
         Ok(true)
     }
 }

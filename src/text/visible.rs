@@ -4,8 +4,11 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::path::Path;
 
+use bstr::ByteSlice;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 use unicode_width::UnicodeWidthStr;
+
+use super::units::Size;
 
 /// One line of text, with invisible characters and invalid bytes as escapes. Applying it twice
 /// changes nothing, so every report applies it to whatever it prints.
@@ -60,10 +63,39 @@ pub fn quote(bytes: &(impl AsRef<[u8]> + ?Sized)) -> String {
     clip(&visible(&bytes[..bytes.len().min(4 * MOST + 4)]), MOST)
 }
 
+/// How much of a case's texts is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Extent {
+    #[default]
+    Brief,
+    Whole,
+}
+
+impl Extent {
+    /// Even a text that is shown whole is cut here, so that it fits in memory as lines.
+    pub const MOST_BYTES: usize = 4 << 20;
+
+    /// A limit on lines or characters, which only a brief excerpt has.
+    pub fn limit(self, brief: usize) -> usize {
+        if self == Extent::Brief { brief } else { Extent::MOST_BYTES }
+    }
+}
+
+/// The first `width` characters of a line made visible, and how much is missing.
+pub fn cut_line(line: &[u8], width: usize) -> String {
+    let end = line.char_indices().nth(width).map_or(line.len(), |(start, ..)| start);
+    visible(&line[..end]).into_owned() + &missing((line.len() - end) as u64)
+}
+
+/// Stands for a part of a line that is left out.
+pub fn missing(bytes: u64) -> String {
+    if bytes == 0 { String::new() } else { format!("…({} more)", Size::new(bytes)) }
+}
+
 /// Each line made visible and cut to `width` characters.
 pub fn visible_lines(bytes: &[u8], width: usize) -> Vec<String> {
-    let lines = bytes.split_inclusive(|&byte| byte == b'\n');
-    lines.map(|line| clip(&visible(line.strip_suffix(b"\n").unwrap_or(line)), width)).collect()
+    let lines = bytes.lines_with_terminator();
+    lines.map(|line| cut_line(line.strip_suffix(b"\n").unwrap_or(line), width)).collect()
 }
 
 /// A path as a name in reports: as it is, or with escapes where it is not UTF-8.

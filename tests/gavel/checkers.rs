@@ -187,10 +187,10 @@ fn the_dialogue_is_shown_and_a_checker_judges_what_the_interactor_wrote() {
     let project = guessing("");
     project
         .gavel("a.c --interactor guess.c -v")
-        .says("│ > 500\n")
-        .says("│ < >\n")
-        .says("│ > 750\n")
-        .says("│ < =\n");
+        .says("│ solution:   500\n")
+        .says("│ interactor: >\n")
+        .says("│ solution:   750\n")
+        .says("│ interactor: =\n");
     project
         .script("few.sh", "test $(cat $2) -le $(cat $3)")
         .file("cases/1.out", "2")

@@ -10,6 +10,7 @@ mod compare;
 mod contests;
 mod daily;
 mod entries;
+mod evidence;
 mod formats;
 mod grid;
 mod html;

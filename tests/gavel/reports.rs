@@ -43,7 +43,16 @@ fn a_stored_report_of_version_1_opens() {
     project.add("report-v1.json");
     let said = project.judge("merge report-v1.json").exits(0);
     let stored: serde_json::Value = serde_json::from_str(&project.read("report-v1.json")).unwrap();
-    assert_eq!(said.json(), stored);
+    let mut opened = said.json();
+    // Its diffs gain marks, which it was stored without.
+    for result in opened["results"].as_array_mut().unwrap() {
+        for side in ["expected", "actual"] {
+            if let Some(side) = result.pointer_mut(&format!("/details/diff/{side}")) {
+                side.as_object_mut().unwrap().remove("marks").unwrap();
+            }
+        }
+    }
+    assert_eq!(opened, stored);
 }
 
 #[test]

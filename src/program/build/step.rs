@@ -15,13 +15,13 @@ use crate::program::error::{CompileError, PrepareError, SetupError, complaint, l
 use crate::program::files::{Needs, OwnFiles, PrivateCopy};
 use crate::program::runnable::job_in;
 use crate::program::toolchain::Toolchain;
-use crate::sandbox::{Finished, Limit, Limits, Policy, Resource, Shortage, Status};
+use crate::sandbox::{Finished, Limit, Limits, Policy, Resource, Shortage, Status, Stderr};
 use crate::settings::anchored;
 use crate::text::{Blob, Size};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const MEMORY_LIMIT: Size = Size::mib(2048);
-const DIAGNOSTICS_KEPT: usize = 16 << 10;
+const DIAGNOSTICS_KEPT: usize = 1 << 20;
 
 /// How a build uses the code of the project and of the libraries.
 #[derive(Clone, Copy, PartialEq)]
@@ -159,7 +159,7 @@ impl<'a> BuildStep<'a> {
         let policy = self.policy();
         let environment = access.environment(&self.toolchains, self.variables.clone());
         let mut job = job_in(dir.path(), argv.to_vec(), Vec::from_iter(environment), self.limits());
-        job.joins_stderr = true;
+        job.stderr = Stderr::Joined;
         job.current_dir = Some(folder.into());
         let run = dir.launcher.run(job, policy.as_ref(), &Blob::default(), self.context.stop);
         let (finished, output) =

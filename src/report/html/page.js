@@ -1,7 +1,9 @@
 /**
  * Draws the report. Whatever came from a user's files is only ever set as text.
  *
- * @typedef {{first_line: number, lines: string[], more: boolean}} Excerpt
+ * @typedef {{lines?: number, bytes?: number}} Gap
+ * @typedef {{first_line: number, lines: string[], more: boolean, before?: Gap, after?: Gap,
+ *   marks?: {line: number, from: number, to: number}[]}} Excerpt
  * @typedef {{kind: "spider", lines: number, start: number, rungs: number[][], crossed: number[][]}} Web
  * @typedef {{kind: "grid", cells: string[][], route: string | null}} Grid
  * @typedef {"compiler" | "source" | "stderr" | "dialogue" | "output" | "answer" | "input"} Label
@@ -131,20 +133,28 @@ class Table {
   }
 }
 
-/** @param {Excerpt} excerpt @param {Excerpt} [other] what to mark the differences from */
-function code(excerpt, other) {
+/** @param {number} bytes */
+const showSize = (bytes) => (bytes < 1024 ? `${bytes} B` : bytes < 1 << 20 ? `${(bytes / 1024).toFixed(1)} KiB` : showMemory(bytes / 1024));
+
+/** @type {(gap: Gap | undefined, side: string) => HTMLElement[]} */
+function cut(gap, side) {
+  if (!gap) return [];
+  const amount = gap.lines ? `${gap.lines} ${side} line${gap.lines === 1 ? "" : "s"}` : `${showSize(gap.bytes ?? 0)} ${side}`;
+  return [html("div", { class: "faint" }, `… ${amount}`)];
+}
+
+/** @param {Excerpt} excerpt */
+function code(excerpt) {
   const lines = excerpt.lines.map((text, index) => {
     const row = html("div", { "data-line": excerpt.first_line ? excerpt.first_line + index : "" });
-    const twin = other?.lines[index + excerpt.first_line - other.first_line];
-    if (!other || twin === text) return filled(row, {}, [text]);
-    const [own, theirs] = [[...text], [...(twin ?? "")]];
-    const same = Math.max(0, own.findIndex((character, at) => character !== theirs[at]));
-    const start = twin?.startsWith(text) ? own.length : same;
-    const marked = html("span", {}, own.slice(0, start).join(""), html("mark", {}, own.slice(start).join("")));
-    return filled(row, { class: "changed" }, [marked]);
+    const mark = excerpt.marks?.find(({ line }) => line === index);
+    if (!mark) return filled(row, {}, [text]);
+    const part = (/** @type {number} */ from, to = Infinity) => [...text].slice(from, to).join("");
+    return filled(row, { class: "changed" }, [html("span", {}, part(0, mark.from), html("mark", {}, part(mark.from, mark.to)), part(mark.to))]);
   });
-  const end = excerpt.more ? "…" : lines.length ? "" : "(empty)";
-  return html("div", { class: "code" }, ...lines, ...(end ? [html("div", { class: "faint" }, end)] : []));
+  const end = excerpt.after ? "" : excerpt.more ? "…" : lines.length ? "" : "(empty)";
+  const last = end ? [html("div", { class: "faint" }, end)] : cut(excerpt.after, "more");
+  return html("div", { class: "code" }, ...cut(excerpt.before, "earlier"), ...lines, ...last);
 }
 
 /** @param {Web} web */
@@ -199,8 +209,8 @@ function evidence(result) {
   const parts = [html("p", { class: "wide" }, `${visible(result.solution)}: ${visible(result.message ?? result.verdict)} `, html("span", { class: "faint" }, note))];
   if (details.diff) {
     const { expected, actual } = details.diff;
-    const left = html("div", { class: "AC" }, html("h3", {}, "expected"), code(expected, actual));
-    const right = html("div", { class: "WA" }, html("h3", {}, "got"), code(actual, expected));
+    const left = html("div", { class: "AC" }, html("h3", {}, "expected"), code(expected));
+    const right = html("div", { class: "WA" }, html("h3", {}, "got"), code(actual));
     parts.push(html("div", { class: "wide sides" }, left, right));
   }
   for (const label of LABELS) {

@@ -104,10 +104,11 @@ impl Console {
                 Tone::Expected => (AnsiColor::Green.on_default(), AnsiColor::Green.on_default()),
                 Tone::Actual => (AnsiColor::Red.on_default(), AnsiColor::Red.on_default()),
             };
-            self.line(
-                format!("     {}{}", self.paint(margin, line.margin), self.paint(text, line.text))
-                    .trim_end(),
-            );
+            let text = line
+                .coloured
+                .filter(|_| self.has_colour)
+                .unwrap_or_else(|| self.paint(text, line.text));
+            self.line(format!("     {}{text}", self.paint(margin, line.margin)).trim_end());
         }
     }
 

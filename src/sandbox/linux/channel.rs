@@ -30,7 +30,7 @@ pub(super) enum Request {
         view: Option<View>,
     },
     Learn(Policy),
-    /// Comes with standard input and output.
+    /// Comes with standard input and output, and with the log of standard error if it has one.
     Run {
         job: Job,
         policy: Option<u64>,

@@ -1,11 +1,13 @@
 //! Gavel's side of a launcher.
 
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -19,7 +21,7 @@ use super::server::LAUNCHER_NAME;
 use super::system::{core_set, lift_soft_limit, memory_file, sealed_file};
 use super::work_dir::WorkDir;
 use crate::os;
-use crate::sandbox::job::{Finished, Job};
+use crate::sandbox::job::{Finished, Job, Stderr};
 use crate::sandbox::policy::{Policy, Profile};
 use crate::sandbox::view::View;
 use crate::stop::Stop;
@@ -129,6 +131,7 @@ impl Sandbox {
             is_dirty: false,
             is_busy: false,
             policies: Vec::new(),
+            stderr_log: None,
             view: None,
         })
     }
@@ -142,6 +145,8 @@ pub struct Launcher {
     is_dirty: bool,
     is_busy: bool,
     policies: Vec<u64>,
+    /// That of the running job.
+    stderr_log: Option<File>,
     /// What was asked for.
     view: Option<View>,
 }
@@ -207,10 +212,13 @@ impl Launcher {
             channel::send(&self.socket, &Request::Learn(policy.clone()), &[])?;
             self.policies.push(policy.id);
         }
+        self.stderr_log = (job.stderr == Stderr::Logged).then(memory_file).transpose()?;
+        let mut descriptors = stdio.to_vec();
+        descriptors.extend(self.stderr_log.as_ref().map(File::as_fd));
         channel::send(
             &self.socket,
             &Request::Run { job, policy: policy.map(|policy| policy.id) },
-            &stdio,
+            &descriptors,
         )
     }
 
@@ -236,7 +244,8 @@ impl Launcher {
         };
         self.is_busy = false;
         self.is_dirty |= reply.as_ref().map_or(true, |finished| finished.left_files);
-        reply.map_err(io::Error::other)
+        let log = self.stderr_log.take().and_then(|log| Blob::from_file(log).ok());
+        Ok(Finished { stderr_log: log.map(Arc::new), ..reply.map_err(io::Error::other)? })
     }
 }
 

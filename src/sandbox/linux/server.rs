@@ -17,7 +17,7 @@ use super::warm::WarmParent;
 use super::watch::{ProcessGroup, Watch};
 use super::work_dir::WorkDir;
 use super::{channel, filter, namespace};
-use crate::sandbox::job::{Finished, Job, Limit};
+use crate::sandbox::job::{Finished, Job, Limit, Stderr};
 use crate::sandbox::policy::{Policy, Profile};
 
 /// The `argv[0]` that makes gavel a launcher. It lacks the word "gavel", so that `pkill gavel`
@@ -149,15 +149,17 @@ impl Server {
         policy: Option<u64>,
         descriptors: Vec<OwnedFd>,
     ) -> io::Result<Finished> {
-        let [stdin, stdout] = <[OwnedFd; 2]>::try_from(descriptors)
-            .map_err(|_| io::Error::other("too many open files"))?
-            .map(File::from);
+        let mut files = descriptors.into_iter().map(File::from);
+        let mut next_file = || files.next().ok_or_else(|| io::Error::other("too many open files"));
+        let stdin = next_file()?;
+        let stdout = next_file()?;
+        let log = (job.stderr == Stderr::Logged).then(next_file).transpose()?;
         // Our own writing end stays open, so the pipe never reports an end and needs no care.
         let (stderr_reader, stderr) = io::pipe()?;
         let stdio = [
             stdin.as_fd(),
             stdout.as_fd(),
-            if job.joins_stderr { stdout.as_fd() } else { stderr.as_fd() },
+            if job.stderr == Stderr::Joined { stdout.as_fd() } else { stderr.as_fd() },
         ];
         let limits = job.limits;
         let mut finished = if let Some(parent) = self.warm_parent(&job, policy)? {
@@ -168,6 +170,7 @@ impl Server {
                 stderr_reader,
                 self.guard.as_ref(),
             );
+            watch.stderr_log = log;
             self.warm_parent = parent.run(&stdio, &mut watch, &self.gavel)?;
             Finished { was_warm: true, ..watch.finish()? }
         } else {
@@ -184,6 +187,7 @@ impl Server {
                 stderr_reader,
                 self.guard.as_ref(),
             );
+            watch.stderr_log = log;
             let watched = watch.until(group, child.pidfd.as_fd(), &self.gavel);
             watch.end(group);
             if self.abi.is_none() {

@@ -1,7 +1,7 @@
 //! Watches a running process group, stops it at a limit, and adds up what it used.
 
 use std::fs::File;
-use std::io::{self, PipeReader, Read};
+use std::io::{self, PipeReader, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
@@ -34,6 +34,8 @@ pub(super) struct Watch<'a> {
     /// `None` for a pipe.
     stdout: Option<&'a File>,
     stderr: PipeReader,
+    /// A file, because what the launcher holds in memory counts towards the next program's peak.
+    pub stderr_log: Option<File>,
     guard: Option<&'a Guard>,
     /// Gavel has asked to stop the program once it waits for input, and by then at the latest.
     idle_deadline: Option<Instant>,
@@ -71,6 +73,7 @@ impl<'a> Watch<'a> {
             work_dir,
             stdout,
             stderr,
+            stderr_log: None,
             guard,
             idle_deadline: None,
             earlier_naps: None,
@@ -285,17 +288,26 @@ impl<'a> Watch<'a> {
 
     pub fn finish(mut self) -> io::Result<Finished> {
         self.read_stderr()?;
-        let kept = &mut self.finished.stderr;
-        kept.drain(..kept.len().saturating_sub(STDERR_KEPT));
+        self.trim_stderr();
         Ok(self.finished)
     }
 
+    fn trim_stderr(&mut self) {
+        let lost = self.finished.stderr.len().saturating_sub(STDERR_KEPT);
+        self.finished.stderr.drain(..lost);
+        self.finished.stderr_lost += lost as u64;
+    }
+
     fn read_stderr(&mut self) -> io::Result<()> {
+        self.trim_stderr();
         let kept = &mut self.finished.stderr;
-        kept.drain(..kept.len().saturating_sub(STDERR_KEPT));
         let (start, waiting) = (kept.len(), rustix::io::ioctl_fionread(&self.stderr)? as usize);
         kept.resize(start + waiting, 0);
-        self.stderr.read_exact(&mut kept[start..])
+        self.stderr.read_exact(&mut kept[start..])?;
+        let has_room = self.finished.stderr_lost < self.limits.output.bytes();
+        // A log that cannot be written must not change the verdict.
+        self.stderr_log.take_if(|log| !has_room || log.write_all(&kept[start..]).is_err());
+        Ok(())
     }
 }
 
