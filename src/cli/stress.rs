@@ -138,7 +138,9 @@ impl Stress {
         drop(progress);
         match setback {
             None => Ok(self.report_no_failure(&tally, stop)),
-            Some(Setback::Failure(finding)) => self.report_failure(*finding, &tally),
+            Some(Setback::Failure(mut finding)) => {
+ session.add_warnings(finding.solution, &mut finding.result);
+ self.report_failure(*finding, &tally) }
             Some(Setback::JudgeError { seed, why }) => {
                 show(&CaseResult {
                     case: format!("seed {seed}").into(),

@@ -18,7 +18,7 @@ pub(super) struct Sequence<'a> {
     waiting: BTreeMap<usize, CaseResult>,
     pub results: Vec<CaseResult>,
     budget: DetailBudget,
-    /// The programs whose compile errors have been shown.
+    /// The programs whose compile errors or warnings have been shown.
     explained: HashSet<ProgramId>,
 }
 
@@ -77,8 +77,12 @@ impl<'a> Sequence<'a> {
         let candidates = match result.verdict {
             Verdict::Ce => Vec::from_iter(task.solution),
             Verdict::Je => Vec::from_iter(task.case(session.suite).rules.helpers()),
-            _ => return,
-        };
+            verdict => {
+ if let Some(id) = task.solution && verdict.is_failure() && self.explained.insert(id) {
+   session.add_warnings(id, result);
+ }
+ return;
+} };
         let mut unexplained = candidates.into_iter().filter(|id| !self.explained.contains(id));
         if let Some((id, details)) = unexplained.find_map(|id| Some((id, session.diagnostics(id)?)))
         {

@@ -156,3 +156,11 @@ pub(super) fn compiler_excerpt(diagnostics: &[u8], extent: Extent) -> Excerpt {
     excerpt.keep_start(extent.limit(LINES));
     excerpt
 }
+
+/// Shorter than an error's, as the failure itself must stay in view.
+pub(super) fn warnings_excerpt(warnings: &[u8], extent: Extent) -> Excerpt {
+    const LINES: usize = 16;
+    let mut excerpt = compiler_excerpt(warnings, extent);
+    excerpt.keep_start(extent.limit(LINES));
+    excerpt
+}

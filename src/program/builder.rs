@@ -280,7 +280,7 @@ impl<'a> Builder<'a> {
                 .unwrap_or(1.0),
             is_debug: spec.debug,
             files: plan.own.paths.iter().cloned().collect(),
-            _build: entry,
+            build: entry,
         }
     }
 }

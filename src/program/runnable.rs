@@ -34,8 +34,8 @@ pub struct Program {
     /// Its own files.
     pub files: Vec<PathBuf>,
     pub warm_start: Option<WarmStart>,
-    /// Keeps the build from being evicted.
-    pub(super) _build: Option<CacheEntry>,
+    /// Holding it keeps it from being evicted.
+pub(super) build: Option<CacheEntry>,
 }
 
 /// How a program is started once and then forked for each case.
@@ -71,6 +71,12 @@ impl WarmStart {
 }
 
 impl Program {
+/// What its compiler warned of, if anything.
+pub fn warnings(&self) -> Option<Vec<u8>> {
+ std::fs::read(self.build.as_ref()?.path.join(super::build::WARNINGS_FILE)).ok()
+}
+
+
     /// Takes the folder of its copy, which differs from run to run, out of the paths in `text`.
     pub fn restore_paths(&self, text: &mut Vec<u8>) {
         if let Some(copy) = &self.copy {

@@ -146,3 +146,15 @@ fn a_failed_interaction_shows_the_end_of_its_dialogue() {
     project.judge("a.sh --interactor i.sh -t 0.1").gives("TLE").says("│ interactor: ask 1\n");
     project.judge("a.sh --interactor i.sh -t 0.1 --hide 1").omits("ask 1");
 }
+
+#[test]
+fn a_compilers_warnings_stand_beside_the_first_failure_and_no_pass() {
+    needs!("g++");
+    let project = Project::with_sum();
+    let source = "#include <cstdio>\nint main() { long long big = 1 << 40; puts(\"3\"); }";
+    project.file("a.cpp", source).judge("a.cpp").gives("AC").omits("shift");
+    project.case("cases/2", "", "4").case("cases/3", "", "4");
+    let said = project.judge("a.cpp").gives("AC WA WA").says("a.cpp:2:32: warning: left shift");
+    assert_eq!(said.stderr.matches("warning: left shift").count(), 1);
+    project.gavel("stress a.cpp --generator true --reference /bin/true").says("left shift");
+}

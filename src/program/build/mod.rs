@@ -5,6 +5,6 @@ mod dir;
 mod precompiled;
 mod step;
 
-pub use dir::BuildDir;
+pub use dir::{BuildDir, WARNINGS_FILE};
 pub use precompiled::PrecompiledHeader;
 pub use step::{BuildStep, SharedCodeUse};
