@@ -19,6 +19,7 @@ use crate::text::{Size, parse_duration};
 #[rustfmt::skip]
 pub(super) const PROJECT_KEYS: &[&str] = &[
     "solution", "solutions", "command", "problem", "reference", "grader", "language", "debug",
+    "local",
     "time-limit", "memory-limit", "output-limit", "jobs",
     "compare", "ignore-case", "tolerance", "abs-tolerance", "rel-tolerance",
     "checker", "interactor", "validator", "protocol", "score-unit", "file-io", "raw-input",
@@ -93,6 +94,9 @@ pub struct SolutionOptions {
     /// Build with sanitizers and -DLOCAL, and relax the limits
     #[arg(long)]
     pub debug: bool,
+/// Build with -DLOCAL, and no sanitizers
+#[arg(long)]
+pub local: bool,
 }
 
 #[derive(Args, Clone, Debug)]

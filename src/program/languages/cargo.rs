@@ -32,7 +32,7 @@ pub struct CargoProject {
     /// It is a solution, and not a checker or the like.
     is_judged: bool,
     cargo: Toolchain,
-    debug: bool,
+    debug: bool, local: bool,
 }
 
 pub struct Binary {
@@ -71,7 +71,7 @@ impl CargoProject {
             binary,
             is_judged: spec.role != Role::Helper,
             cargo: Toolchain::require("cargo", INSTALL, context.cache)?,
-            debug: spec.debug,
+            debug: spec.debug, local: spec.local,
         }))
     }
 
@@ -104,7 +104,7 @@ impl CargoProject {
         let package = self.package.strip_prefix(&own.folder).unwrap_or(Path::new(""));
         step.key
             .add(&self.binary.name)
-            .add([self.debug, self.is_judged].map(u8::from))
+            .add([self.debug, self.local, self.is_judged].map(u8::from))
             .add(package.as_os_str().as_encoded_bytes());
         step.needs.readable.extend(downloads().into_iter().map(|(_, folder)| folder));
         step.time_limit = Duration::from_secs(900);
@@ -153,7 +153,8 @@ impl CargoProject {
         }
         lend_downloads(&home)?;
         if self.is_judged {
-            step.variables.push(("RUSTFLAGS".into(), "--cfg=ONLINE_JUDGE".into()));
+            let local = if self.local { " --cfg=LOCAL" } else { "" };
+step.variables.push(("RUSTFLAGS".into(), format!("--cfg=ONLINE_JUDGE{local}").into()));
         }
         if self.debug {
             for check in ["OVERFLOW_CHECKS", "DEBUG_ASSERTIONS", "DEBUG"] {
