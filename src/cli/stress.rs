@@ -139,8 +139,9 @@ impl Stress {
         match setback {
             None => Ok(self.report_no_failure(&tally, stop)),
             Some(Setback::Failure(mut finding)) => {
- session.add_warnings(finding.solution, &mut finding.result);
- self.report_failure(*finding, &tally) }
+                session.add_warnings(finding.solution, &mut finding.result);
+                self.report_failure(*finding, &tally)
+            }
             Some(Setback::JudgeError { seed, why }) => {
                 show(&CaseResult {
                     case: format!("seed {seed}").into(),

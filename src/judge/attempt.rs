@@ -32,6 +32,10 @@ pub(super) fn attempt(
         if trial.checks {
             check_and_score(runner, trial, &mut attempt)?;
         }
+        if attempt.ruling.verdict.is_failure() {
+            let hint = super::file_io::hint(runner, trial, &attempt);
+            attempt.ruling.explanation.notes.extend(hint);
+        }
         Ok(attempt)
     });
     let attempt = checked.unwrap_or_else(|error| Ruling::judge_error(trial.failed(error)).into());

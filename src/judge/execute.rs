@@ -35,17 +35,21 @@ pub(super) fn run_program(
     call.limits.disk = Size::new(
         call.limits.disk.bytes() + trial.attachments.iter().map(|file| file.size).sum::<u64>(),
     );
+    // A reference is written in haste, so it may use the files or the standard streams.
+    let is_reference = matches!(slot, LauncherSlot::Reference)
+        || trial.solution.is_some_and(|id| rules.reference == Some(id));
     let launcher = runner.fresh_for(slot, program, trial)?;
     if let Some(name) = rules.input_file() {
         launcher.work_dir().write(name, trial.input)?;
         call.limits.disk = Size::new(call.limits.disk.bytes() + trial.input.size());
-        call.stdin = &nothing;
+        call.stdin = if is_reference { trial.input } else { &nothing };
     }
     let (finished, stdout) = runner.run(slot, call)?;
     let Some(name) = rules.output_file() else {
         return Ok(attempt_of(runner.session, program, finished, Some(stdout), limits));
     };
-    let output = runner.current(slot)?.work_dir().read(name);
+    let printed = Some(stdout).filter(|stdout| is_reference && stdout.size() > 0);
+    let output = runner.current(slot)?.work_dir().read(name).or(printed);
     let mut attempt = attempt_of(runner.session, program, finished, output, limits);
     if attempt.ruling.verdict == Verdict::Ac && attempt.output.is_none() {
         attempt.ruling = Ruling::new(Verdict::Wa, Reason::NoOutputFile { name: name.to_owned() });

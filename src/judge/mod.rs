@@ -30,6 +30,7 @@ mod dispatch;
 mod event;
 mod evidence;
 mod execute;
+mod file_io;
 mod grader;
 mod helpers;
 mod interaction;

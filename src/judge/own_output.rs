@@ -64,6 +64,26 @@ impl NamedFiles {
         self.paths.entry(name).or_default().push(path);
     }
 
+    /// The texts that may name a file in the working folder, as they are written.
+    pub fn names(&self) -> Vec<String> {
+        self.paths.values().flatten().map(|path| path.trim_start_matches("./").to_owned()).collect()
+    }
+
+    /// The input that goes with `output`, if the code names one, or adds its extension to a name.
+    pub fn input_beside(&self, output: &str) -> Option<String> {
+        let (stem, own) = output.rsplit_once('.')?;
+        let is_named = |extension: &&str| {
+            self.added_extensions.contains(*extension)
+                || self.paths.contains_key(&format!("{stem}.{extension}").to_lowercase())
+        };
+        let extension = ["in", "inp"].into_iter().find(is_named)?;
+        let is_upper = own.bytes().all(|byte| byte.is_ascii_uppercase());
+        Some(format!(
+            "{stem}.{}",
+            if is_upper { extension.to_uppercase() } else { extension.to_owned() }
+        ))
+    }
+
     pub fn include(&self, answer: &Path) -> bool {
         let name = answer.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let whole = self.paths.get(&name);

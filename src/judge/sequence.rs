@@ -78,11 +78,15 @@ impl<'a> Sequence<'a> {
             Verdict::Ce => Vec::from_iter(task.solution),
             Verdict::Je => Vec::from_iter(task.case(session.suite).rules.helpers()),
             verdict => {
- if let Some(id) = task.solution && verdict.is_failure() && self.explained.insert(id) {
-   session.add_warnings(id, result);
- }
- return;
-} };
+                if let Some(id) = task.solution
+                    && verdict.is_failure()
+                    && self.explained.insert(id)
+                {
+                    session.add_warnings(id, result);
+                }
+                return;
+            }
+        };
         let mut unexplained = candidates.into_iter().filter(|id| !self.explained.contains(id));
         if let Some((id, details)) = unexplained.find_map(|id| Some((id, session.diagnostics(id)?)))
         {

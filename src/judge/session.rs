@@ -234,14 +234,14 @@ impl<'a> Session<'a> {
     }
 
     /// Shows what the compiler warned of beside a failure, which that may explain.
-pub fn add_warnings(&self, id: ProgramId, result: &mut CaseResult) {
- if let Some(warnings) = self.solution(id).ok().and_then(Program::warnings) {
-  let excerpt = stderr::warnings_excerpt(&warnings, self.evidence.extent());
-  result.details.get_or_insert_default().compiler = Some(excerpt);
- }
-}
+    pub fn add_warnings(&self, id: ProgramId, result: &mut CaseResult) {
+        if let Some(warnings) = self.solution(id).ok().and_then(Program::warnings) {
+            let excerpt = stderr::warnings_excerpt(&warnings, self.evidence.extent());
+            result.details.get_or_insert_default().compiler = Some(excerpt);
+        }
+    }
 
-/// The texts that a package expects the checker to say of this solution.
+    /// The texts that a package expects the checker to say of this solution.
     pub(super) fn expected_messages(&self, solution: Option<ProgramId>) -> Vec<&'a String> {
         let expected = solution.and_then(|id| self.suite.expectation_of(id));
         let rules = expected.into_iter().flat_map(|expected| expected.all_rules());

@@ -35,7 +35,7 @@ pub struct Program {
     pub files: Vec<PathBuf>,
     pub warm_start: Option<WarmStart>,
     /// Holding it keeps it from being evicted.
-pub(super) build: Option<CacheEntry>,
+    pub(super) build: Option<CacheEntry>,
 }
 
 /// How a program is started once and then forked for each case.
@@ -71,11 +71,10 @@ impl WarmStart {
 }
 
 impl Program {
-/// What its compiler warned of, if anything.
-pub fn warnings(&self) -> Option<Vec<u8>> {
- std::fs::read(self.build.as_ref()?.path.join(super::build::WARNINGS_FILE)).ok()
-}
-
+    /// What its compiler warned of, if anything.
+    pub fn warnings(&self) -> Option<Vec<u8>> {
+        std::fs::read(self.build.as_ref()?.path.join(super::build::WARNINGS_FILE)).ok()
+    }
 
     /// Takes the folder of its copy, which differs from run to run, out of the paths in `text`.
     pub fn restore_paths(&self, text: &mut Vec<u8>) {

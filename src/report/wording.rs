@@ -189,6 +189,11 @@ fn note(note: &Note) -> Cow<'static, str> {
             "look for a bad index or pointer, or a stack overflow (--debug finds the line)".into()
         }
         Note::LooksRefused => SANDBOX_ADVICE.trim_start_matches("; ").into(),
+        Note::UsesFiles { input, output } => {
+            let [input, output] = [input, output].map(|name| name.as_deref().unwrap_or("-"));
+            format!("it seems to use files; if the problem does, pass --file-io {input} {output}")
+                .into()
+        }
         Note::At(place) => format!("(at {place})").into(),
     }
 }

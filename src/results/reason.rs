@@ -216,6 +216,11 @@ pub enum Note {
     EndlessRecursion,
     BadMemoryAccess,
     LooksRefused,
+    /// It seems to use these files in place of the standard streams.
+    UsesFiles {
+        input: Option<String>,
+        output: Option<String>,
+    },
     /// The file and line that a crash points to.
     At(String),
 }

@@ -146,6 +146,8 @@ pub struct Finished {
     pub was_warm: bool,
     /// The working folder is not empty.
     pub left_files: bool,
+    /// It has read from a standard input that is a file.
+    pub has_read_input: bool,
 }
 
 impl Finished {
@@ -166,6 +168,7 @@ impl Finished {
             had_deep_stack: false,
             was_warm: false,
             left_files: false,
+            has_read_input: false,
         }
     }
 

@@ -94,9 +94,9 @@ pub struct SolutionOptions {
     /// Build with sanitizers and -DLOCAL, and relax the limits
     #[arg(long)]
     pub debug: bool,
-/// Build with -DLOCAL, and no sanitizers
-#[arg(long)]
-pub local: bool,
+    /// Build with -DLOCAL, and no sanitizers
+    #[arg(long)]
+    pub local: bool,
 }
 
 #[derive(Args, Clone, Debug)]
@@ -156,7 +156,7 @@ pub struct CheckOptions {
     /// What a checker's number means, outside a package
     #[arg(long, value_name = "UNIT", ignore_case = true, default_value = "share")]
     pub score_unit: ScoreUnit,
-    /// The solution reads and writes these files in its working folder
+    /// The solution reads and writes these files in its working folder; - is the standard stream
     #[arg(long, num_args = 2, value_names = ["IN", "OUT"], action = ArgAction::Set)]
     #[arg(value_parser = parse_file_name)]
     pub file_io: Option<Vec<String>>,

@@ -169,13 +169,15 @@ pub fn program_spec(
     let path = normalized(path);
     let is_the_users = matches!(role, Role::Solution | Role::Student);
     let is_judged = is_the_users || role == Role::Submission;
-ProgramSpec { name: project.shown(&path).into(),
+    ProgramSpec {
+        name: project.shown(&path).into(),
         source: Source::Path(path),
         role,
         is_isolated: matches!(role, Role::Student | Role::Submission),
         language: if is_the_users { settings.solution.language.clone() } else { None },
         languages: settings.languages.clone(),
-        debug: is_judged && settings.solution.debug, local: is_judged && (settings.solution.local || settings.solution.debug),
+        debug: is_judged && settings.solution.debug,
+        local: is_judged && (settings.solution.local || settings.solution.debug),
         prefers_pypy: false,
         additions: None,
         graders: if role == Role::Helper { Vec::new() } else { settings.solution.grader.clone() },

@@ -11,7 +11,7 @@ use super::file_kind::{FileKind, split_extension};
 use crate::os;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Side {
+pub enum Side {
     Input,
     Answer,
 }
@@ -321,8 +321,11 @@ pub(super) fn is_named_by_word(folder: &Path) -> bool {
 
 /// Whether its name alone makes this file an input or an answer.
 pub fn looks_like_case(path: &Path) -> bool {
-    let folder = path.parent().and_then(word_of);
-    path.file_name().is_some_and(|name| Name::new(name.as_encoded_bytes(), folder).side().is_some())
+    side_of(path).is_some()
+}
+
+pub fn side_of(path: &Path) -> Option<Side> {
+    Name::new(path.file_name()?.as_encoded_bytes(), path.parent().and_then(word_of)).side()
 }
 
 /// The nearest folder above `path` that is named like `in`, and its word.

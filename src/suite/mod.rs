@@ -34,7 +34,7 @@ pub use default_places::{StressPlace, stress_place};
 pub use file_kind::{FileKind, is_litter};
 pub use find::{find, without_cases};
 pub use hide::{CasePath, HideGlob};
-pub use layout::{answer_path, looks_like_case};
+pub use layout::{Side, answer_path, looks_like_case, side_of};
 pub use matcher::Matcher;
 pub use model::{PackageInfo, Suite};
 pub use package::{Scoring, Subject, is_package_setting};

@@ -25,8 +25,8 @@ pub struct ProgramSpec {
     pub language: Option<String>,
     pub languages: Arc<Languages>,
     pub debug: bool,
-/// `LOCAL` is defined.
-pub local: bool,
+    /// `LOCAL` is defined.
+    pub local: bool,
     /// Python runs on PyPy if that is installed.
     pub prefers_pypy: bool,
     /// A package's folder of files to add to a solution, with a subfolder for each language.

@@ -64,7 +64,7 @@ impl Rules {
 
     fn file_io(&self, index: usize) -> Option<&str> {
         let names = self.settings.check.file_io.as_ref()?;
-        Some(&*names[index]).filter(|name| !name.is_empty())
+        Some(&*names[index]).filter(|name| !matches!(*name, "" | "-"))
     }
 
     /// The programs that take part, other than the solutions.

@@ -119,8 +119,8 @@ fn debug_builds_name_the_line() {
     let project = Project::with_sum();
     project.file("leaks.c", leaks).judge("leaks.c --debug -m 16").gives("AC");
     project.judge("leaks.c").gives("WA");
-project.judge("leaks.c --local").gives("AC");
-project.gavel("list leaks.c --local").says("-DLOCAL").omits("sanitize");
+    project.judge("leaks.c --local").gives("AC");
+    project.gavel("list leaks.c --local").says("-DLOCAL").omits("sanitize");
 }
 
 struct Watching<'a> {

@@ -158,3 +158,44 @@ fn a_compilers_warnings_stand_beside_the_first_failure_and_no_pass() {
     assert_eq!(said.stderr.matches("warning: left shift").count(), 1);
     project.gavel("stress a.cpp --generator true --reference /bin/true").says("left shift");
 }
+
+#[test]
+fn a_solution_that_uses_files_is_told_the_flag_with_their_names() {
+    needs!("gcc", "python3");
+    let project = Project::with_sum();
+    let in_c = |opens: &str, sign: char| {
+        format!(
+            "#include <stdio.h>\n#define T \"SUM\"\nint main() {{ int a = 0, b = 0;\n{opens}\n\
+             scanf(\"%d %d\", &a, &b); printf(\"%d\", a {sign} b); }}"
+        )
+    };
+    let both = r#"freopen(T ".INP", "r", stdin); freopen(T ".OUT", "w", stdout);"#;
+    let python = "s = sum(map(int, open('input.txt').read().split()))\n\
+                  open('output.txt', 'w').write(str(s))";
+    for (name, source, flag) in [
+        ("a.c", in_c(both, '+'), "--file-io SUM.INP SUM.OUT"),
+        ("a.c", in_c(r#"freopen("x.in", "r", stdin);"#, '+'), "--file-io x.in -"),
+        ("a.c", in_c(r#"freopen("x.out", "w", stdout);"#, '+'), "--file-io - x.out"),
+        ("a.py", python.to_owned(), "--file-io input.txt output.txt"),
+    ] {
+        project.file(name, source).judge(name).exits(1).says(flag);
+        project.judge(&format!("{name} {flag}")).gives("AC");
+    }
+    let at_home =
+        in_c(&format!("#ifndef ONLINE_JUDGE\n{both}\nfopen(\"x.in\", \"r\");\n#endif"), '-');
+    project.file("a.c", at_home).judge("a.c").gives("WA").omits("--file-io");
+}
+
+#[test]
+fn under_file_io_only_a_reference_may_use_the_standard_streams() {
+    let project = Project::new();
+    project.file("cases/1.in", "7\n").script("files.sh", "cat i >o").script("streams.sh", "cat");
+    project.judge("files.sh --file-io i o --reference streams.sh").gives("AC");
+    project.judge("streams.sh --file-io i o --reference files.sh").gives("WA");
+    project
+        .script("mute.sh", "true")
+        .judge("files.sh --file-io i o --reference mute.sh")
+        .gives("JE");
+    project.gavel("record --file-io i o --reference streams.sh").exits(0);
+    assert_eq!(project.read("cases/1.out"), "7\n");
+}

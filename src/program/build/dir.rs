@@ -16,12 +16,14 @@ pub const WARNINGS_FILE: &str = ".warnings";
 pub struct BuildDir {
     /// The folder is this launcher's working folder.
     pub(super) launcher: Launcher,
-/// What the commands that succeeded have warned of.
-pub(super) warnings: Vec<u8>, }
+    /// What the commands that succeeded have warned of.
+    pub(super) warnings: Vec<u8>,
+}
 
 impl BuildDir {
     pub fn new(sandbox: &Sandbox, view: Option<&View>) -> io::Result<BuildDir> {
-        let dir = BuildDir { launcher: sandbox.launcher(Profile::Build, view)?, warnings: Vec::new() };
+        let dir =
+            BuildDir { launcher: sandbox.launcher(Profile::Build, view)?, warnings: Vec::new() };
         fs::create_dir(dir.out())?;
         Ok(dir)
     }
@@ -74,10 +76,12 @@ impl BuildDir {
     /// Takes regular files only: a link could name what the build itself could not read.
     pub(super) fn save_to(&self, folder: &Path) -> io::Result<()> {
         let all = regular_files(WalkDir::new(self.out()).follow_root_links(false).min_depth(1));
-        let products: Vec<_> = all.filter(|file| !is_depfile(file) && !file.ends_with(WARNINGS_FILE)).collect();
+        let products: Vec<_> =
+            all.filter(|file| !is_depfile(file) && !file.ends_with(WARNINGS_FILE)).collect();
         if !self.warnings.is_empty() {
- fs::write(folder.join(WARNINGS_FILE), &self.warnings)?; }
- BuildDir::copy(&products, &self.out(), folder)
+            fs::write(folder.join(WARNINGS_FILE), &self.warnings)?;
+        }
+        BuildDir::copy(&products, &self.out(), folder)
     }
 
     /// The files that the compiler and linker say they read.

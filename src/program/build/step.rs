@@ -164,15 +164,19 @@ impl<'a> BuildStep<'a> {
         let run = dir.launcher.run(job, policy.as_ref(), &Blob::default(), self.context.stop);
         let (finished, output) =
             run.map_err(|cause| SetupError::CannotStart { program: (&argv[0]).into(), cause })?;
-        
+
         let own_folder = [dir.path().as_os_str().as_encoded_bytes(), b"/"].concat();
         let mut diagnostics = output.slice(0, DIAGNOSTICS_KEPT)?.replace(own_folder, "");
         if let Some(copy) = &self.own.copy {
             diagnostics = PrivateCopy::strip_root(copy, &diagnostics);
         }
-        if !finished.is_clean() { return Err(self.failure(&finished, diagnostics, policy.is_some())); }
-if diagnostics.to_ascii_lowercase().contains_str("warning") { dir.warnings.extend(diagnostics); }
-Ok(())
+        if !finished.is_clean() {
+            return Err(self.failure(&finished, diagnostics, policy.is_some()));
+        }
+        if diagnostics.to_ascii_lowercase().contains_str("warning") {
+            dir.warnings.extend(diagnostics);
+        }
+        Ok(())
     }
 
     fn limits(&self) -> Limits {

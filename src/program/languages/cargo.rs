@@ -32,7 +32,8 @@ pub struct CargoProject {
     /// It is a solution, and not a checker or the like.
     is_judged: bool,
     cargo: Toolchain,
-    debug: bool, local: bool,
+    debug: bool,
+    local: bool,
 }
 
 pub struct Binary {
@@ -71,7 +72,8 @@ impl CargoProject {
             binary,
             is_judged: spec.role != Role::Helper,
             cargo: Toolchain::require("cargo", INSTALL, context.cache)?,
-            debug: spec.debug, local: spec.local,
+            debug: spec.debug,
+            local: spec.local,
         }))
     }
 
@@ -154,7 +156,7 @@ impl CargoProject {
         lend_downloads(&home)?;
         if self.is_judged {
             let local = if self.local { " --cfg=LOCAL" } else { "" };
-step.variables.push(("RUSTFLAGS".into(), format!("--cfg=ONLINE_JUDGE{local}").into()));
+            step.variables.push(("RUSTFLAGS".into(), format!("--cfg=ONLINE_JUDGE{local}").into()));
         }
         if self.debug {
             for check in ["OVERFLOW_CHECKS", "DEBUG_ASSERTIONS", "DEBUG"] {

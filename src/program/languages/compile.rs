@@ -179,8 +179,11 @@ fn compiler_argv(compilation: &Compilation) -> Vec<OsString> {
     let comes_first = |flag: &&String| !is_library(flag) && definition.driver.is_for_compiler(flag);
     argv.extend(language.own_flags().iter().filter(comes_first).map(OsString::from));
     if compilation.spec.debug {
-        argv.extend(split(definition.debug_flags)); }
-if compilation.spec.local { argv.extend(split(definition.local_flags)); }
+        argv.extend(split(definition.debug_flags));
+    }
+    if compilation.spec.local {
+        argv.extend(split(definition.local_flags));
+    }
     argv
 }
 

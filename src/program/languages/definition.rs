@@ -36,8 +36,8 @@ pub struct Definition {
     /// Solutions hide their local test code behind these. A checker does not get them.
     pub judge_flags: &'static str,
     pub debug_flags: &'static str,
-/// These define `LOCAL`.
-pub local_flags: &'static str,
+    /// These define `LOCAL`.
+    pub local_flags: &'static str,
     /// Flags for a faster link or start, dropped if linking then fails.
     pub static_flags: &'static str,
     /// What follows the flags.

@@ -54,8 +54,11 @@ pub(super) fn complete_run(
         flags.push("-DONLINE_JUDGE=true".into());
     }
     if compilation.spec.debug {
-        flags.push("-ea".into()); }
-if compilation.spec.local { flags.push("-DLOCAL=true".into()); }
+        flags.push("-ea".into());
+    }
+    if compilation.spec.local {
+        flags.push("-DLOCAL=true".into());
+    }
     let own = compilation.sources.language.own_flags().iter();
     let own = Vec::from_iter(own.filter(|flag| is_only_for_jvm(flag) || *flag == SHARED_FLAG));
     // The virtual machine refuses to choose between two collectors.

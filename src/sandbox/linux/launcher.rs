@@ -197,7 +197,9 @@ impl Launcher {
         let stdin = sealed_file(input)?;
         let stdout = memory_file()?;
         self.start(job, policy, [stdin.as_fd(), stdout.as_fd()])?;
-        Ok((self.wait(stop)?, Blob::from_file(stdout)?))
+        let mut finished = self.wait(stop)?;
+        finished.has_read_input = rustix::fs::tell(&stdin)? > 0;
+        Ok((finished, Blob::from_file(stdout)?))
     }
 
     /// `stdio` is standard input and output.

@@ -68,6 +68,12 @@ impl WorkDir {
         entries.filter_map(named).collect()
     }
 
+    /// The first few names in the folder.
+    pub fn some_names(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.path).into_iter().flatten().flatten().take(50);
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
+
     /// A regular file that a program wrote. A link is not followed: it could name an answer.
     pub fn read(&self, name: impl AsRef<Path>) -> Option<Blob> {
         let file = File::options()
