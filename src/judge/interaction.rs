@@ -92,10 +92,11 @@ pub(super) fn add_dialogue(
     let dialogue = Dialogue::default();
     let interaction = Interaction { solution, interactor, trial, limits: &limits };
     let Ok(mut second) = interaction.run(runner, Some(&dialogue)) else { return };
-    if second.ruling.verdict == Verdict::Ac
+    let has_passed = |attempt: &Attempt| attempt.ruling.verdict == Verdict::Ac;
+    if has_passed(&second)
         && verdict != Verdict::Tle
         && check_and_score(runner, trial, &mut second).is_ok()
-        && second.ruling.verdict == Verdict::Ac
+        && has_passed(&second)
     {
         attempt.ruling.explanation.notes.push(Note::NotDeterministic);
     }

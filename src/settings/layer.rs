@@ -47,6 +47,11 @@ pub enum Origin {
     Package {
         name: String,
     },
+    /// The `gavel.toml` of the working folder or one above it, for cases that lie elsewhere.
+    WorkingFile {
+        name: String,
+        folder: PathBuf,
+    },
     UserFile {
         name: String,
         folder: PathBuf,
@@ -59,7 +64,9 @@ impl Origin {
     /// What relative paths from here start at. Empty for the working folder.
     pub fn folder(&self) -> &Path {
         match self {
-            Origin::ProjectFile { folder, .. } | Origin::UserFile { folder, .. } => folder,
+            Origin::ProjectFile { folder, .. }
+            | Origin::WorkingFile { folder, .. }
+            | Origin::UserFile { folder, .. } => folder,
             Origin::Flag | Origin::Package { .. } | Origin::Default => Path::new(""),
         }
     }
@@ -71,6 +78,7 @@ impl fmt::Display for Origin {
             Origin::Flag => "flag",
             Origin::Default => "default",
             Origin::ProjectFile { name, .. }
+            | Origin::WorkingFile { name, .. }
             | Origin::Package { name }
             | Origin::UserFile { name, .. } => name,
         })
@@ -186,6 +194,15 @@ pub struct Layer {
 impl Layer {
     pub fn new(origin: Origin, assignments: Vec<Assignment>) -> Layer {
         Layer { origin, assignments, ..Layer::default() }
+    }
+
+    /// A project file's settings, for cases outside its folder. Its points are for its own cases.
+    pub(super) fn for_cases_elsewhere(self) -> Layer {
+        let origin = Origin::WorkingFile {
+            name: self.origin.to_string(),
+            folder: self.origin.folder().to_owned(),
+        };
+        Layer { origin, points: None, ..self }
     }
 
     /// The settings that were typed. A subcommand need not have every flag.

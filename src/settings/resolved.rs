@@ -58,8 +58,9 @@ fn rank(origin: &Origin) -> u8 {
         Origin::Flag => 0,
         Origin::ProjectFile { .. } => 1,
         Origin::Package { .. } => 2,
-        Origin::UserFile { .. } => 3,
-        Origin::Default => 4,
+        Origin::WorkingFile { .. } => 3,
+        Origin::UserFile { .. } => 4,
+        Origin::Default => 5,
     }
 }
 
@@ -78,6 +79,14 @@ impl Settings {
 
     pub(super) fn resolve(mut layers: Vec<Arc<Layer>>) -> Result<Settings, SettingsError> {
         layers.sort_by_key(|layer| rank(&layer.origin));
+        // The working folder's file counts once, also where it lies above the cases.
+        let mut files = foldhash::HashSet::default();
+        layers.retain(|layer| match &layer.origin {
+            Origin::ProjectFile { name, .. } | Origin::WorkingFile { name, .. } => {
+                files.insert(name.clone())
+            }
+            _ => true,
+        });
         let mut in_force: Vec<(Assignment, Origin)> = Vec::new();
         for layer in &layers {
             let mut own = layer.spelt_out();

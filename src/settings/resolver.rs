@@ -20,6 +20,7 @@ pub struct Resolver {
     pub base: Arc<Settings>,
     /// Every place where a settings file was looked for.
     pub files: Vec<PathBuf>,
+    weakest: Option<Result<Arc<Settings>, SettingsError>>,
     /// Folders with the same files above them share one `Arc`.
     folders: HashMap<PathBuf, Result<Arc<Settings>, SettingsError>>,
 }
@@ -44,6 +45,7 @@ impl Resolver {
             project,
             base,
             files: Vec::from_iter(user_file),
+            weakest: None,
             folders: HashMap::default(),
         })
     }
@@ -66,7 +68,7 @@ impl Resolver {
         }
         let inherited = match self.parent_of(folder) {
             Some(parent) if self.project.contains(&parent) => self.at(&parent),
-            _ => Ok(self.base.clone()),
+            _ => self.weakest(),
         };
         let settings = inherited.and_then(|inherited| self.with_file_in(folder, inherited));
         self.folders.insert(folder.to_owned(), settings.clone());
@@ -95,15 +97,41 @@ impl Resolver {
         }
     }
 
+    /// What holds for cases anywhere: `base`, and the files of the working folder.
+    fn weakest(&mut self) -> Result<Arc<Settings>, SettingsError> {
+        if let Some(known) = &self.weakest {
+            return known.clone();
+        }
+        let current = self.project.current().to_owned();
+        let folders = current.ancestors().take_while(|above| above.starts_with(self.project.top()));
+        let folders = Vec::from_iter(folders);
+        let layers: Result<Vec<_>, _> =
+            folders.iter().filter_map(|folder| self.read_in(folder).transpose()).collect();
+        let settings = layers.and_then(|layers| match layers.is_empty() {
+            true => Ok(self.base.clone()),
+            false => {
+                self.base.with(layers.into_iter().map(Layer::for_cases_elsewhere)).map(Arc::new)
+            }
+        });
+        self.weakest.insert(settings).clone()
+    }
+
     fn with_file_in(
         &mut self,
         folder: &Path,
         inherited: Arc<Settings>,
     ) -> Result<Arc<Settings>, SettingsError> {
+        match self.read_in(folder)? {
+            Some(layer) => inherited.with([layer]).map(Arc::new),
+            None => Ok(inherited),
+        }
+    }
+
+    fn read_in(&mut self, folder: &Path) -> Result<Option<Layer>, SettingsError> {
         let path = folder.join(FILE_NAME);
         self.files.push(path.clone());
         if path.symlink_metadata().is_err() {
-            return Ok(inherited);
+            return Ok(None);
         }
         let path = self.project.relative(&path);
         // Only a link is checked: the folder of a case that was typed alone may lie outside the
@@ -111,6 +139,6 @@ impl Resolver {
         if path.is_symlink() {
             self.project.resolve(&path)?;
         }
-        Ok(Arc::new(inherited.with([file::read_project_file(&path, &self.project)?])?))
+        file::read_project_file(&path, &self.project).map(Some)
     }
 }

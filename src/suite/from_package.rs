@@ -174,8 +174,10 @@ pub(super) fn complete_rules(rules: &mut Rules, suite: &mut Suite, package: &Pac
             .collect();
     }
     // A package that states no limit still decides it, ahead of the user's own default.
-    let is_stated =
-        !matches!(settings.origin_of("time-limit"), Origin::UserFile { .. } | Origin::Default);
+    let is_stated = !matches!(
+        settings.origin_of("time-limit"),
+        Origin::WorkingFile { .. } | Origin::UserFile { .. } | Origin::Default
+    );
     if package.conventions.derives_time_limit && !is_stated {
         rules.time_limit = None;
     }

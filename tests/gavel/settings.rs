@@ -217,3 +217,19 @@ fn a_projects_include_adds_to_the_users() {
     project.file("a.c", format!("{includes}int main() {{ printf(\"%d\", ONE + TWO); }}"));
     project.judge("a.c").gives("AC");
 }
+
+#[test]
+fn the_working_folders_file_holds_for_cases_elsewhere_below_their_own() {
+    for is_in_git in [false, true] {
+        let project = Project::new();
+        if is_in_git {
+            project.file(".git/HEAD", "");
+        }
+        project.file("sol/gavel.toml", "tolerance = 0.1\ntime-limit = 7\npoints = 5\nhide = 'x'");
+        project.script("sol/a.sh", "echo 1.01").case("downloads/1", "", "1");
+        let judge = || project.shell("cd sol && gavel a.sh ../downloads --json -");
+        assert_eq!(judge().gives("AC").column("max_score"), ["null"]);
+        project.file("downloads/gavel.toml", "tolerance = 0.001");
+        assert_eq!(judge().gives("WA").column("time_limit_ms"), ["7000.0"]);
+    }
+}
