@@ -6,6 +6,7 @@
 
 mod check;
 pub mod cli;
+mod companion;
 mod judge;
 mod os;
 mod problems;

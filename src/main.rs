@@ -6,5 +6,5 @@ fn main() -> ExitCode {
     if std::env::args_os().next().is_some_and(|name| name == sandbox::LAUNCHER_NAME) {
         return sandbox::serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    ExitCode::from(cli::main() as u8)
+    ExitCode::from(cli::main())
 }

@@ -8,7 +8,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::invocation::RunArguments;
-use super::{compare, list, merge, record, run, solve, stress};
+use super::{add, compare, exec, list, listen, merge, record, run, solve, stress};
 use crate::report::Console;
 use crate::results::Exit;
 use crate::settings::Layer;
@@ -42,6 +42,12 @@ enum Command {
     Run(RunArguments),
     /// Show what would be judged and how, and where each setting comes from
     List(RunArguments),
+    /// Receive problems from the Competitive Companion browser extension
+    Listen(listen::Arguments),
+    /// Save what you type or pipe in as a solution's next case
+    Add(add::Arguments),
+    /// Run a solution on your own standard input and output, or play a problem by hand
+    Exec(exec::Arguments),
     /// Run a built-in solver as a filter
     Solve(solve::Arguments),
     /// Compare two files as answer and output
@@ -57,21 +63,25 @@ enum Command {
     Completions { shell: Shell },
 }
 
-pub fn main() -> Exit {
+/// Returns the exit code.
+pub fn main() -> u8 {
     let matches = Cli::command().get_matches();
     dispatch(&matches).unwrap_or_else(|error| {
         Console::stderr().error(&format!("{error:#}"));
-        Exit::Unjudged
+        Exit::Unjudged as u8
     })
 }
 
-fn dispatch(matches: &ArgMatches) -> Result<Exit> {
+fn dispatch(matches: &ArgMatches) -> Result<u8> {
     let cli = Cli::from_arg_matches(matches)?;
     let own = matches.subcommand().map_or(matches, |(_, own)| own);
     refuse_expanded_glob(own)?;
     // A subcommand lists the settings that it takes, for clap. Their values are read from here.
     let flags = Layer::of_flags(own);
-    match cli.command.unwrap_or(Command::Run(cli.run)) {
+    let exit = match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Exec(arguments) => return exec::main(arguments, flags),
+        Command::Listen(arguments) => listen::main(arguments, flags),
+        Command::Add(arguments) => add::main(arguments, flags),
         Command::Run(arguments) => run::main(arguments, flags),
         Command::List(arguments) => list::main(arguments, flags),
         Command::Solve(arguments) => solve::main(arguments),
@@ -86,7 +96,8 @@ fn dispatch(matches: &ArgMatches) -> Result<Exit> {
             _ = std::io::stdout().write_all(&script);
             Ok(Exit::Passed)
         }
-    }
+    };
+    exit.map(|exit| exit as u8)
 }
 
 /// The shell turns `--hide secret/*` into one hidden file, and paths that would be judged and

@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 
 use crate::problems::Problem;
 use crate::save::{Existing, draft_for, save};
-use crate::settings::{Resolver, normalized};
+use crate::settings::normalized;
 use crate::stress::Finding;
-use crate::suite::{StressPlace, Suite, stress_place};
+use crate::suite::{Home, Suite, usual_folder};
 use crate::text::shown_path;
 
 pub(super) struct SavePlace {
@@ -19,17 +19,15 @@ pub(super) struct SavePlace {
 
 impl SavePlace {
     /// Checked before the search, which may be long. The folder is made only to save something.
-    pub fn choose(
-        chosen: Option<PathBuf>,
-        suite: &Suite,
-        resolver: &mut Resolver,
-    ) -> Result<SavePlace> {
+    pub fn choose(chosen: Option<PathBuf>, suite: &Suite, home: Home) -> Result<SavePlace> {
         let place = match chosen {
             Some(folder) => SavePlace { folder, solution_stem: None },
             None => {
-                let StressPlace { folder, solution_stem } = stress_place(&suite.settings, resolver);
-                if folder.is_symlink() {
-                    suite.project.resolve(&folder)?;
+                // A lone solution needs no folder of its own.
+                let folder = if home.is_first { usual_folder() } else { home.folder };
+                let solution_stem = home.prefix;
+                for link in folder.ancestors().filter(|above| above.is_symlink()) {
+                    suite.project.resolve(link)?;
                 }
                 SavePlace { folder, solution_stem }
             }

@@ -16,11 +16,11 @@ use crate::judge::{
 };
 use crate::report::{Destinations, Terminal, Volume, encode_result};
 use crate::results::{Exit, Warning};
-use crate::settings::{Layer, Options};
+use crate::settings::{Layer, Options, Origin};
 use crate::stop::Stop;
 use crate::suite::{Case, Suite, why_precious};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(super) struct RunArguments {
     /// Folders, cases, packages or zips; a source file is a solution [default: cases, test or
     /// tests]
@@ -47,6 +47,12 @@ pub(super) struct Invocation {
 impl Invocation {
     pub fn new(arguments: RunArguments, flags: Layer) -> Result<Invocation> {
         Ok(Invocation { targets: Targets::new(arguments.paths.clone(), flags)?, arguments })
+    }
+
+    /// The same command line, with a solution named on it.
+    pub fn with_source(&self, source: PathBuf) -> Result<Invocation> {
+        let arguments = RunArguments { paths: vec![source], ..self.arguments.clone() };
+        Invocation::new(arguments, Layer::new(Origin::Flag, self.targets.flags.clone()))
     }
 
     /// Under `--failed`, a case that was hidden when it failed stays hidden.
@@ -91,7 +97,13 @@ impl Invocation {
         let failures = Failures::load();
         let (plan, warning) = self.plan(suite, &failures)?;
 
-        let volume = Volume::of(&settings.reports);
+        let fits_a_screen = self.arguments.watch
+            && destinations.console().is_screen()
+            && !plan.compares_solutions(suite);
+        let volume = match Volume::of(&settings.reports) {
+            Volume::Normal if fits_a_screen => Volume::Screen,
+            volume => volume,
+        };
         let names =
             plan.tasks.iter().map(|task| (&*task.case(suite).name, task.solution_name(suite)));
         let terminal = Terminal::new(

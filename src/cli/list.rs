@@ -35,6 +35,7 @@ pub(super) fn main(arguments: RunArguments, flags: Layer) -> Result<Exit> {
         block.iter().for_each(|task| print_case(&mut console, &suite, task));
         console.line("");
     }
+    console.taken(suite.taken.as_ref());
     suite.warnings.iter().chain(&warning).for_each(|warning| console.warning(warning));
     console.line(format!(
         "{} in all, {}",

@@ -1,12 +1,15 @@
 //! The command line: one file a subcommand. [`main`] parses, dispatches and gives the exit code.
 
+mod add;
 mod command;
 mod compare;
+mod exec;
 mod failures;
 mod findings;
 mod invocation;
 mod keep;
 mod list;
+mod listen;
 mod merge;
 mod record;
 mod rerun;

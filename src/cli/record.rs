@@ -198,6 +198,7 @@ fn print_summary(
         let remark = if path.is_symlink() { ", which is a link" } else { "" };
         console.line(console.faint(&format!("kept  {}{remark}", shown_path(path))));
     }
+    console.taken(report.taken.as_ref());
     report.warnings.iter().take(NAMED).for_each(|warning| console.warning(warning));
     let mut summary = format!("wrote {}, kept {}", plural(written.len(), "answer"), kept.len());
     if !kept.is_empty() && !arguments.overwrite {

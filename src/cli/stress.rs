@@ -11,11 +11,13 @@ use super::rerun::{Rerun, as_argument};
 use super::targets::Targets;
 use crate::judge::{Event, Session};
 use crate::program::is_source_file;
-use crate::report::{Console, Progress, Terminal, Volume};
+use crate::report::{Console, Progress, Terminal};
 use crate::results::{CaseResult, Exit, Verdict};
 use crate::settings::{CommandLine, JudgingOptions, Layer};
 use crate::stop::Stop;
-use crate::stress::{Bounds, Finding, Generator, Search, Setback, smallest};
+use crate::stress::{
+    Bounds, Finding, Generator, SHRINKING_TIME, Search, SeedFault, SeedProbe, Setback, smallest,
+};
 use crate::suite::{self, Role, Rules, Suite, program_spec};
 use crate::text::{Size, parse_duration, plural, show_duration, shown_path, visible};
 
@@ -66,6 +68,7 @@ struct Tally {
     elapsed: Duration,
     /// The size of the first failing input, before it was made smaller.
     first_size: Size,
+    is_out_of_time: bool,
 }
 
 pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
@@ -84,7 +87,7 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
         targets.places.extend(command.paths().chain([PathBuf::from(&command.argv[0])]));
     }
     let mut resolver = targets.resolver()?;
-    let (mut suite, rules) = suite::without_cases(&mut resolver)?;
+    let (mut suite, rules, home) = suite::without_cases(&mut resolver)?;
     ensure!(
         !rules.solutions.is_empty(),
         "name the solution to test, as in: gavel stress a.cpp --problem spider"
@@ -94,7 +97,7 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
         (None, Some(problem)) => Generator::BuiltIn(problem),
         (None, None) => bail!("name a --generator, or a built-in --problem"),
     };
-    let place = SavePlace::choose(arguments.save.clone(), &suite, &mut resolver)?;
+    let place = SavePlace::choose(arguments.save.clone(), &suite, home)?;
     Stress { arguments, suite, rules, rerun, place }.run(generator, &stop)
 }
 
@@ -131,11 +134,15 @@ impl Stress {
             && let Some(result) = unprepared
         {
             drop(progress);
-            show(&result);
+            Terminal::show(Console::stdout(), &result);
             return Ok(if result.verdict == Verdict::Ce { Exit::Failed } else { Exit::Unjudged });
         }
-        let (tally, setback) = self.search(&Search { session, rules, generator, listener });
+        let search = &Search { session, rules, generator, listener };
+        let probe = SeedProbe::take(search, self.arguments.seed);
+        let (tally, setback) = self.search(search);
+        let seed_fault = probe.and_then(|probe| probe.fault(search));
         drop(progress);
+        seed_fault.into_iter().for_each(warn_of);
         match setback {
             None => Ok(self.report_no_failure(&tally, stop)),
             Some(Setback::Failure(mut finding)) => {
@@ -143,10 +150,13 @@ impl Stress {
                 self.report_failure(*finding, &tally)
             }
             Some(Setback::JudgeError { seed, why }) => {
-                show(&CaseResult {
-                    case: format!("seed {seed}").into(),
-                    ..CaseResult::of(Verdict::Je, *why)
-                });
+                Terminal::show(
+                    Console::stdout(),
+                    &CaseResult {
+                        case: format!("seed {seed}").into(),
+                        ..CaseResult::of(Verdict::Je, *why)
+                    },
+                );
                 Console::stdout().line(format!(
                     "{}\n{}",
                     tally.shown(),
@@ -167,13 +177,20 @@ impl Stress {
             count: count.unwrap_or(u64::MAX),
             deadline,
         });
-        let mut tally = Tally { passed, elapsed: started.elapsed(), first_size: Size::default() };
+        let mut tally = Tally {
+            passed,
+            elapsed: started.elapsed(),
+            first_size: Size::default(),
+            is_out_of_time: false,
+        };
         let Some(Setback::Failure(first)) = setback else { return (tally, setback) };
         tally.first_size = Size::new(first.input.size());
         // A lone seed is being reproduced, so no other may take its place.
         let count = if count == Some(1) { 0 } else { u64::MAX };
         let rest = Bounds { first_seed: first.seed.wrapping_add(1), count, deadline: None };
-        (tally, Some(Setback::Failure(smallest(search, *first, rest).into())))
+        let finding;
+        (finding, tally.is_out_of_time) = smallest(search, *first, rest);
+        (tally, Some(Setback::Failure(finding.into())))
     }
 
     fn report_no_failure(&self, tally: &Tally, stop: &Stop) -> Exit {
@@ -206,7 +223,7 @@ impl Stress {
             result.details.get_or_insert_default().rerun =
                 Some(self.rerun.command(&self.suite, only, &[as_argument(input)]));
         }
-        show(result);
+        Terminal::show(Console::stdout(), result);
         let folder = shown_path(&self.place.folder);
         let paths =
             saved.with_context(|| format!("cannot save the input of seed {seed} in {folder}"))?;
@@ -219,6 +236,12 @@ impl Stress {
         };
         let mut console = Console::stdout();
         console.line(format!("{}, then one failed; it is {size}{shrunk}", tally.shown()));
+        if tally.is_out_of_time {
+            console.line(format!(
+                "shrinking ran out of time after {}, so a smaller input may fail too",
+                show_duration(SHRINKING_TIME)
+            ));
+        }
         console.line(self.how_to_reproduce(seed));
         console.line(format!("saved {}", visible(&names)));
         Ok(Exit::Failed)
@@ -243,11 +266,13 @@ impl Tally {
     }
 }
 
-/// Prints a result as `run` would.
-fn show(result: &CaseResult) {
-    let names = [(&*result.case, &*result.solution)].into_iter();
-    let terminal =
-        Terminal::new(Console::stdout(), Volume::Normal, names, false, &Default::default());
-    terminal.follow(Event::Result(result));
-    terminal.into_console();
+fn warn_of(fault: SeedFault) {
+    let effect = match fault {
+        SeedFault::AlwaysTheSame => "every seed that was compared gave the same input",
+        SeedFault::NotRepeatable => {
+            "one seed gave two different inputs, so no seed reproduces a failure"
+        }
+    };
+    Console::stdout()
+        .caution(&format!("the generator ignores its seed, which is its last argument: {effect}"));
 }

@@ -12,6 +12,7 @@ use crate::settings::anchored;
 use crate::stop::Stop;
 use crate::suite::{
     Case, FileKind, ProgramSpec, Suite, is_litter, is_package_setting, looks_like_case,
+    usual_folder,
 };
 
 /// The kernel allows a user only so many watches. A folder that holds code is watched in any case.
@@ -72,6 +73,14 @@ impl Watched {
         let written = suite.settings.output_paths().filter(|path| path.file_name().is_some());
         watched.own.extend(written.filter_map(|path| anchored(path)));
         Ok(watched)
+    }
+
+    /// Adds the sources of a folder of problems, and wherever a new source or case may appear.
+    pub fn add_problems(&mut self, sources: &[PathBuf]) {
+        self.files.extend(sources.iter().filter_map(|source| anchored(source)));
+        self.code_folders.extend(real(Path::new(".")));
+        self.case_folders.extend(real(Path::new(".")));
+        self.case_roots.extend(real(&usual_folder()));
     }
 
     fn add_cases(&mut self, suite: &Suite) {

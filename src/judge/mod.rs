@@ -19,6 +19,7 @@
 //!    machine may have changed, and `machine_fault` makes a JE of what the machine may have caused.
 //! 4. `evidence` adds the excerpts that reports show.
 
+mod attached;
 mod attempt;
 mod blame;
 mod board;

@@ -45,6 +45,7 @@ pub fn run(session: &Session, plan: &Plan, hooks: &Hooks) -> Report {
         progress.into_inner().unwrap_or_else(PoisonError::into_inner);
     let mut report = report_of(session, plan, board.calibration.limits, sequence.results);
     report.shard = shard;
+    report.taken = session.suite.taken.clone();
     report.entries = entries(session).collect();
     report.warnings.splice(..0, session.suite.warnings.iter().cloned());
     report

@@ -40,7 +40,28 @@ pub struct Trial<'a> {
     pub wants_picture: bool,
 }
 
-impl Trial<'_> {
+impl<'a> Trial<'a> {
+    /// An input that is no case of a suite, and has no answer or solution yet.
+    pub fn of_input(rules: &'a Rules, file: &'a str, input: &'a Blob) -> Trial<'a> {
+        Trial {
+            rules,
+            file,
+            input,
+            stored_input: None,
+            attachments: &[],
+            feedback: &[],
+            answer: None,
+            why_no_answer: None,
+            solution: None,
+            problem: rules.settings.solution.problem,
+            time_limit: rules.settings.limits.time_limit,
+            scoring: Scoring::Unscored,
+            package: None,
+            checks: true,
+            wants_picture: false,
+        }
+    }
+
     pub(super) fn answer_size(&self) -> u64 {
         self.answer.map_or(0, Blob::size)
     }

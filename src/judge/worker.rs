@@ -114,7 +114,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn limits(&self, trial: &Trial, prepared: Option<&Prepared>) -> SolutionLimits {
+    pub(super) fn limits(&self, trial: &Trial, prepared: Option<&Prepared>) -> SolutionLimits {
         let mut time = trial.time_limit;
         let mut memory = trial.rules.settings.limits.memory_limit;
         let mut margin = 1.0;

@@ -16,6 +16,21 @@ pub(super) struct Summary {
 
 impl Summary {
     pub fn of(report: &Report) -> Summary {
+        let (outcome, counts) = Summary::headline(report);
+        let packages = report.packages.iter().flat_map(|package| package_notes(report, package));
+        let notes = report
+            .taken
+            .iter()
+            .map(wording::taken)
+            .chain(packages)
+            .chain(shortfalls(report))
+            .chain(score_notes(report))
+            .chain(slowest(report));
+        Summary { outcome, counts, notes: notes.map(|note| visible(&note).into_owned()).collect() }
+    }
+
+    /// Its outcome and its counts.
+    pub fn headline(report: &Report) -> (&'static str, String) {
         let outcome = match report.outcome() {
             Exit::Passed => "PASSED",
             Exit::Failed => "FAILED",
@@ -40,10 +55,7 @@ impl Summary {
             if counts.is_empty() { "nothing to do".to_owned() } else { counts.join(", ") },
             tallies(report)
         );
-        let packages = report.packages.iter().flat_map(|package| package_notes(report, package));
-        let notes =
-            packages.chain(shortfalls(report)).chain(score_notes(report)).chain(slowest(report));
-        Summary { outcome, counts, notes: notes.map(|note| visible(&note).into_owned()).collect() }
+        (outcome, counts)
     }
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::program::SANDBOX_ADVICE;
 use crate::results::{
     CaseResult, Explanation, ForeignTask, Helper, HelperRole, Note, Reason, Shortfall, Standing,
-    TimeLimitSource, Warning,
+    Taken, TimeLimitSource, Warning,
 };
 use crate::text::{plural, show_duration, show_number};
 
@@ -228,10 +228,6 @@ pub fn warning(warning: &Warning) -> String {
         AnswerPreferred { file, ignored } => {
             format!("{file} is the answer, so {} beside it is ignored", ignored.join(" and "))
         }
-        OtherProblemsLeftOut { count } => format!(
-            "left out {} named after another source file; name the folder to judge them all",
-            plural(*count, "case")
-        ),
         OtherPlaceLeftOut { count, example, used } => format!(
             "left out {} such as {example}, because the cases in {used} come first; name both \
              folders to judge them all",
@@ -317,6 +313,18 @@ pub fn warning(warning: &Warning) -> String {
             format!("--env {name} passes nothing, as {name} is not set; write --env {name}=VALUE")
         }
         Stored(text) => text.clone(),
+    }
+}
+
+pub fn taken(Taken { folder, named_after, left_out }: &Taken) -> String {
+    let cases = match (named_after, &**folder) {
+        (Some(solution), ".") => format!("the cases of {solution}"),
+        (Some(solution), _) => format!("the cases of {solution} in {folder}"),
+        (None, _) => format!("the cases in {folder}"),
+    };
+    match left_out {
+        0 => format!("took {cases}"),
+        count => format!("took {cases}, and left out {} of other problems", plural(*count, "case")),
     }
 }
 

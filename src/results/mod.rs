@@ -24,7 +24,7 @@ pub use group::{Aggregate, CustomGrade, Grade, Group, Leniency, grade};
 pub use margins::Margins;
 pub use merge::{merge, read_json};
 pub use reason::{Explanation, Helper, HelperRole, Note, Reason, ReasonCode};
-pub use report::{DetailBudget, Exit, PackageLimit, Report, Shard, TimeLimitSource};
+pub use report::{DetailBudget, Exit, PackageLimit, Report, Shard, Taken, TimeLimitSource};
 pub use skip_rules::{SkipRules, Thoroughness};
 pub use standing::{Shortfall, Standing};
 pub use verdict::Verdict;

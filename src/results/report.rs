@@ -27,6 +27,8 @@ pub struct Report {
     pub shard: Option<Shard>,
     /// Some cases were left out, by `--filter` or `--failed`.
     pub filtered: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub taken: Option<Taken>,
     pub fail_fast: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub all_cases: bool,
@@ -50,6 +52,15 @@ pub struct Report {
     pub entries: HashMap<Arc<str>, String>,
     #[serde(skip)]
     pub is_concluded: bool,
+}
+
+/// The cases that a solution was given, in a folder of several problems.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Taken {
+    pub folder: String,
+    /// The solution, if the folder holds other problems' cases too.
+    pub named_after: Option<String>,
+    pub left_out: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

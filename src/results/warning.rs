@@ -32,9 +32,7 @@ pub enum Warning {
         file: String,
         ignored: Vec<String>,
     },
-    OtherProblemsLeftOut {
-        count: usize,
-    },
+
     OtherPlaceLeftOut {
         count: usize,
         example: String,

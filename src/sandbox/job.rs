@@ -37,6 +37,8 @@ pub enum Stderr {
     Logged,
     /// It goes where standard output does.
     Joined,
+    /// It goes to a descriptor that comes with the job.
+    Given,
 }
 
 impl Job {

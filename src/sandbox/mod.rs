@@ -17,7 +17,7 @@ pub use job::{
 };
 pub use linux::{
     LAUNCHER_NAME, Launcher, NATIVE_HOOK, NATIVE_REQUEST, PYTHON_HOOK, Party, Sandbox,
-    SandboxError, WorkDir, run_pair, serve, system_paths,
+    SandboxError, WorkDir, run_attached, run_pair, serve, system_paths,
 };
 pub use policy::{Policy, Profile};
 

@@ -48,6 +48,14 @@ impl Policy {
             _pins: pins,
         }
     }
+
+    pub(super) fn with_writable(&self, more: impl Iterator<Item = PathBuf>) -> Policy {
+        let writable = self.writable.iter().cloned().chain(more).collect();
+        Policy {
+            reads_own_entry: self.reads_own_entry,
+            ..Policy::new(self.readable.clone(), self.listable.clone(), writable)
+        }
+    }
 }
 
 /// Serde's own `PathBuf` refuses names that are not UTF-8.

@@ -12,13 +12,14 @@ use serde::{Deserialize, Serialize};
 
 use super::language::{LanguageOptions, Languages};
 use super::options::{
-    JudgingOptions, KEYS_THAT_ADD_UP, KEYS_THAT_COUNT_AS_ONE, Options, SOLUTION_KEYS,
+    JudgingOptions, KEYS_THAT_ADD_UP, KEYS_THAT_COUNT_AS_ONE, ListenOptions, Options, SOLUTION_KEYS,
 };
 use super::values::CommandLine;
 
 /// The definitions of all settings, which also parse them.
 pub(super) static PARSER: LazyLock<Command> = LazyLock::new(|| {
-    Options::augment_args(Command::new("gavel").no_binary_name(true).disable_help_flag(true))
+    let command = Command::new("gavel").no_binary_name(true).disable_help_flag(true);
+    ListenOptions::augment_args(Options::augment_args(command))
 });
 static JUDGING: LazyLock<Command> =
     LazyLock::new(|| JudgingOptions::augment_args(Command::new("gavel")));

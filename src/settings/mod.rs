@@ -18,7 +18,9 @@ mod values;
 pub use error::SettingsError;
 pub use language::{LanguageOptions, Languages};
 pub use layer::{Assignment, Layer, Origin};
-pub use options::{CompareOptions, JudgingOptions, Options, ReportOptions, SandboxOptions};
+pub use options::{
+    CompareOptions, JudgingOptions, ListenOptions, Options, ReportOptions, SandboxOptions,
+};
 pub use project::{PathError, Project, anchored, normalized, user_cache_folder};
 pub use resolved::{Described, Settings};
 pub use resolver::Resolver;

@@ -25,6 +25,7 @@ pub(super) const PROJECT_KEYS: &[&str] = &[
     "checker", "interactor", "validator", "protocol", "score-unit", "file-io", "raw-input",
     "layout", "filter", "fail-fast", "all-cases",
     "verbose", "quiet", "hide", "exit-zero", "strict",
+    "template",
 ];
 /// The values of these come from every layer. Any other key takes those of the strongest.
 pub(super) const KEYS_THAT_ADD_UP: &[&str] = &["hide", "allow", "allow-write", "env"];
@@ -242,6 +243,14 @@ pub struct SandboxOptions {
     /// Run programs unconfined; limits still hold
     #[arg(long)]
     pub no_sandbox: bool,
+}
+
+/// The settings that only `gavel listen` takes as flags.
+#[derive(Args)]
+pub struct ListenOptions {
+    /// Copy this file as the source of each new problem
+    #[arg(long, value_name = "FILE")]
+    template: Option<PathBuf>,
 }
 
 impl SolutionOptions {

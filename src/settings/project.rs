@@ -83,6 +83,15 @@ impl Project {
         }
     }
 
+    /// Makes the folder of a new file. No link may lead it out of the project.
+    pub fn make_folder_for(&self, file: &Path) -> Result<(), PathError> {
+        let folder = file.parent().unwrap_or(file);
+        for link in folder.ancestors().filter(|above| above.is_symlink()) {
+            self.resolve(link)?;
+        }
+        std::fs::create_dir_all(folder).map_err(|error| self.unreadable(folder, error))
+    }
+
     pub fn unreadable(&self, path: &Path, cause: io::Error) -> PathError {
         PathError::Unreadable { path: self.shown(path), cause: cause.into() }
     }

@@ -135,6 +135,10 @@ impl Settings {
         }
     }
 
+    pub fn template(&self) -> Option<&PathBuf> {
+        self.matches.get_one("template")
+    }
+
     /// The reports and folders that a run writes.
     pub fn output_paths(&self) -> impl Iterator<Item = &PathBuf> {
         let outputs = PARSER.get_arguments().filter(|flag| takes::<OutputPath>(flag));

@@ -7,7 +7,7 @@ use std::time::Instant;
 use crate::judge::{Event, JudgeError, Listener, Session, Trial, Worker};
 use crate::problems::Problem;
 use crate::results::{CaseResult, Reason, Verdict};
-use crate::suite::{ProgramId, Rules, Scoring};
+use crate::suite::{ProgramId, Rules};
 use crate::text::Blob;
 
 /// How messages name an input.
@@ -108,7 +108,7 @@ impl Search<'_> {
         self.try_input(worker, seed, input, &self.rules.solutions)
     }
 
-    fn generate(&self, worker: &mut Worker, seed: u64) -> Result<Blob, JudgeError> {
+    pub(super) fn generate(&self, worker: &mut Worker, seed: u64) -> Result<Blob, JudgeError> {
         let input = match &self.generator {
             Generator::Program { id, arguments } => {
                 worker.generate(*id, &[arguments, &[seed.to_string()][..]].concat(), self.rules)?
@@ -131,21 +131,8 @@ impl Search<'_> {
         solutions: &[ProgramId],
     ) -> Result<(), Setback> {
         let trial = Trial {
-            rules: self.rules,
-            file: INPUT_NAME,
-            input: &input,
-            stored_input: None,
-            attachments: &[],
-            feedback: &[],
-            answer: None,
-            why_no_answer: None,
             solution: solutions.first().copied(),
-            problem: self.rules.settings.solution.problem,
-            time_limit: self.rules.settings.limits.time_limit,
-            scoring: Scoring::Unscored,
-            package: None,
-            checks: true,
-            wants_picture: false,
+            ..Trial::of_input(self.rules, INPUT_NAME, &input)
         };
         let answer =
             worker.validate_and_answer(&trial).map_err(|why| Setback::JudgeError { seed, why })?;

@@ -11,27 +11,27 @@ use crate::judge::{Event, Worker};
 use crate::problems::Deadline;
 use crate::text::Blob;
 
-const SHRINKING_TIME: Duration = Duration::from_secs(20);
+pub const SHRINKING_TIME: Duration = Duration::from_secs(20);
 const FURTHER_TIME: Duration = Duration::from_secs(2);
 const FURTHER_SEEDS: u64 = 500;
 /// Each candidate is a copy, so a larger input would spend the time on copying.
 const LARGEST_SHRUNK: u64 = 64 << 20;
 
-/// `bounds` are the seeds that the search had left.
-pub fn smallest(search: &Search, finding: Finding, bounds: Bounds) -> Finding {
+/// `bounds` are the seeds that the search had left. Also returns whether shrinking ran out of time.
+pub fn smallest(search: &Search, finding: Finding, bounds: Bounds) -> (Finding, bool) {
     let rules = search.rules;
     let can_tell_valid = rules.settings.solution.problem.is_some() || rules.validator.is_some();
     if can_tell_valid && finding.input.size() <= LARGEST_SHRUNK {
         let deadline = Instant::now() + SHRINKING_TIME;
-        Shrinker {
+        let shrinker = Shrinker {
             search,
             worker: Worker::new(search.session),
             deadline,
             tried: HashSet::default(),
-        }
-        .shrink(finding)
+        };
+        (shrinker.shrink(finding), Instant::now() >= deadline)
     } else {
-        search_further(search, finding, bounds)
+        (search_further(search, finding, bounds), false)
     }
 }
 

@@ -80,6 +80,9 @@ pub(super) fn add_cases(
             example: example.to_string(),
         }),
     );
+    for case in suite.cases.iter_mut().filter(|case| case.awaits_a_player()) {
+        case.error.get_or_insert(CaseError::NobodyToTalkTo.into());
+    }
     share_points(suite);
     Ok(())
 }
@@ -150,7 +153,7 @@ pub(super) fn rules(
         complete_rules(&mut rules, suite, package);
     }
     if rules.interactor.is_some() {
-        if rules.solutions.is_empty() || rules.input_file().is_some() {
+        if rules.input_file().is_some() {
             return Err(CaseError::NobodyToTalkTo);
         }
         if settings.check.protocol == Protocol::Cms {

@@ -88,6 +88,20 @@ impl Case {
         case
     }
 
+    /// Whether it has an interactor, and no solution for that to talk to.
+    pub fn awaits_a_player(&self) -> bool {
+        matches!(self.kind, CaseKind::Test)
+            && self.rules.interactor.is_some()
+            && self.rules.solutions.is_empty()
+    }
+
+    /// Why it cannot be played by hand.
+    pub fn own_error(&self) -> Option<&CaseError> {
+        self.error
+            .as_deref()
+            .filter(|error| !matches!(error, CaseError::NobodyToTalkTo) || !self.awaits_a_player())
+    }
+
     /// Its input, and its answer if it has one.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.input].into_iter().chain(&self.answer)

@@ -1,15 +1,16 @@
-//! Where cases are looked for when no path is given.
+//! Where cases are looked for when no path is given, and which of them are the solution's.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use super::file_kind::{FileKind, is_litter};
+use super::error::FindError;
+use super::file_kind::is_litter;
 use super::layout::is_named_by_word;
+use super::owners::{Owner, Owners, is_label};
 use super::pairing::Partner;
 use super::walk::{Found, FoundKind, Reach, Walk};
-use crate::results::Warning;
+use crate::results::{Taken, Warning};
 use crate::settings::{Resolver, Settings, normalized};
 use crate::text::shown_path;
 
@@ -18,50 +19,75 @@ pub(super) const DEFAULT_FOLDERS: [&str; 3] = ["cases", "test", "tests"];
 pub(super) struct DefaultPlace {
     pub folder: PathBuf,
     pub reach: Reach,
+    /// It is named after a solution, so all that it holds is that solution's.
+    pub is_own: bool,
 }
 
 pub(super) struct DefaultPlaces {
-    solutions: Vec<PathBuf>,
+    pub solutions: Vec<PathBuf>,
+    pub owners: Owners,
     /// Those that exist, in order of preference.
     pub places: Vec<DefaultPlace>,
 }
 
-/// Where `gavel stress` saves a finding.
-pub struct StressPlace {
-    pub folder: PathBuf,
-    /// Beside the sources, a finding is named after its own, to tell it from another problem's.
-    pub solution_stem: Option<String>,
+/// What the solution makes of the cases in one place.
+pub(super) enum Share {
+    /// Nothing there is named after it, and it is judged on whatever is.
+    All,
+    /// Only what is named after it, or after nothing, is left. `folder` is its own, if it has one.
+    Own { folder: Option<PathBuf>, left_out: Vec<(PathBuf, Owner)> },
+    /// Every case is another source's. They are all left.
+    Others(HashSet<String>),
 }
 
 impl DefaultPlaces {
-    pub fn new(settings: &Settings) -> DefaultPlaces {
+    pub fn new(settings: &Settings, resolver: &mut Resolver) -> DefaultPlaces {
         let named = &settings.solution;
         let in_commands = named.command.iter().filter_map(|command| command.paths().last());
         let solutions = Vec::from_iter(
             named.solution.iter().cloned().chain(in_commands).map(|path| normalized(&path)),
         );
+        DefaultPlaces::of(solutions, settings, resolver)
+    }
+
+    pub fn of(
+        solutions: Vec<PathBuf>,
+        settings: &Settings,
+        resolver: &mut Resolver,
+    ) -> DefaultPlaces {
+        let owners = Owners::new(&solutions, &settings.languages);
+        let defaults = DefaultPlaces::for_owners(solutions, owners, settings);
+        let variants = defaults.owners.of_variants();
+        match variants.filter(|_| !defaults.has_own_cases(0, resolver)) {
+            Some(owners) => DefaultPlaces::for_owners(defaults.solutions, owners, settings),
+            None => defaults,
+        }
+    }
+
+    fn for_owners(solutions: Vec<PathBuf>, owners: Owners, settings: &Settings) -> DefaultPlaces {
         let folder_of = |path: &PathBuf| {
             if path.is_dir() { path.clone() } else { normalized(path.parent().unwrap_or(path)) }
         };
         let mut beside = Vec::from_iter(solutions.iter().map(folder_of));
-        if named.names_a_solution() {
+        if settings.solution.names_a_solution() || !solutions.is_empty() {
             beside.push(".".into());
         }
-        let usual = |folder: &Path| {
-            DEFAULT_FOLDERS.map(|name| DefaultPlace {
-                folder: normalized(&folder.join(name)),
-                reach: Reach::Everything,
-            })
-        };
+        let deep = |folder, is_own| DefaultPlace { folder, reach: Reach::Everything, is_own };
+        let usual =
+            |folder: &Path| DEFAULT_FOLDERS.map(|name| deep(normalized(&folder.join(name)), false));
         let mut places = Vec::from(usual(Path::new(".")));
         for folder in beside {
             places.extend(usual(&folder));
-            places.push(DefaultPlace { folder, reach: Reach::Beside });
+            // A solution that is a folder keeps its cases in one of the usual places.
+            let own =
+                owners.own_folders_in(&folder).into_iter().filter(|own| !solutions.contains(own));
+            places.extend(own.map(|own| deep(own, true)));
+            places.push(DefaultPlace { folder, reach: Reach::Beside, is_own: false });
         }
         let mut seen = HashSet::default();
         places
             .retain(|place| place.folder.is_dir() && seen.insert(place.folder.canonicalize().ok()));
-        DefaultPlaces { solutions, places }
+        DefaultPlaces { solutions, owners, places }
     }
 
     pub fn has_solution(&self) -> bool {
@@ -69,75 +95,149 @@ impl DefaultPlaces {
     }
 
     /// Looks into one place without adding it to a suite.
-    fn peek(&self, place: &DefaultPlace, resolver: &mut Resolver) -> Vec<Found> {
+    pub fn peek(&self, place: &DefaultPlace, resolver: &mut Resolver) -> (Vec<Found>, Share) {
         let mut walk = Walk::default();
         if !place.folder.is_symlink() || resolver.project.resolve(&place.folder).is_ok() {
             walk.search(&place.folder, place.reach, resolver);
         }
-        if place.reach == Reach::Beside {
-            self.leave_out_other_problems(&mut walk);
-        }
-        walk.found
+        let share = self.sort_out(place, &mut walk.found);
+        (walk.found, share)
     }
 
-    /// A warning for each place after the `chosen` one that has cases too. Where the cases lie
-    /// beside the solution, the folders among them count as one such place.
+    /// Whether a place, from the one at `first` on, has cases or a folder named after a solution.
+    pub fn has_own_cases(&self, first: usize, resolver: &mut Resolver) -> bool {
+        let mut places = self.places[first..].iter();
+        places.any(|place| matches!(self.peek(place, resolver).1, Share::Own { .. }))
+    }
+
+    /// Takes the cases of other problems out of those that were `found` in `place`.
+    pub fn sort_out(&self, place: &DefaultPlace, found: &mut Vec<Found>) -> Share {
+        if self.solutions.is_empty() || place.is_own && found.is_empty() {
+            return Share::All;
+        }
+        if place.is_own {
+            return Share::Own { folder: Some(place.folder.clone()), left_out: Vec::new() };
+        }
+        let owner = |found: &Found| match found.kind {
+            // A package counts as a folder.
+            FoundKind::Package { .. } => {
+                self.owners.owner_of(&found.path.join("data"), &place.folder)
+            }
+            FoundKind::Case(_) => self.owners.owner_of(&found.path, &place.folder),
+        };
+        let owners = Vec::from_iter(found.iter().map(owner));
+        let mut folder = owners.iter().find_map(|owner| match owner {
+            Owner::Own { folder } => folder.clone(),
+            _ => None,
+        });
+        // An empty folder still says that the others are not the solution's.
+        if folder.is_none() && place.reach == Reach::Everything {
+            folder = self.owners.own_folders_in(&place.folder).into_iter().next();
+        }
+        if folder.is_none() && !owners.iter().any(|owner| matches!(owner, Owner::Own { .. })) {
+            let others =
+                owners.iter().map(|owner| problem_of(owner).filter(|_| self.is_other(owner)));
+            let others: Option<HashSet<String>> = others.collect();
+            return others.filter(|others| !others.is_empty()).map_or(Share::All, Share::Others);
+        }
+        let mut left_out = Vec::new();
+        let mut owners = owners.into_iter();
+        found.retain(|found| match owners.next() {
+            Some(owner @ Owner::Other(_)) => {
+                left_out.push((found.path.clone(), owner));
+                false
+            }
+            Some(owner @ Owner::Subfolder(_)) if folder.is_some() => {
+                left_out.push((found.path.clone(), owner));
+                false
+            }
+            _ => true,
+        });
+        Share::Own { folder, left_out }
+    }
+
+    /// Whether a case is surely of another problem. In a contest, that one may have no source yet.
+    fn is_other(&self, owner: &Owner) -> bool {
+        match owner {
+            Owner::Other(_) => true,
+            Owner::Subfolder(_) => {
+                self.owners.are_labels() && problem_of(owner).is_some_and(|name| is_label(&name))
+            }
+            Owner::Own { .. } | Owner::Nobody => false,
+        }
+    }
+
+    /// Cases that are all named after one other source are for a second solution to its problem,
+    /// unless both are named as a contest's problems are.
+    pub fn may_borrow(&self, others: &HashSet<String>) -> bool {
+        others.len() == 1 && !(self.owners.are_labels() && others.iter().all(|name| is_label(name)))
+    }
+
+    pub fn lack_of_cases(&self) -> FindError {
+        FindError::NoOwnCases(
+            self.solutions.first().map(|path| shown_path(path)).unwrap_or_default(),
+        )
+    }
+
+    /// What to say of a share of `place`, and a warning if what it leaves out may be the solution's.
+    pub fn describe(&self, place: &DefaultPlace, share: Share) -> (Option<Taken>, Option<Warning>) {
+        let Share::Own { folder, left_out } = share else { return (None, None) };
+        let folder_shown = shown_path(folder.as_ref().unwrap_or(&place.folder));
+        let doubtful = left_out.iter().filter(|(_, owner)| !self.is_other(owner));
+        let warning = warning_of(doubtful.map(|(path, _)| path), &folder_shown);
+        let taken = Taken {
+            folder: folder_shown,
+            named_after: self
+                .solutions
+                .first()
+                .filter(|_| folder.is_none())
+                .map(|path| shown_path(path)),
+            left_out: left_out.len(),
+        };
+        ((folder.is_some() || !left_out.is_empty()).then_some(taken), warning)
+    }
+
+    /// A warning for each place after the `chosen` one that has cases which may be the solution's.
+    /// Where the cases lie beside the solution, the folders among them count as one such place.
     pub fn unused_after(&self, chosen: usize, resolver: &mut Resolver) -> Vec<Warning> {
         let used = &self.places[chosen];
-        let mut unused = Vec::from_iter(
-            self.places[chosen + 1..].iter().map(|place| self.peek(place, resolver)),
-        );
+        let mut peek = |place: &DefaultPlace| match self.peek(place, resolver) {
+            (_, Share::Others(_)) => Vec::new(),
+            (found, _) => found,
+        };
+        let mut unused = Vec::from_iter(self.places[chosen + 1..].iter().map(&mut peek));
         if used.reach == Reach::Beside {
-            unused.push(
-                subfolders(&used.folder).flat_map(|place| self.peek(&place, resolver)).collect(),
-            );
+            let is_other = |place: &DefaultPlace| {
+                self.is_other(&self.owners.owner_of(&place.folder.join("case"), &used.folder))
+            };
+            let folders = subfolders(&used.folder).filter(|place| !is_other(place));
+            unused.push(folders.flat_map(|place| peek(&place)).collect());
         }
         let warning = |mut others: Vec<Found>| {
             others.retain(|found| matches!(found.kind, FoundKind::Case(Partner::Answer(_))));
             others.retain(|found| {
                 used.reach == Reach::Beside || !found.path.starts_with(&used.folder)
             });
-            let example = shown_path(others.iter().map(|found| &found.path).min()?);
-            Some(Warning::OtherPlaceLeftOut {
-                count: others.len(),
-                example,
-                used: shown_path(&used.folder),
-            })
+            warning_of(others.iter().map(|found| &found.path), &shown_path(&used.folder))
         };
         unused.into_iter().filter_map(warning).collect()
     }
+}
 
-    /// A practice folder holds `a.cpp` with `a.in1`, and `b.cpp` with `b.in1`. If the solution has
-    /// cases of its own name, those named after another source file are not its own.
-    pub fn leave_out_other_problems(&self, walk: &mut Walk) {
-        let is_own =
-            |found: &Found| found.path.file_stem().is_some_and(|stem| self.is_own_stem(stem));
-        if !walk.found.iter().any(is_own) {
-            return;
-        }
-        let before = walk.found.len();
-        walk.found.retain(|found| is_own(found) || !self.is_of_another_source(&found.path));
-        if walk.found.len() < before {
-            walk.warnings.push(Warning::OtherProblemsLeftOut { count: before - walk.found.len() });
-        }
+fn problem_of(owner: &Owner) -> Option<String> {
+    match owner {
+        Owner::Other(name) => Some(name.clone()),
+        Owner::Subfolder(folder) => Some(folder.file_name()?.to_string_lossy().to_lowercase()),
+        Owner::Own { .. } | Owner::Nobody => None,
     }
+}
 
-    fn is_own_stem(&self, stem: &OsStr) -> bool {
-        self.solutions.iter().any(|solution| solution.file_stem() == Some(stem))
-    }
-
-    fn is_of_another_source(&self, input: &Path) -> bool {
-        let name = input.file_name().unwrap_or_default().to_string_lossy();
-        let Some((owner, _)) = name.split_once("-stress-") else {
-            let mut extensions = self.solutions.iter().filter_map(|solution| solution.extension());
-            return extensions.any(|extension| input.with_extension(extension).exists());
-        };
-        let is_its_source = |path: PathBuf| {
-            path.file_stem() == Some(owner.as_ref()) && FileKind::of(&path) == FileKind::Code
-        };
-        let entries = std::fs::read_dir(input.with_file_name(".")).into_iter().flatten().flatten();
-        !self.is_own_stem(owner.as_ref()) && entries.map(|entry| entry.path()).any(is_its_source)
-    }
+fn warning_of<'a>(
+    inputs: impl Iterator<Item = &'a PathBuf> + Clone,
+    used: &str,
+) -> Option<Warning> {
+    let example = shown_path(inputs.clone().min()?);
+    Some(Warning::OtherPlaceLeftOut { count: inputs.count(), example, used: used.to_owned() })
 }
 
 /// Only their own files count, so that a solution in the home folder does not search all of it.
@@ -148,26 +248,5 @@ fn subfolders(folder: &Path) -> impl Iterator<Item = DefaultPlace> {
     // The files in `in` and `out` were taken with those beside the solution.
     let others =
         visible.map(|entry| normalized(&entry.path())).filter(|path| !is_named_by_word(path));
-    others.map(|folder| DefaultPlace { folder, reach: Reach::Beside })
-}
-
-/// The place where a finding joins the cases that the solution has.
-pub fn stress_place(settings: &Settings, resolver: &mut Resolver) -> StressPlace {
-    let defaults = DefaultPlaces::new(settings);
-    let Some(place) =
-        defaults.places.iter().find(|place| !defaults.peek(place, resolver).is_empty())
-    else {
-        let existing = DEFAULT_FOLDERS.iter().find(|folder| Path::new(folder).is_dir());
-        return StressPlace {
-            folder: existing.unwrap_or(&DEFAULT_FOLDERS[0]).into(),
-            solution_stem: None,
-        };
-    };
-    let solution_stem = match (place.reach, defaults.solutions.first()) {
-        (Reach::Beside, Some(solution)) => {
-            solution.file_stem().map(|stem| stem.to_string_lossy().into_owned())
-        }
-        _ => None,
-    };
-    StressPlace { folder: place.folder.clone(), solution_stem }
+    others.map(|folder| DefaultPlace { folder, reach: Reach::Beside, is_own: false })
 }

@@ -63,6 +63,10 @@ pub enum FindError {
         if *has_solution { ", or beside the solution" } else { "" }
     )]
     NoDefaultCases { has_solution: bool, nearest: NearestFiles },
+    #[error(
+        "no cases found for {0}: those here are of other problems; add one with `gavel add {0}`, or name a folder of cases"
+    )]
+    NoOwnCases(String),
     #[error("{} matches no case, so nothing was shown", match origin {
         Origin::Flag => format!("--hide {glob}"),
         file => format!("{file}: hide = {glob}"),

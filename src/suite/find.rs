@@ -6,6 +6,7 @@ use rayon::slice::ParallelSliceMut;
 
 use super::error::{CaseError, FindError};
 use super::hide::mark_hidden;
+use super::home::Home;
 use super::model::Suite;
 use super::rules::Rules;
 use super::search::PathSearch;
@@ -24,7 +25,7 @@ pub fn find(paths: &[PathBuf], mut resolver: Resolver) -> Result<Suite, FindErro
     if paths.is_empty() {
         search.add_default_place(&mut resolver)?;
     }
-    let PathSearch { mut walk, searched } = search;
+    let PathSearch { mut walk, searched, taken } = search;
     let mut suite = Suite::new(resolver.at_or_base(&walk.folders[0]), resolver.project.clone());
     walk.warnings
         .sort_by_cached_key(|warning| warning.file().map(|file| natural_key(file.as_bytes())));
@@ -37,6 +38,7 @@ pub fn find(paths: &[PathBuf], mut resolver: Resolver) -> Result<Suite, FindErro
     );
     suite.secrets = walk.secrets;
     suite.searched = searched;
+    suite.taken = taken;
     put_in_order(&mut walk.found);
     assemble::add_cases(&mut suite, walk.found, &walk.folders, &mut resolver)?;
     mark_hidden(&mut suite, &mut resolver)?;
@@ -44,12 +46,17 @@ pub fn find(paths: &[PathBuf], mut resolver: Resolver) -> Result<Suite, FindErro
     Ok(suite)
 }
 
-/// For inputs that are not files: the programs and rules of the working folder.
-pub fn without_cases(resolver: &mut Resolver) -> Result<(Suite, Rules), CaseError> {
-    let settings = resolver.here()?;
+/// For inputs that are not files: the solution's programs and rules, and where its cases are.
+pub fn without_cases(resolver: &mut Resolver) -> Result<(Suite, Rules, Home), CaseError> {
+    let home = Home::of(&*resolver.here()?, resolver);
+    let nearest = home.folder.ancestors().find_map(|folder| folder.join(".").canonicalize().ok());
+    let settings = match nearest.filter(|folder| resolver.project.contains(folder)) {
+        Some(folder) => resolver.at(&folder)?,
+        None => resolver.here()?,
+    };
     let mut suite = Suite::new(settings.clone(), resolver.project.clone());
     let rules = assemble::rules(&mut suite, &settings, None)?;
-    Ok((suite, rules))
+    Ok((suite, rules, home))
 }
 
 /// Sorts naturally by name, leaves each path once, and makes the names differ.

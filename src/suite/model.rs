@@ -11,7 +11,7 @@ use super::case::Case;
 use super::package::{Conventions, Timing};
 use super::programs::{ProgramId, ProgramSpec, Programs};
 use super::secrets::Secrets;
-use crate::results::{Expectation, Group, Warning};
+use crate::results::{Expectation, Group, Taken, Warning};
 use crate::settings::{Project, Settings};
 
 pub struct Suite {
@@ -23,6 +23,7 @@ pub struct Suite {
     pub groups: Vec<Group>,
     pub packages: Vec<PackageInfo>,
     pub warnings: Vec<Warning>,
+    pub taken: Option<Taken>,
     /// Those of the first path, for what holds for the whole run.
     pub settings: Arc<Settings>,
     pub project: Project,
@@ -69,6 +70,7 @@ impl Suite {
             groups: Vec::new(),
             packages: Vec::new(),
             warnings: Vec::new(),
+            taken: None,
             settings,
             project,
             secrets: Secrets::default(),

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use super::default_places::DefaultPlaces;
+use super::default_places::{DefaultPlaces, Share};
 use super::error::{CaseError, FindError, NearestFiles};
 use super::model::Searched;
+use super::owners::Owner;
 use super::package;
 use super::pairing::Partner;
 use super::walk::{Found, FoundKind, Reach, Walk};
 use super::{archive, foreign};
-use crate::results::Warning;
+use crate::results::{Taken, Warning};
 use crate::settings::{Resolver, normalized};
 use crate::text::{natural_key, shown_path};
 
@@ -17,6 +18,7 @@ use crate::text::{natural_key, shown_path};
 pub(super) struct PathSearch {
     pub walk: Walk,
     pub searched: Searched,
+    pub taken: Option<Taken>,
 }
 
 impl PathSearch {
@@ -41,11 +43,10 @@ impl PathSearch {
         if package::format_at(Path::new(".")).is_some() {
             return self.look_in(Path::new("."), resolver);
         }
-        let defaults = DefaultPlaces::new(&*resolver.here().map_err(CaseError::from)?);
+        let defaults = DefaultPlaces::new(&*resolver.here().map_err(CaseError::from)?, resolver);
         for (index, place) in defaults.places.iter().enumerate() {
             if place.reach == Reach::Beside {
                 self.walk_folder(&place.folder, Reach::Beside, resolver);
-                defaults.leave_out_other_problems(&mut self.walk);
             } else {
                 if place.folder.is_symlink() {
                     resolver.project.resolve(&place.folder).map_err(CaseError::from)?;
@@ -53,10 +54,42 @@ impl PathSearch {
                 resolver.project.add(&place.folder);
                 self.look_in(&place.folder, resolver)?;
             }
-            if !self.walk.found.is_empty() {
-                self.walk.warnings.extend(defaults.unused_after(index, resolver));
-                return Ok(());
+            let share = defaults.sort_out(place, &mut self.walk.found);
+            match &share {
+                Share::Others(_) if defaults.has_own_cases(index + 1, resolver) => {
+                    self.walk.found.clear();
+                    continue;
+                }
+                Share::Others(others) if !defaults.may_borrow(others) => {
+                    return Err(defaults.lack_of_cases());
+                }
+                Share::Own { .. }
+                    if self.walk.found.is_empty()
+                        && !defaults.has_own_cases(index + 1, resolver) =>
+                {
+                    return Err(defaults.lack_of_cases());
+                }
+                _ if self.walk.found.is_empty() => continue,
+                _ => {}
             }
+            // The stray files of other problems are no concern of this one.
+            if let Share::Own { .. } = share {
+                let is_of_another = |file: &str| {
+                    matches!(
+                        defaults.owners.owner_of(Path::new(file), &place.folder),
+                        Owner::Other(_)
+                    )
+                };
+                self.walk
+                    .warnings
+                    .retain(|warning| place.is_own || !warning.file().is_some_and(is_of_another));
+            }
+            let (taken, doubt) = defaults.describe(place, share);
+            self.taken = taken;
+            self.walk
+                .warnings
+                .extend(doubt.into_iter().chain(defaults.unused_after(index, resolver)));
+            return Ok(());
         }
         Err(FindError::NoDefaultCases {
             has_solution: defaults.has_solution(),

@@ -1,6 +1,7 @@
 //! The one kind of escape that a program may send to the terminal: a change of colour or weight.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use bstr::ByteSlice;
 
@@ -82,6 +83,66 @@ pub fn coloured_lines(text: &[u8], width: usize) -> Vec<String> {
         .collect()
 }
 
+/// Passes a program's output on to a terminal. All that the terminal would obey is made visible,
+/// but for colours, tabs and the ends of lines.
+pub struct Defused<W: Write> {
+    terminal: W,
+    /// The start of a character or a colour code, whose rest may follow.
+    held: Vec<u8>,
+    has_colour: bool,
+}
+
+impl<W: Write> Defused<W> {
+    pub fn new(terminal: W) -> Self {
+        Defused { terminal, held: Vec::new(), has_colour: false }
+    }
+
+    fn pass_on(&mut self, count: usize) -> io::Result<()> {
+        let is_layout = |byte: &u8| b"\n\r\t".contains(byte);
+        let mut shown = Vec::new();
+        for (plain, code) in pieces(&self.held[..count]) {
+            for part in plain.split_inclusive(is_layout) {
+                let (text, end) =
+                    part.split_at(part.len() - usize::from(part.last().is_some_and(is_layout)));
+                shown.extend([visible(text).as_bytes(), end].concat());
+            }
+            shown.extend(code.as_bytes());
+            self.has_colour |= !code.is_empty();
+        }
+        self.held.drain(..count);
+        self.terminal.write_all(&shown)
+    }
+}
+
+impl<W: Write> Write for Defused<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.held.extend(bytes);
+        let end = self.held.len();
+        let may_go_on = |&at: &usize| match &self.held[at..] {
+            [ESCAPE] => true,
+            [ESCAPE, b'[', list @ ..] => list.iter().all(|byte| matches!(byte, b'0'..=b'9' | b';')),
+            rest => str::from_utf8(rest)
+                .is_err_and(|error| error.valid_up_to() == 0 && error.error_len().is_none()),
+        };
+        let whole = (end.saturating_sub(LONGEST_CODE)..end).find(may_go_on).unwrap_or(end);
+        self.pass_on(whole).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.terminal.flush()
+    }
+}
+
+impl<W: Write> Drop for Defused<W> {
+    fn drop(&mut self) {
+        _ = self.pass_on(self.held.len());
+        if self.has_colour {
+            _ = self.terminal.write_all(PLAIN.as_bytes());
+        }
+        _ = self.terminal.flush();
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -112,5 +173,19 @@ mod tests {
     fn a_colour_lasts_over_lines() {
         let lines = coloured_lines(b"\x1b[1;31ma\nb\x1b[0m c", 80);
         assert_eq!(lines, ["\x1b[1;31ma\x1b[0m", "\x1b[1;31mb\x1b[0m c\x1b[0m"]);
+    }
+
+    #[test]
+    fn a_stream_is_defused_alike_wherever_it_is_cut() {
+        let text = "é\x1b[1;31m😀\x1b[6n\t\x1b]52;c\x07\u{9b}c\r\n\x1b[".as_bytes();
+        let expected = "é\x1b[1;31m😀\\x1b[6n\t\\x1b]52;c\\x07\\u{9b}c\r\n\\x1b[\x1b[0m";
+        for size in 1..=text.len() {
+            let mut shown = Vec::new();
+            let mut defused = super::Defused::new(&mut shown);
+            text.chunks(size)
+                .for_each(|piece| std::io::Write::write_all(&mut defused, piece).unwrap());
+            drop(defused);
+            assert_eq!(String::from_utf8(shown).unwrap(), expected);
+        }
     }
 }

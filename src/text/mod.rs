@@ -8,7 +8,7 @@ mod units;
 mod visible;
 
 pub use blob::{Blob, read_text};
-pub use colours::{coloured_lines, without_colours};
+pub use colours::{Defused, coloured_lines, without_colours};
 pub use natural::natural_key;
 pub use tokens::{Piece, Tokens, is_space};
 pub use units::{Size, parse_duration, plural, show_duration, show_number};

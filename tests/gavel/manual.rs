@@ -1,5 +1,6 @@
 //! The manual says what the program does.
 
+use crate::listen::{Listener, problem};
 use crate::support::{Project, repository};
 
 fn page(name: &str) -> String {
@@ -47,7 +48,8 @@ fn the_walk_through_can_be_followed() {
 #[test]
 fn every_flag_is_in_the_reference() {
     let reference = page("docs/commands.md");
-    for command in ["run", "record", "stress", "merge", "compare", "solve"] {
+    for command in ["run", "listen", "add", "exec", "record", "stress", "merge", "compare", "solve"]
+    {
         let help = Project::new().gavel(&format!("{command} -h")).exits(0).stdout;
         let flags = help
             .split(|character: char| !character.is_ascii_lowercase() && character != '-')
@@ -79,4 +81,43 @@ fn every_link_leads_somewhere() {
             );
         }
     }
+}
+
+/// Saves each program on the page under the name in its first line, and runs each command.
+#[test]
+fn the_contest_page_can_be_followed() {
+    needs!("python3");
+    let project = Project::new();
+    let listener = Listener::start(&project, "");
+    listener.send(&problem("B. Two parts", &[("10\n", "3 7\n")]));
+    let mut guess = problem("C. Guess", &[("<\n", "50\n")]);
+    guess["interactive"] = true.into();
+    listener.send(&guess);
+    project.file("b.py", "print(1, int(input()) - 1)");
+    let search = "low, high = 1, 100\nwhile True:\n  mid = (low + high) // 2\n  print(mid, flush=True)\n  \
+                  said = input()\n  if said == '=': break\n  \
+                  low, high = (low, mid - 1) if said == '<' else (mid + 1, high)";
+    project.file("c.py", search).judge("b.py").gives("WA");
+    let text = page("docs/contest.md");
+    let blocks =
+        |kind| text.split(kind).skip(1).map(|block: &str| block.split("```").next().unwrap());
+    for program in blocks("```python\n") {
+        assert!(program.lines().count() <= 5, "{program}");
+        project.file(program.lines().next().unwrap().rsplit(' ').next().unwrap(), program);
+    }
+    let steps = Vec::from_iter(blocks("```console\n").flat_map(|block| block.split("$ ").skip(1)));
+    assert!(steps.len() >= 5);
+    for (command, shown) in steps.iter().map(|step| step.split_once('\n').unwrap()) {
+        let said = project.shell(&format!("{command} 2>&1")).exits(0);
+        let first_words = |text: &str| {
+            Vec::from_iter(
+                text.lines().filter_map(|line| line.split(' ').next().map(str::to_owned)),
+            )
+        };
+        assert_eq!(first_words(said.stdout.trim_end()), first_words(shown), "{command}");
+    }
+    project.file("b.py", "print(0, input())").judge("b.py").gives("WA");
+    project.file("b.py", "print('x')").judge("b.py").gives("WA");
+    project.file("c.py", "while print(1, flush=True) or input(): pass").judge("c.py").gives("WA");
+    project.shell("echo 5 | gavel exec cases/c/1.in").exits(1).says("WA");
 }

@@ -1,7 +1,8 @@
 //! File identity, permissions and links.
 
 use std::fs::{DirBuilder, File, Metadata, Permissions};
-use std::io;
+use std::io::{self, Seek};
+use std::os::fd::AsFd;
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
@@ -106,4 +107,10 @@ pub fn rename_if_absent(from: &Path, to: &Path) -> io::Result<()> {
 
 pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
+}
+
+/// Standard input, if it is a regular file of which nothing has been read.
+pub fn stdin_as_file() -> Option<File> {
+    let mut file = File::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
+    (file.metadata().ok()?.is_file() && file.stream_position().ok()? == 0).then_some(file)
 }

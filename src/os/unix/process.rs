@@ -14,6 +14,7 @@ pub struct Signal(pub i32);
 
 impl Signal {
     pub const BAD_MEMORY_ACCESS: Signal = Signal(libc::SIGSEGV);
+    pub const BROKEN_PIPE: Signal = Signal(libc::SIGPIPE);
     pub const FILE_TOO_LARGE: Signal = Signal(libc::SIGXFSZ);
     pub const KILL: Signal = Signal(libc::SIGKILL);
 }

@@ -9,7 +9,7 @@ use terminal_size::{Height, Width, terminal_size_of};
 
 use crate::report::evidence::{self, Tone};
 use crate::report::wording;
-use crate::results::{Details, Verdict, Warning};
+use crate::results::{Details, Taken, Verdict, Warning};
 use crate::text::visible;
 
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -20,6 +20,8 @@ pub struct Console {
     out: BufWriter<Box<dyn Write + Send>>,
     has_colour: bool,
     pub(super) width: usize,
+    /// 0 unless it is a terminal.
+    pub(super) height: usize,
 }
 
 pub(super) fn style_of(verdict: Verdict) -> Style {
@@ -59,6 +61,7 @@ impl Console {
         Console {
             has_colour: choice != ColorChoice::Never,
             width: size.map_or(PIPED_WIDTH, |(Width(columns), _)| columns.into()),
+            height: size.map_or(0, |(_, Height(rows))| rows.into()),
             out: BufWriter::with_capacity(1 << 16, stream),
         }
     }
@@ -85,12 +88,33 @@ impl Console {
     }
 
     pub fn warning(&mut self, warning: &Warning) {
-        let text = &wording::warning(warning);
-        self.line(format!(
+        self.caution(&wording::warning(warning));
+    }
+
+    pub fn caution(&mut self, text: &str) {
+        self.line(self.caution_line(text));
+    }
+
+    pub(super) fn caution_line(&self, text: &str) -> String {
+        format!(
             "{} {}",
             self.paint(AnsiColor::Yellow.on_default().bold(), "warning:"),
             visible(text)
-        ));
+        )
+    }
+
+    pub fn is_screen(&self) -> bool {
+        self.height > 0
+    }
+
+    /// Empties a terminal's screen, and leaves its history.
+    pub fn clear(&mut self) {
+        _ = write!(self.out, "\x1b[H\x1b[2J");
+        self.flush();
+    }
+
+    pub fn taken(&mut self, taken: Option<&Taken>) {
+        taken.into_iter().for_each(|taken| self.line(visible(&wording::taken(taken))));
     }
 
     pub fn error(&mut self, text: &str) {
@@ -98,6 +122,11 @@ impl Console {
     }
 
     pub fn details(&mut self, details: &Details) {
+        self.detail_lines(details).iter().for_each(|line| self.line(line));
+    }
+
+    pub(super) fn detail_lines(&self, details: &Details) -> Vec<String> {
+        let mut lines = Vec::new();
         for line in evidence::lines(details) {
             let (margin, text) = match line.tone {
                 Tone::Label | Tone::Context => (DIM, Style::new()),
@@ -108,8 +137,11 @@ impl Console {
                 .coloured
                 .filter(|_| self.has_colour)
                 .unwrap_or_else(|| self.paint(text, line.text));
-            self.line(format!("     {}{text}", self.paint(margin, line.margin)).trim_end());
+            lines.push(
+                format!("     {}{text}", self.paint(margin, line.margin)).trim_end().to_owned(),
+            );
         }
+        lines
     }
 
     pub fn flush(&mut self) {

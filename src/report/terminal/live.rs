@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::console::{Console, DIM, style_of};
 use super::progress::Progress;
-use super::{contest, table};
+use super::{contest, screen, table};
 use crate::judge::Event;
 use crate::report::summary::{Summary, compares_solutions, shortfalls, shown_memory};
 use crate::report::{annotations, wording};
@@ -32,6 +32,8 @@ pub enum Volume {
     Quiet,
     Normal,
     Verbose,
+    /// Nothing until the end, and then as much as fits on the screen.
+    Screen,
 }
 
 impl Volume {
@@ -127,6 +129,14 @@ impl Terminal {
         }
     }
 
+    /// Prints one result that is of no run.
+    pub fn show(console: Console, result: &CaseResult) {
+        let names = [(&*result.case, &*result.solution)].into_iter();
+        let terminal = Terminal::new(console, Volume::Normal, names, false, &Default::default());
+        terminal.follow(Event::Result(result));
+        terminal.into_console();
+    }
+
     /// Prints a report whose results were not seen as they came.
     pub fn replay(console: Console, volume: Volume, report: &Report) {
         let names = report.results.iter().map(|result| (&*result.case, &*result.solution));
@@ -164,6 +174,9 @@ impl Terminal {
         let state = self.printer.lock().map(|printer| (printer.volume, printer.has_shown_packages));
         let (volume, has_shown_packages) = state.unwrap_or((Volume::Normal, false));
         let mut console = self.into_console();
+        if volume == Volume::Screen {
+            return screen::print(&mut console, report);
+        }
         if volume != Volume::Quiet && compares_solutions(report) && !has_shown_packages {
             table::print(&mut console, report);
         }
@@ -183,12 +196,6 @@ impl Terminal {
         }
         annotations::lines(report).iter().for_each(|line| console.line(line));
         let summary = Summary::of(report);
-        let style = style_of(match report.outcome() {
-            Exit::Passed => Verdict::Ac,
-            Exit::Failed => Verdict::Wa,
-            Exit::Unjudged => Verdict::Je,
-            Exit::Interrupted => Verdict::Tle,
-        });
         let is_contest =
             report.packages.len() > 1 && report.solutions.iter().any(Standing::is_submission);
         if has_shown_packages {
@@ -200,8 +207,43 @@ impl Terminal {
             console.line("");
             contest::print(&mut console, report);
         }
-        console.line(format!("{} {}", console.paint(style, summary.outcome), summary.counts));
+        console.line(outcome_line(&console, report));
     }
+}
+
+pub(super) fn outcome_line(console: &Console, report: &Report) -> String {
+    let style = style_of(match report.outcome() {
+        Exit::Passed => Verdict::Ac,
+        Exit::Failed => Verdict::Wa,
+        Exit::Unjudged => Verdict::Je,
+        Exit::Interrupted => Verdict::Tle,
+    });
+    let (outcome, counts) = Summary::headline(report);
+    format!("{} {counts}", console.paint(style, outcome))
+}
+
+/// A result's first line. `widths` are those of the columns of the case and the solution.
+pub(super) fn heading_of(console: &Console, result: &CaseResult, widths: (usize, usize)) -> String {
+    let figures = format!(
+        "{:>8} {:>9}{}",
+        result.cpu.map(show_duration).unwrap_or_default(),
+        shown_memory(result.memory_kib),
+        if result.reused { "  reused" } else { "" }
+    );
+    let names = match result.verdict {
+        Verdict::Ce => visible(&*result.solution).into_owned(),
+        _ => format!(
+            "{}  {}",
+            pad(&visible(&*result.case), widths.0),
+            pad(&visible(&*result.solution), widths.1)
+        ),
+    };
+    let figures = Some(figures.trim_end())
+        .filter(|figures| !figures.is_empty())
+        .map(|figures| console.paint(DIM, figures));
+    format!("{} {names} {}", console.verdict(result.verdict), figures.unwrap_or_default())
+        .trim_end()
+        .to_owned()
 }
 
 /// Names the file that was run, for each solution whose own name does not.
@@ -233,7 +275,7 @@ impl Printer {
             expected.permits(result.verdict, &result.case) && !result.verdict.is_unjudged()
         });
         match (self.volume, result.verdict) {
-            (Volume::Quiet, _) | (Volume::Normal, Verdict::Skip) => None,
+            (Volume::Quiet | Volume::Screen, _) | (Volume::Normal, Verdict::Skip) => None,
             (_, Verdict::Ce) if self.failures.contains_key(&result.solution) => None,
             (Volume::Verbose, Verdict::Ce) => self.choose_failure(result).and(Some(Extent::Full)),
             (Volume::Verbose, _) => Some(Extent::Full),
@@ -276,27 +318,7 @@ impl Printer {
 
     fn print(&mut self, result: &CaseResult, extent: Extent) {
         let console = &mut self.console;
-        let figures = format!(
-            "{:>8} {:>9}{}",
-            result.cpu.map(show_duration).unwrap_or_default(),
-            shown_memory(result.memory_kib),
-            if result.reused { "  reused" } else { "" }
-        );
-        let names = match result.verdict {
-            Verdict::Ce => visible(&*result.solution).into_owned(),
-            _ => format!(
-                "{}  {}",
-                pad(&visible(&*result.case), self.widths.0),
-                pad(&visible(&*result.solution), self.widths.1)
-            ),
-        };
-        let figures = Some(figures.trim_end())
-            .filter(|figures| !figures.is_empty())
-            .map(|figures| console.paint(DIM, figures));
-        console.line(
-            format!("{} {names} {}", console.verdict(result.verdict), figures.unwrap_or_default())
-                .trim_end(),
-        );
+        console.line(heading_of(console, result, self.widths));
         let is_routine =
             result.verdict == Verdict::Ac && result.reason != Some(ReasonCode::CloseToLimit);
         if (!is_routine || self.volume == Volume::Verbose)

@@ -4,6 +4,7 @@ mod console;
 mod contest;
 mod live;
 mod progress;
+mod screen;
 mod table;
 
 pub use console::Console;

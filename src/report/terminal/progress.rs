@@ -23,14 +23,23 @@ impl Progress {
 
     /// With no total, it shows a count and a rate.
     pub fn new(total: Option<usize>) -> Progress {
-        if !std::io::stderr().is_terminal() {
-            return Progress::hidden();
-        }
         let template = if total.is_some() {
             "{bar:30} {pos}/{len}  {elapsed}  {msg}"
         } else {
             "{human_pos} inputs, {per_sec:0}  {elapsed}  {msg}"
         };
+        Progress::with_template(total, template)
+    }
+
+    /// It shows only what is being built.
+    pub fn of_builds() -> Progress {
+        Progress::with_template(None, "{msg}")
+    }
+
+    fn with_template(total: Option<usize>, template: &str) -> Progress {
+        if !std::io::stderr().is_terminal() {
+            return Progress::hidden();
+        }
         let bar = ProgressBar::with_draw_target(
             total.map(|total| total as u64),
             ProgressDrawTarget::hidden(),

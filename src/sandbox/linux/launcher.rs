@@ -196,18 +196,18 @@ impl Launcher {
     ) -> io::Result<(Finished, Blob)> {
         let stdin = sealed_file(input)?;
         let stdout = memory_file()?;
-        self.start(job, policy, [stdin.as_fd(), stdout.as_fd()])?;
+        self.start(job, policy, &[stdin.as_fd(), stdout.as_fd()])?;
         let mut finished = self.wait(stop)?;
         finished.has_read_input = rustix::fs::tell(&stdin)? > 0;
         Ok((finished, Blob::from_file(stdout)?))
     }
 
-    /// `stdio` is standard input and output.
+    /// `stdio` is standard input and output, and standard error if that is given.
     pub(super) fn start(
         &mut self,
         job: Job,
         policy: Option<&Policy>,
-        stdio: [BorrowedFd; 2],
+        stdio: &[BorrowedFd],
     ) -> io::Result<()> {
         self.is_busy = true;
         if let Some(policy) = policy.filter(|policy| !self.policies.contains(&policy.id)) {

@@ -7,6 +7,7 @@
 //! in a new process group and Landlock domain, watches the group, kills what is left, and replies.
 #![allow(unsafe_code)]
 
+mod attached;
 mod census;
 mod channel;
 mod filter;
@@ -22,6 +23,7 @@ mod warm;
 mod watch;
 mod work_dir;
 
+pub use attached::run_attached;
 pub use launcher::{Launcher, Sandbox, SandboxError};
 pub use pair::{Party, run_pair};
 pub use ruleset::system_paths;

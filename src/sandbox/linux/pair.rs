@@ -76,7 +76,7 @@ impl<'a> Running<'a> {
         core: Option<usize>,
     ) -> io::Result<Self> {
         let job = Job { core, is_piped: true, ..party.job };
-        party.launcher.start(job, party.policy, [inbox.as_fd(), outbox.as_fd()])?;
+        party.launcher.start(job, party.policy, &[inbox.as_fd(), outbox.as_fd()])?;
         Ok(Running {
             launcher: party.launcher,
             inbox,

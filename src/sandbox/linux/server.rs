@@ -153,13 +153,18 @@ impl Server {
         let mut next_file = || files.next().ok_or_else(|| io::Error::other("too many open files"));
         let stdin = next_file()?;
         let stdout = next_file()?;
-        let log = (job.stderr == Stderr::Logged).then(next_file).transpose()?;
+        let log = (job.stderr == Stderr::Logged).then(&mut next_file).transpose()?;
+        let given = (job.stderr == Stderr::Given).then(&mut next_file).transpose()?;
         // Our own writing end stays open, so the pipe never reports an end and needs no care.
         let (stderr_reader, stderr) = io::pipe()?;
         let stdio = [
             stdin.as_fd(),
             stdout.as_fd(),
-            if job.stderr == Stderr::Joined { stdout.as_fd() } else { stderr.as_fd() },
+            if job.stderr == Stderr::Joined {
+                stdout.as_fd()
+            } else {
+                given.as_ref().map_or(stderr.as_fd(), File::as_fd)
+            },
         ];
         let limits = job.limits;
         let mut finished = if let Some(parent) = self.warm_parent(&job, policy)? {

@@ -11,3 +11,7 @@ pub use formats::is_package_setting;
 pub(super) use formats::{format_at, read};
 pub use model::{CaseArguments, Conventions, HelperLimits, Scoring, Subject, Timing};
 pub(super) use model::{Package, PackageCase, Submission};
+
+pub fn is_package(folder: &std::path::Path) -> bool {
+    format_at(folder).is_some()
+}
