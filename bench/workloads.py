@@ -191,11 +191,24 @@ def stress(bench: Bench) -> Rows:
 @workload
 def edit(bench: Bench) -> Rows:
     sums(bench, 10)
-    ours, theirs = gavel("sum.cpp", 10), toster("sum.cpp", 10)
-    ours.before = lambda: bench.shell('echo "int unused$RANDOM$RANDOM;" >>sum.cpp')
-    yield bench.race("Edit C++, then ten verdicts", ours, "toster", theirs)
-    ours.before = lambda: shutil.rmtree(bench.cache)
-    yield bench.race("The first C++ build on a machine", ours, "toster", theirs)
+    template = (
+        '#pragma GCC optimize("O3,unroll-loops")\n#pragma GCC target("popcnt")\n'
+        "#include <cassert>\n"
+    )
+    bench.write("fast.cpp", template + (bench.folder / "sum.cpp").read_text())
+
+    def race(work: str, source: str, change: str) -> Row:
+        # The process that makes the header inherits the lock, so no round shares its cores.
+        ours, theirs = gavel(source, 10), toster(source, 10)
+        ours.line = f"exec 3>lock; flock 3; {ours.line}"
+        ours.before = lambda: bench.shell(f"flock lock true; {change}")
+        theirs.before = lambda: bench.shell("flock lock true")
+        return bench.race(work, ours, "toster", theirs)
+
+    addition = 'echo "int unused$RANDOM$RANDOM;" >>'
+    yield race("Edit C++, then ten verdicts", "sum.cpp", addition + "sum.cpp")
+    yield race("The same, with pragmas and another include", "fast.cpp", addition + "fast.cpp")
+    yield race("The first C++ build on a machine", "sum.cpp", 'rm -r "$XDG_CACHE_HOME"')
 
 
 @workload

@@ -9,6 +9,7 @@ use clap_complete::Shell;
 
 use super::invocation::RunArguments;
 use super::{add, compare, exec, list, listen, merge, record, run, solve, stress};
+use crate::program::{PRECOMPILER_FLAG, precompile};
 use crate::report::Console;
 use crate::results::Exit;
 use crate::settings::Layer;
@@ -65,6 +66,9 @@ enum Command {
 
 /// Returns the exit code.
 pub fn main() -> u8 {
+    if std::env::args_os().nth(1).is_some_and(|flag| flag == PRECOMPILER_FLAG) {
+        return precompile().map_or(Exit::Unjudged, |()| Exit::Passed) as u8;
+    }
     let matches = Cli::command().get_matches();
     dispatch(&matches).unwrap_or_else(|error| {
         Console::stderr().error(&format!("{error:#}"));

@@ -111,10 +111,8 @@ impl<'a> Session<'a> {
         let useful = tasks.max(programs.len()).clamp(1, MOST_JOBS);
         let mut builder = machine.map(|machine| Builder::new(suite, machine, stop));
         let judged = programs.iter().filter(|&&id| suite.programs[id].role != Role::Helper).count();
-        // A lone solution is about to be edited and judged again, except on CI.
-        let will_be_edited = judged == 1 && std::env::var_os("CI").is_none();
-        if will_be_edited || judged >= MANY_SOLUTIONS {
-            builder.iter_mut().for_each(Builder::precompile_eagerly);
+        if judged >= MANY_SOLUTIONS {
+            builder.iter_mut().for_each(Builder::expect_many_solutions);
         }
         Ok(Session {
             suite,
@@ -265,5 +263,11 @@ impl<'a> Session<'a> {
     /// Waits until no other case is running, and keeps it so.
     pub(super) fn run_alone(&self) -> RwLockWriteGuard<'_, ()> {
         self.turn.write().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        self.builder.iter().for_each(Builder::precompile_later);
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::build::{BuildDir, BuildStep};
+use super::build::{BuildDir, BuildStep, HeaderRecipe};
 use super::cache::{CacheEntry, Key};
 use super::context::{Context, Machine};
 use super::error::{CompileError, PrepareError};
@@ -14,10 +14,10 @@ use super::languages::cargo::CargoProject;
 use super::languages::run::{self, RunCommand};
 use super::languages::{Compilation, Sources, compile, table};
 use super::plan::{BuildPlan, Form};
-use super::planner;
 use super::probe::Probes;
 use super::runnable::{Program, WarmStart};
 use super::toolchain::Toolchain;
+use super::{planner, precompiler};
 use crate::os;
 use crate::stop::Stop;
 use crate::suite::{ProgramSpec, Suite};
@@ -54,13 +54,25 @@ impl<'a> Builder<'a> {
         let Machine { sandbox, cache } = machine;
         let access =
             Access::new(suite, vec![cache.folder().to_owned(), sandbox.folder().to_owned()]);
-        let context = Context { suite, sandbox, cache, access, stop, precompiles_eagerly: false };
+        let context =
+            Context { suite, sandbox, cache, access, stop, wanted_headers: Default::default() };
         Builder { context, probes: Probes::default() }
     }
 
-    /// Makes a precompiled header at its first use, for a program that will be built again soon.
-    pub fn precompile_eagerly(&mut self) {
-        self.context.precompiles_eagerly = true;
+    /// Lets a build wait for a precompiled header, which the others will repay.
+    pub fn expect_many_solutions(&mut self) {
+        self.context.wanted_headers.has_many_solutions = true;
+    }
+
+    /// Has the header that a build lacked made in the background. Call it once nothing is being timed.
+    pub fn precompile_later(&self) {
+        if let Some(recipe) = self.context.wanted_headers.for_later() {
+            _ = precompiler::start(recipe, &self.context);
+        }
+    }
+
+    pub(super) fn precompile(&self, recipe: &HeaderRecipe) {
+        recipe.make(&self.context);
     }
 
     pub fn plan(&self, spec: &ProgramSpec) -> Result<BuildPlan, PrepareError> {

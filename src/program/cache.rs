@@ -75,7 +75,7 @@ pub struct Cache {
     /// This process has stored a build.
     has_grown: AtomicBool,
     /// Stands in where the user has no cache folder that can be written.
-    _temporary: Option<TempDir>,
+    temporary: Option<TempDir>,
 }
 
 impl Cache {
@@ -94,7 +94,11 @@ impl Cache {
                 os::private_temp_folder().map(|folder| (folder.path().to_owned(), Some(folder)))?
             }
         };
-        Ok(Cache { folder, limit, has_grown: false.into(), _temporary: temporary })
+        Ok(Cache { folder, limit, has_grown: false.into(), temporary })
+    }
+
+    pub fn is_temporary(&self) -> bool {
+        self.temporary.is_some()
     }
 
     pub fn folder(&self) -> &Path {

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::build::WantedHeaders;
 use super::cache::Cache;
 use super::files::Access;
 use crate::sandbox::{Sandbox, SandboxError};
@@ -38,6 +39,5 @@ pub struct Context<'a> {
     pub cache: &'a Cache,
     pub access: Access<'a>,
     pub stop: &'a Stop,
-    /// A precompiled header is made at once, and not at its second use.
-    pub precompiles_eagerly: bool,
+    pub wanted_headers: WantedHeaders,
 }

@@ -21,6 +21,7 @@ mod libraries;
 mod plan;
 mod planner;
 mod prebuilt;
+mod precompiler;
 mod probe;
 mod runnable;
 mod seal;
@@ -37,6 +38,7 @@ pub use context::{Machine, MachineError};
 pub use error::{PrepareError, SANDBOX_ADVICE, SetupError, looks_refused};
 
 pub use languages::table::{is_code, is_source_file};
+pub use precompiler::{PRECOMPILER_FLAG, precompile};
 pub use source::source_text;
 
 pub use runnable::Program;

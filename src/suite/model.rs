@@ -62,7 +62,7 @@ pub struct PackageInfo {
 }
 
 impl Suite {
-    pub(super) fn new(settings: Arc<Settings>, project: Project) -> Suite {
+    pub fn new(settings: Arc<Settings>, project: Project) -> Suite {
         Suite {
             cases: Vec::new(),
             programs: Programs::default(),

@@ -1,4 +1,4 @@
-use crate::support::{Project, Said, find_tool};
+use crate::support::{Project, Said, eventually, find_tool};
 
 const PRINTS_N: &str = "#include <stdio.h>\n#include \"n.h\"\nint main() { printf(\"%d\", N); }";
 
@@ -119,32 +119,61 @@ fn a_build_has_limits() {
     project.judge("a.x").gives("CE").says("the compiler wrote more than 16 MiB");
 }
 
+/// Builds `a.cpp`, and waits for the header, whose maker holds descriptor 3 open.
+fn precompile(project: &Project, flags: &str) {
+    project.shell(&format!("env -u CI gavel a.cpp {flags} 3>&1"));
+}
+
+fn headers(project: &Project) -> usize {
+    project.shell("find ../cache -name '*.gch'").stdout.lines().count()
+}
+
 #[test]
-fn what_stands_above_a_precompiled_header_takes_effect() {
+fn a_verdict_does_not_wait_for_the_precompiled_header() {
     needs!("g++");
-    let mut project = Project::with_sum().with_own_cache();
-    project.variables.push(("CI".to_owned(), "true".to_owned()));
-    let source = |above: &str, edit: u8| {
-        format!(
-            "{above}\n#include <bits/stdc++.h>\nint main() {{ assert({edit} == 0); std::cout << BODY; }}"
-        )
-    };
-    let headers = || project.shell("find ../cache -name '*.gch'").stdout.lines().count();
-    // The header is made when it is needed for the second time.
-    project.file("a.cpp", source("#define NDEBUG\n#define BODY 3", 1)).judge("a.cpp").gives("AC");
-    assert_eq!(headers(), 0);
-    project
-        .file("a.cpp", source("// note\n#define NDEBUG\n#define BODY 3", 2))
-        .judge("a.cpp")
-        .gives("AC");
-    assert_eq!(headers(), 1);
-    project.file("a.cpp", source("#define NDEBUG\n#define BODY 3", 3)).judge("a.cpp").gives("AC");
-    project.file("a.cpp", source("#define BODY 3", 4)).judge("a.cpp").gives("RE").says("Assertion");
-    project
-        .file("a.cpp", source("#define NDEBUG\n#define BODY 3\n#pragma GCC poison printf", 5))
-        .judge("a.cpp")
-        .gives("CE")
-        .says("poisoned");
+    let project = Project::with_sum().with_own_cache();
+    let source = "#include <bits/stdc++.h>\nint main() { std::cout << 3; }";
+    // This compiler makes a header only once the test lets it.
+    let gate = project.file("../gate/.keep", "").path("../gate").display().to_string();
+    let waits = format!("for i in $(seq 600); do [ -e {gate}/open ] && break; sleep 0.1; done");
+    project.script("cxx", &format!("case $* in *c++-header*) {waits};; esac\nexec g++ \"$@\""));
+    project.file("gavel.toml", "[language.cpp]\ncompiler = './cxx'").file("a.cpp", source);
+    project.shell(&format!("env -u CI gavel a.cpp --allow {gate} --allow cxx")).exits(0);
+    assert_eq!(headers(&project), 0);
+    project.file("../gate/open", "");
+    eventually("the header is made", || headers(&project) == 1);
+}
+
+#[test]
+fn a_template_with_pragmas_gets_the_same_machine_code_with_the_header() {
+    needs!("g++", "objdump");
+    let body = r#"
+        using namespace std;
+        double dot(const vector<double>& a) { return inner_product(a.begin(), a.end(), a.begin(), 0.0); }
+        int main(int count, char**) {
+            vector<double> a(count * 99); iota(a.begin(), a.end(), 0.5); sort(a.rbegin(), a.rend());
+            map<int, string> m; m[__builtin_popcount(count)] = to_string(sqrt(dot(a)));
+            assert(isnan(a[0]) == false); cout << m.begin()->second << bitset<999>(count).count();
+        }"#;
+    let target = if cfg!(target_arch = "x86_64") { "avx2,bmi2,popcnt" } else { "+simd" };
+    for above in [
+        format!("#pragma GCC optimize(\"Ofast,unroll-loops\")\n#pragma GCC target(\"{target}\")"),
+        "#include <cassert>\n#ifdef LOCAL\n#include \"debug.h\"\n#else\n#define NDEBUG\n\
+         #pragma GCC optimize(\"O3\")\n#endif\n#include <vector>"
+            .to_owned(),
+    ] {
+        let project = Project::with_sum().with_own_cache();
+        // Under `-H`, a build's messages say whether it used the header, and a warning keeps them.
+        project.file("gavel.toml", "[language.cpp]\nflags = '-H -Wall'");
+        let source = format!("{above}\n#include <bits/stdc++.h>\n{body}\nstatic int unused;");
+        project.file("a.cpp", &source);
+        precompile(&project, "");
+        project.file("a.cpp", source + "\n").gavel("a.cpp -v").says("prefix.h.gch");
+        let code = "for p in ../cache/gavel/*/program; do objdump -d $p | tail -n +4 | cksum; done";
+        let sums = project.shell(code).stdout;
+        let [plain, quick] = Vec::from_iter(sums.lines())[..] else { panic!("{sums}") };
+        assert_eq!(plain, quick, "{above}");
+    }
 }
 
 #[test]
@@ -163,6 +192,7 @@ fn a_build_with_the_precompiled_header_means_what_the_plain_build_means() {
         #define TEXT(...) #__VA_ARGS__
         #define SHOW(...) puts(TEXT(__VA_ARGS__));
         int main() { SHOW(INT_MAX EOF errno max(1, 2) SEEN twice(3) N assert(0) __COUNTER__ __LINE__)
+                     SHOW(__FAST_MATH__ __OPTIMIZE__ __FINITE_MATH_ONLY__ __NO_INLINE__)
                      printf("%d %zu", width(), sizeof(Pair)); }"#;
     let preambles = [
         "",
@@ -182,10 +212,17 @@ fn a_build_with_the_precompiled_header_means_what_the_plain_build_means() {
         "#pragma pack(1)",
         "// a\r#pragma pack(1)",
         "#define SWITCH\n#undef SWITCH",
+        "#include <cassert>\n#define NDEBUG",
+        "#include <climits>\n#undef INT_MAX",
+        "#include <cstdio>\n#ifdef EOF\n#define SWITCH\n#endif",
+        "#ifndef INT_MAX\n#define N 1\n#pragma GCC optimize(\"Ofast\")\n#endif",
+        "#ifndef N\n#define N 4\n#else\n#include <missing>\n#endif",
+        "#pragma GCC optimize(\"Ofast\")",
+        "#pragma GCC optimize(\"O0\")\n#pragma comment(linker, \"/STACK:9\")",
     ];
     let system = project.path("../system").display().to_string();
     let flags = format!("--allow {system} --env CPLUS_INCLUDE_PATH={system}");
-    let headers = || project.shell("find ../cache -name '*.gch'").stdout.lines().count();
+
     for preamble in preambles {
         // The second build has the header, and also includes it twice.
         for again in ["", INCLUDE] {
@@ -195,10 +232,11 @@ fn a_build_with_the_precompiled_header_means_what_the_plain_build_means() {
                     "g++ -std=gnu++20 -O2 -isystem {system} a.cpp && ./a.out >cases/1.out"
                 ))
                 .exits(0);
+            precompile(&project, &flags);
             project.judge(&format!("a.cpp {flags}")).gives("AC");
         }
     }
-    assert!(headers() >= 11, "{}", headers());
+    assert!(headers(&project) >= 19, "{}", headers(&project));
     // A header of the user's that hides one of the system's takes effect too.
     project.file("gavel.toml", "[language.cpp]\ninclude = ['lib']").file("lib/.keep", "");
     for edit in ["1", "2", "HIDDEN"] {

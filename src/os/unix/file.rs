@@ -5,12 +5,13 @@ use std::io::{self, Seek};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use rustix::fs::{Access, CWD, RenameFlags};
 use tempfile::TempDir;
 
 /// Differs after any change to a file. Unlike the modification time, it cannot be set back.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct FileStamp {
     inode: u64,
     len: u64,
@@ -23,6 +24,13 @@ impl FileStamp {
     pub fn of(path: &Path) -> FileStamp {
         let Ok(file) = path.metadata() else { return FileStamp::default() };
         FileStamp { inode: file.ino(), len: file.len(), changed: (file.ctime(), file.ctime_nsec()) }
+    }
+
+    /// Whether the file has changed within `span`, by this machine's clock.
+    pub fn is_younger_than(&self, span: Duration) -> bool {
+        let changed = SystemTime::UNIX_EPOCH
+            + Duration::new(self.changed.0.max(0) as u64, self.changed.1 as u32);
+        changed.elapsed().ok().is_none_or(|age| age < span)
     }
 
     pub fn is_older_than(&self, other: &FileStamp) -> bool {

@@ -15,5 +15,5 @@ pub use file::{
 };
 pub use file_system::{PinnedPath, is_on_shared_file_system};
 pub use path::{os_str, path};
-pub use process::{Signal, catch_interrupts, thread_cpu_time};
+pub use process::{Signal, catch_interrupts, go_to_background, thread_cpu_time};
 pub use terminal::{LONGEST_TYPED_LINE, has_keyboard, take_typed_line};

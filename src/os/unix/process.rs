@@ -72,6 +72,12 @@ fn ignores_hangups() -> bool {
     }
 }
 
+/// Leaves the terminal and its Ctrl-C, and gives way to all other work.
+pub fn go_to_background() {
+    _ = rustix::process::setsid();
+    _ = rustix::process::nice(19);
+}
+
 pub fn thread_cpu_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }

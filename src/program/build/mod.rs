@@ -2,9 +2,10 @@
 
 mod depfile;
 mod dir;
+mod preamble;
 mod precompiled;
 mod step;
 
 pub use dir::{BuildDir, WARNINGS_FILE};
-pub use precompiled::PrecompiledHeader;
+pub use precompiled::{HeaderRecipe, PrecompiledHeader, WantedHeaders};
 pub use step::{BuildStep, SharedCodeUse};

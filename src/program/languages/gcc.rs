@@ -222,7 +222,7 @@ fn precompiled_header(
     if sources.language.name != "cpp" || has_its_own {
         return None;
     }
-    let header = PrecompiledHeader::for_source(unit, compiler, &own.folder, context)?;
+    let header = PrecompiledHeader::for_source(unit, compiler, context)?;
     (!header.is_shadowed_in(&sources.search)).then_some(header)
 }
 
