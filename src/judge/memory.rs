@@ -13,6 +13,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::session::Session;
 use super::task::Task;
+use crate::os::FileStamp;
 use crate::program::{Cache, Key};
 use crate::results::{CaseResult, Verdict};
 use crate::suite::{Case, ProgramId, Rules};
@@ -53,6 +54,7 @@ struct Book {
 /// The keys of one task, taken before it runs.
 pub(super) struct Keys {
     programs_and_settings: Key,
+    stamps: Vec<FileStamp>,
     by_stamps: String,
     is_young: bool,
     by_contents: Option<String>,
@@ -108,9 +110,11 @@ impl<'a> Memory<'a> {
         let expected = task.solution.and_then(|id| self.session.suite.expectation_of(id));
         key.add(format!("{:?}", expected.map(|filed| (filed.is_too_slow(), filed.margin))));
         self.session.expected_messages(task.solution).iter().for_each(|text| _ = key.add(text));
-        let is_young = files(case).any(|file| is_young(file));
+        let stamps = stamps(case);
+        let is_young = stamps.iter().any(|stamp| stamp.is_younger_than(COARSEST_TICK));
         Some(Keys {
-            by_stamps: by_stamps(&key, case),
+            by_stamps: by_stamps(&key, case, &stamps),
+            stamps,
             is_young,
             by_contents: None,
             programs_and_settings: key,
@@ -135,10 +139,7 @@ impl<'a> Memory<'a> {
     /// meanwhile.
     pub fn note(&self, task: &Task, keys: &Keys, result: &CaseResult) {
         let is_own = result.verdict == Verdict::Ac || result.verdict.is_failure();
-        if !is_own
-            || by_stamps(&keys.programs_and_settings, task.case(self.session.suite))
-                != keys.by_stamps
-        {
+        if !is_own || stamps(task.case(self.session.suite)) != keys.stamps {
             return;
         }
         let names = Vec::from_iter(
@@ -239,15 +240,15 @@ fn files(case: &Case) -> impl Iterator<Item = &PathBuf> {
     case.files().chain(case.attachments.iter().map(|file| &file.path))
 }
 
-fn is_young(file: &Path) -> bool {
-    let age =
-        file.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
-    age.is_none_or(|age| age < COARSEST_TICK)
+fn stamps(case: &Case) -> Vec<FileStamp> {
+    files(case).map(|file| FileStamp::of(file)).collect()
 }
 
-fn by_stamps(key: &Key, case: &Case) -> String {
+fn by_stamps(key: &Key, case: &Case, stamps: &[FileStamp]) -> String {
     let mut key = key.clone();
-    files(case).for_each(|file| _ = key.stamp(file));
+    for (file, stamp) in files(case).zip(stamps) {
+        key.add(file.as_os_str().as_encoded_bytes()).add(stamp.to_bytes());
+    }
     key.name()
 }
 
