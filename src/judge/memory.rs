@@ -4,7 +4,7 @@
 //! counts by its files' stamps, which cost next to nothing, and under `--reuse` also by their
 //! contents.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
