@@ -47,6 +47,10 @@ impl Comparison {
             .transpose()
     }
 
+    pub(super) fn accepts(&self, expected: &[u8], actual: &[u8]) -> bool {
+        matches!(self.first_difference(Tokens::of(expected), Tokens::of(actual)), Ok(None))
+    }
+
     /// A wrong token counts before any wrong whitespace.
     pub(super) fn first_difference(
         &self,

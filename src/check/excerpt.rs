@@ -8,17 +8,20 @@ use crate::results::{Excerpt, Gap};
 use crate::text::{Blob, Extent, cut_line, missing};
 
 pub(super) const LINE_WIDTH: usize = 96;
-/// A text of up to this many lines is shown whole.
-const SHORT: usize = 20;
-const LINES_OF_A_LONGER: usize = 10;
+/// An input of up to this many bytes is kept whole.
+const SMALL: u64 = 4 << 10;
 const WINDOW: usize = 16 << 10;
 /// A larger rest is measured in bytes, which takes no reading.
 const LARGEST_COUNTED: u64 = 1 << 20;
 
+pub fn head_of_input(blob: &Blob, extent: Extent) -> io::Result<Excerpt> {
+    head(blob, if blob.size() <= SMALL { Extent::Whole } else { extent })
+}
+
 pub fn head(blob: &Blob, extent: Extent) -> io::Result<Excerpt> {
     let bytes = blob.slice(0, extent.limit(WINDOW))?;
-    let is_short = bytes.len() as u64 == blob.size() && bytes.lines().nth(SHORT).is_none();
-    let count = extent.limit(if is_short { SHORT } else { LINES_OF_A_LONGER });
+    let is_short = bytes.len() as u64 == blob.size() && bytes.lines().nth(Excerpt::SHORT).is_none();
+    let count = extent.limit(if is_short { Excerpt::SHORT } else { Excerpt::SHORT / 2 });
     let width = extent.limit(LINE_WIDTH);
     let mut lines = Vec::new();
     let mut end = 0;

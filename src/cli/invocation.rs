@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::failures::{Failures, LastRun};
@@ -16,7 +16,7 @@ use crate::judge::{
 };
 use crate::report::{Destinations, Terminal, Volume, encode_result};
 use crate::results::{Exit, Warning};
-use crate::settings::{Layer, Options, Origin};
+use crate::settings::{Layer, Options, Origin, ReportOptions};
 use crate::stop::Stop;
 use crate::suite::{Case, Suite, why_precious};
 
@@ -88,6 +88,7 @@ impl Invocation {
 
     pub fn judge(&self, suite: &Suite, started: Instant, stop: &Stop) -> Result<Exit> {
         let settings = &suite.settings;
+        self.refuse_partial_marks(suite)?;
         let mut resolver = self.targets.resolver()?;
         let destinations = Destinations::open(&settings.reports, |path, is_report| {
             why_precious(path, is_report, Some(suite), &mut resolver)
@@ -154,6 +155,29 @@ impl Invocation {
         terminal.finish(&report);
         written?;
         Ok(report.exit())
+    }
+
+    /// Marks from some of the runs would take the place of the real ones.
+    fn refuse_partial_marks(&self, suite: &Suite) -> Result<()> {
+        let ReportOptions { csv, feedback, .. } = &suite.settings.reports;
+        if suite.classes.is_empty() {
+            return Ok(());
+        }
+        let advice = "to mark again only what has changed, pass --reuse in its place";
+        ensure!(
+            !self.arguments.failed || csv.is_none() && feedback.is_none(),
+            "--failed would give marks for only some of the runs; {advice}"
+        );
+        let has_table = csv.as_ref().is_some_and(|path| path.0.is_file());
+        ensure!(
+            suite.settings.choice.only.is_empty() || !has_table,
+            "--only would replace the table of marks with a part of it; {advice}"
+        );
+        ensure!(
+            self.arguments.shard.is_none() || feedback.is_none(),
+            "a shard has only some of each student's results; pass --feedback to `gavel merge`"
+        );
+        Ok(())
     }
 
     /// A variable that is passed by name alone is easily missing in another shell.

@@ -8,7 +8,7 @@ use notify::event::{CreateKind, ModifyKind, RemoveKind};
 use notify::{EventKind, RecursiveMode};
 
 use crate::program::{Builder, Machine, is_code};
-use crate::settings::anchored;
+use crate::settings::{ClassPath, anchored};
 use crate::stop::Stop;
 use crate::suite::{
     Case, FileKind, ProgramSpec, Suite, is_litter, is_package_setting, looks_like_case,
@@ -102,7 +102,7 @@ impl Watched {
 
     fn add_programs(&mut self, suite: &Suite, stop: &Stop) -> Result<()> {
         let is_on_disk = |path: &PathBuf| suite.project.archive_of(path).is_none();
-        let class = suite.settings.solution.solutions.clone();
+        let class = suite.classes.keys().map(|class| ClassPath::of(class).root);
         for path in
             suite.programs.iter().flat_map(ProgramSpec::paths).chain(class).filter(is_on_disk)
         {

@@ -7,8 +7,8 @@ use super::runner::{LauncherSlot, Runner};
 use super::trial::{Attempt, Trial};
 use super::warm::Start;
 use super::{builtin, checker, execute, interaction, passes, score};
-use crate::check::Ruling;
-use crate::results::{Reason, Verdict};
+use crate::check::{Ruling, prompt_in};
+use crate::results::{Note, Reason, Verdict};
 use crate::text::Blob;
 
 pub(super) fn attempt(
@@ -134,7 +134,25 @@ pub(super) fn check(runner: &mut Runner, trial: &Trial, attempt: &mut Attempt) -
                 ..Ruling::new(verdict, Reason::Mismatch(mismatch.message))
             };
             attempt.details.diff = Some(mismatch.diff);
+            let prompt = prompt_in(&rules.settings.comparison(), answer, output);
+            let is_students = trial
+                .solution
+                .is_some_and(|id| runner.session.suite.programs[id].student.is_some());
+            if is_students && prompt.is_none() {
+                attempt.output_digest = digest_of_tokens(output);
+            }
+            attempt.ruling.explanation.notes.extend(prompt.map(Note::Prompt));
         }
     }
     Ok(())
+}
+
+/// `None` for an output that is empty, or too large to be worth it.
+fn digest_of_tokens(output: &Blob) -> Option<u32> {
+    const LARGEST: u64 = 1 << 20;
+    let bytes = (output.size() <= LARGEST).then(|| output.bytes().ok())??;
+    let tokens =
+        Vec::from_iter(bytes.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty()));
+    let digest = *blake3::hash(&tokens.join(&b' ')).as_bytes().first_chunk()?;
+    (!tokens.is_empty()).then_some(u32::from_le_bytes(digest))
 }

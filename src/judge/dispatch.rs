@@ -306,7 +306,10 @@ impl<'a> Dispatcher<'a> {
         let names_it = |&&id: &&ProgramId| {
             is_the_users(id) && session.prepared(id).named_files.include(answer)
         };
-        let author = *case.rules.solutions.iter().find(names_it)?;
+        // The students of a class come last.
+        let mut solutions =
+            case.rules.solutions.iter().take_while(|&&id| suite.programs[id].student.is_none());
+        let author = *solutions.find(names_it)?;
         Some(Reason::OwnOutput {
             answer: suite.project.shown(answer),
             solution: suite.programs[author].name.clone(),
@@ -334,6 +337,7 @@ impl<'a> Dispatcher<'a> {
             built_in: task.solution.is_none() && matches!(case.kind, CaseKind::Test),
             order: task.order,
             group: case.group,
+            exercise: case.rules.exercise.clone(),
             max_score: case.scoring.full_score(),
             file: needs_attention.then(|| suite.project.shown(&case.input)),
             ..result

@@ -6,9 +6,9 @@ use super::limits::SolutionLimits;
 use super::session::Evidence;
 use super::stderr;
 use super::trial::{Attempt, Trial};
-use crate::check::head;
+use crate::check::{head, head_of_input};
 use crate::problems::Deadline;
-use crate::results::{CaseResult, Note, Picture, Verdict};
+use crate::results::{CaseResult, Diff, Excerpt, Note, Picture, Verdict};
 use crate::text::{Blob, Extent};
 
 const LARGEST_PICTURED_INPUT: u64 = 16 << 10;
@@ -48,6 +48,7 @@ pub(super) fn conclude(
         wall: attempt.wall,
         memory_kib: attempt.finished.map(|finished| finished.memory.as_kib()),
         score: attempt.score,
+        output_digest: attempt.output_digest,
         found_messages: attempt.ruling.found_messages.into(),
         time_limit: Some(limits.time),
         memory_limit_kib: trial.solution.map(|_| limits.hard.memory.as_kib()),
@@ -60,7 +61,7 @@ pub(super) fn conclude(
 fn add_excerpts(attempt: &mut Attempt, trial: &Trial, extent: Extent) {
     let verdict = attempt.ruling.verdict;
     let details = &mut attempt.details;
-    details.input = head(trial.input, extent).ok();
+    details.input = head_of_input(trial.input, extent).ok();
     details.stderr =
         attempt.finished.as_ref().and_then(|finished| stderr::stderr_excerpt(finished, extent));
     if details.diff.is_some() {
@@ -85,5 +86,12 @@ fn picture(attempt: &Attempt, trial: &Trial) -> Option<Picture> {
         return None;
     }
     let problem = attempt.solver.or(trial.problem)?;
-    problem.parse(trial.input, &mut Deadline::unlimited()).ok()?.picture()
+    problem.parse(trial.input, &mut Deadline::unlimited()).ok()?.picture(first_wrong_line(attempt))
+}
+
+/// Of the answer, from 1.
+fn first_wrong_line(attempt: &Attempt) -> Option<u64> {
+    let Diff { expected, actual } = attempt.details.diff.as_ref()?;
+    let first = |side: &Excerpt| Some(side.first_line + side.marks.as_ref()?.first()?.line as u64);
+    first(expected).into_iter().chain(first(actual)).min()
 }

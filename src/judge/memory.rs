@@ -207,7 +207,11 @@ impl<'a> Memory<'a> {
         let suite = self.session.suite;
         let mut key = Key::new("results");
         key.add(suite.project.current().as_os_str().as_encoded_bytes());
-        key.add(solution.map_or("", |id| &suite.programs[id].name));
+        if let Some(spec) = solution.map(|id| &suite.programs[id]) {
+            key.add(&*spec.name).add(
+                spec.exercise.as_ref().and_then(|own| own.name.as_deref()).unwrap_or_default(),
+            );
+        }
         key
     }
 }

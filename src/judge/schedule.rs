@@ -46,7 +46,13 @@ pub fn run(session: &Session, plan: &Plan, hooks: &Hooks) -> Report {
     let mut report = report_of(session, plan, board.calibration.limits, sequence.results);
     report.shard = shard;
     report.taken = session.suite.taken.clone();
-    report.entries = entries(session).collect();
+    for (name, entry) in entries(session) {
+        // A student has one for each exercise.
+        let known = report.entries.entry(name).or_default();
+        *known =
+            if known.is_empty() || *known == entry { entry } else { format!("{known}, {entry}") };
+    }
+    report.students = session.suite.students();
     report.warnings.splice(..0, session.suite.warnings.iter().cloned());
     report
         .warnings

@@ -30,7 +30,7 @@ impl<'a> Sequence<'a> {
             plan,
             waiting: BTreeMap::new(),
             results,
-            budget: DetailBudget::default(),
+            budget: DetailBudget::new(!dispatcher.session.suite.classes.is_empty()),
             explained: HashSet::default(),
         }
     }

@@ -15,7 +15,7 @@ use super::stderr;
 use super::warm::WarmPolicy;
 use crate::check::Ruling;
 use crate::program::{
-    Builder, Machine, MachineError, PrepareError, Program, SetupError, looks_refused,
+    Builder, Machine, MachineError, NotRunnable, PrepareError, Program, SetupError, looks_refused,
 };
 use crate::results::{CaseResult, Details, Helper, HelperRole, Note, Reason, Verdict};
 use crate::sandbox::{Finished, Stderr};
@@ -192,7 +192,9 @@ impl<'a> Session<'a> {
         self.prepared(id).program.as_ref().map_err(|failure| {
             let verdict = match (failure, spec.role) {
                 (PrepareError::Compile { .. }, _)
-                | (PrepareError::NotRunnable(_), Role::Student) => Verdict::Ce,
+                | (PrepareError::NotRunnable(NotRunnable::BorrowedLink(_)), Role::Student) => {
+                    Verdict::Ce
+                }
                 (_, Role::Submission) if failure.is_unavailable() => Verdict::Skip,
                 _ => Verdict::Je,
             };

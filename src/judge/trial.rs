@@ -88,6 +88,8 @@ pub(super) struct Attempt {
     pub unchecked: Option<Ruling>,
     pub score: Option<f64>,
     pub output: Option<Blob>,
+    /// Of a student's output that differs from the answer.
+    pub output_digest: Option<u32>,
     /// `None` if no process ran.
     pub finished: Option<Finished>,
     pub cpu: Option<Duration>,
@@ -107,6 +109,7 @@ impl From<Ruling> for Attempt {
             unchecked: None,
             score: None,
             output: None,
+            output_digest: None,
             finished: None,
             cpu: None,
             wall: None,

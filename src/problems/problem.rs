@@ -88,11 +88,11 @@ impl Instance {
         }
     }
 
-    /// `None` where it is too large to draw.
-    pub fn picture(&self) -> Option<Picture> {
+    /// `None` where it is too large to draw. `wrong_line` is where an output left the answer.
+    pub fn picture(&self, wrong_line: Option<u64>) -> Option<Picture> {
         match self {
             Instance::Spider(web) => web.picture(),
-            Instance::Grid(puzzle) => puzzle.picture(),
+            Instance::Grid(puzzle) => puzzle.picture(wrong_line),
         }
     }
 

@@ -51,6 +51,10 @@ pub enum CompileError {
     OverLimit(Box<Ending>),
     #[error("the compiler made no program")]
     NoProgram,
+    #[error("nothing was handed in for these cases")]
+    NotHandedIn,
+    #[error("the file is empty")]
+    Empty,
     #[error("no class has `public static void main(String[] args)`")]
     NoMainClass,
     #[error("both {0} and {1} have a main method; make one public or name it Main")]
@@ -123,6 +127,8 @@ pub enum SetupError {
     GraderIgnoresSolution(PathBuf),
     #[error("it has no source for the entrypoint `{0}`")]
     NoSuchEntry(String),
+    #[error("no program is named after {name}; it holds {files}")]
+    NoSuchExercise { name: String, files: FileList },
     #[error("the build was stopped")]
     Stopped,
     #[error("unknown language `{name}`; the languages are {}", known.join(", "))]

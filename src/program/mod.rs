@@ -35,7 +35,7 @@ mod version_managers;
 pub use builder::Builder;
 pub use cache::{Cache, Key};
 pub use context::{Machine, MachineError};
-pub use error::{PrepareError, SANDBOX_ADVICE, SetupError, looks_refused};
+pub use error::{NotRunnable, PrepareError, SANDBOX_ADVICE, SetupError, looks_refused};
 
 pub use languages::table::{is_code, is_source_file};
 pub use precompiler::{PRECOMPILER_FLAG, precompile};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::additions::driver_names;
 use super::context::Context;
 use super::entry::{self, Survey};
-use super::error::{FileList, NotRunnable, PrepareError, SetupError};
+use super::error::{CompileError, FileList, NotRunnable, PrepareError, SetupError};
 use super::files::{OwnFiles, Ownership, PrivateCopy, files_under, put_in_constants};
 use super::languages::cargo::CargoProject;
 use super::languages::{language_of, table};
@@ -15,7 +15,7 @@ use super::site::Site;
 use super::source::source_text;
 use crate::os;
 use crate::settings::anchored;
-use crate::suite::{ProgramSpec, Role, Source, is_archive};
+use crate::suite::{Claim, ProgramSpec, Role, Source, is_archive};
 
 pub fn plan(spec: &ProgramSpec, context: &Context) -> Result<BuildPlan, PrepareError> {
     let named = match &spec.source {
@@ -30,13 +30,18 @@ pub fn plan(spec: &ProgramSpec, context: &Context) -> Result<BuildPlan, PrepareE
     let may_have_constants = spec.role == Role::Helper && !spec.terms.constants.is_empty();
     let needs_copy =
         spec.is_isolated || may_have_constants && files_under(named).iter().any(has_constants);
-    let (path, site) =
+    let (mut path, mut site) =
         if needs_copy { copied(named, spec, context)? } else { in_place(named, spec, context)? };
+    let among = narrow_to_exercise(&mut path, &mut site)?;
+
+    if spec.role == Role::Student && path.is_file() && is_blank(&path) {
+        return Err(CompileError::Empty.into());
+    }
     if let Some(project) = CargoProject::around(&path, spec, context)? {
         return Ok(plan_cargo(project, site));
     }
     if path.is_dir() {
-        return plan_folder(site);
+        return plan_folder(site, &among);
     }
     match language_of(&path, table::name_for(&path, &spec.languages), spec, context.cache)? {
         Some(language) => site.plan(language, vec![path], Survey::default()),
@@ -61,10 +66,38 @@ fn copied<'a>(
     let copy = PrivateCopy::of_submission(named, spec, context)?;
     copy.originals.keys().try_for_each(|file| put_in_constants(file, &spec.terms))?;
     let folder = copy.top_folder();
-    let is_one_file = !named.is_dir() && !is_archive(named);
+    let is_one_file = spec.paths().len() == 1 && !named.is_dir() && !is_archive(named);
     let path = copy.files().pop().filter(|_| is_one_file).unwrap_or(folder.clone());
     let ownership = Ownership::isolated(context.suite, &copy.root);
     Ok((path, Site { context, spec, folder, ownership, copy: Some(copy) }))
+}
+
+/// Moves `path` to the student's folder for the exercise, or returns the files that are for it.
+fn narrow_to_exercise(path: &mut PathBuf, site: &mut Site) -> Result<Vec<PathBuf>, PrepareError> {
+    let (Some(exercise), Some(copy)) = (&site.spec.exercise, &site.copy) else {
+        return Ok(Vec::new());
+    };
+    let top = copy.submission();
+    let files = copy.files();
+    let names = Vec::from_iter(
+        files.iter().filter_map(|file| Some(file.strip_prefix(&top).ok()?.to_owned())),
+    );
+    match exercise.claim(&names) {
+        Claim::Everything => {}
+        Claim::Folder(folder) => {
+            site.folder = copy.top_folder_in(&top.join(folder));
+            *path = site.folder.clone();
+        }
+        Claim::Files(own) => return Ok(own.iter().map(|name| top.join(name)).collect()),
+        Claim::Nothing => return Err(CompileError::NotHandedIn.into()),
+        Claim::Unclear(_) if files.is_empty() => return Err(CompileError::NotHandedIn.into()),
+        Claim::Unclear(name) => {
+            return Err(
+                SetupError::NoSuchExercise { name, files: FileList::within(&top, &files) }.into()
+            );
+        }
+    }
+    Ok(Vec::new())
 }
 
 fn in_place<'a>(
@@ -98,10 +131,11 @@ fn plan_cargo(project: CargoProject, mut site: Site) -> BuildPlan {
     site.finish(Form::Cargo(project), own, &entry, &sources)
 }
 
-fn plan_folder(site: Site) -> Result<BuildPlan, PrepareError> {
+/// The entry must be `among` these files, if any are given.
+fn plan_folder(site: Site, among: &[PathBuf]) -> Result<BuildPlan, PrepareError> {
     let Site { spec, folder, .. } = &site;
     let files = match &site.copy {
-        Some(copy) => copy.files(),
+        Some(copy) => copy.files().into_iter().filter(|file| file.starts_with(folder)).collect(),
         None => {
             let mut files = files_under(folder);
             files.retain(|file| file.is_file() && site.ownership.allows(file));
@@ -122,18 +156,42 @@ fn plan_folder(site: Site) -> Result<BuildPlan, PrepareError> {
         return plan_executable(script, site);
     }
     let drivers = driver_names(spec);
-    let candidates = if let Some(name) = &spec.entry {
+    let mut candidates = if let Some(name) = &spec.entry {
         entry::named(&survey, name).ok_or_else(|| SetupError::NoSuchEntry(name.clone()))?
     } else if drivers.is_empty() {
-        entry::candidates(&survey, spec.role)
+        entry::candidates(&survey, spec.role, among)
     } else {
-        entry::candidates_for_grader(&survey, &drivers)
+        entry::candidates_for_grader(&survey, &drivers, among)
     };
+    let is_named_for_it = |file: &PathBuf| {
+        let name = Path::new(file.file_name().unwrap_or_default());
+        spec.exercise.as_ref().is_some_and(|exercise| exercise.is_mentioned_by(name))
+    };
+    if candidates.iter().any(is_named_for_it) {
+        candidates.retain(is_named_for_it);
+    }
+    if spec.role == Role::Student && survey.files.is_empty() {
+        return Err(CompileError::NotHandedIn.into());
+    }
     let language = candidates.first().map(|first| {
         language_of(first, table::name_in_folder(first, &spec.languages), spec, site.context.cache)
     });
     let Some(language) = language.transpose()?.flatten() else {
         return Err(NotRunnable::NoSources(FileList::within(folder, &survey.files)).into());
     };
+    if let ([only], Role::Student) = (&candidates[..], spec.role)
+        && is_blank(only)
+    {
+        // Its work may be in a language that gavel does not know.
+        let is_all_blank = survey.files.iter().all(|file| is_blank(file));
+        if is_all_blank || !among.is_empty() {
+            return Err(CompileError::Empty.into());
+        }
+        return Err(NotRunnable::NoSources(FileList::within(folder, &survey.files)).into());
+    }
     site.plan(language, candidates, survey)
+}
+
+fn is_blank(file: &Path) -> bool {
+    source_text(file).trim_ascii().is_empty()
 }

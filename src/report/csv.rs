@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::results::Report;
 use crate::results::Verdict::{self, Ac, Ce, Je, Mle, Na, Ole, Pc, Pe, Re, Skip, Tle, Wa};
-use crate::text::{show_number, visible};
+use crate::text::{readable, show_number};
 
 const COUNTED: [Verdict; 12] = [Ac, Wa, Pe, Pc, Tle, Mle, Ole, Re, Ce, Na, Je, Skip];
 
@@ -13,7 +13,21 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         .into_iter()
         .chain(COUNTED.map(Verdict::code));
     let mut table = csv::Writer::from_writer(Vec::new());
-    table.write_record(header.chain(["max_cpu_ms", "max_memory_kib", "expected", "groups"]))?;
+    let mut header = Vec::from_iter(
+        header.chain(["max_cpu_ms", "max_memory_kib", "expected", "groups"]).map(str::to_owned),
+    );
+    let is_class = !report.students.is_empty();
+    let mut exercises = Vec::new();
+    for exercise in report.solutions.iter().flat_map(|standing| &standing.exercises) {
+        if !exercises.contains(&&exercise.name) {
+            exercises.push(&exercise.name);
+        }
+    }
+    if is_class {
+        header.extend(["name".to_owned(), "id".to_owned()]);
+        header.extend(exercises.iter().map(|name| text(&format!("score {name}"))));
+    }
+    table.write_record(header)?;
     for standing in &report.solutions {
         let number = |number: Option<f64>| number.map(show_number).unwrap_or_default();
         let mut row = vec![
@@ -35,6 +49,13 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             text(standing.expected.as_ref().map_or("", |expected| &expected.label)),
             text(&standing.shown_groups()),
         ]);
+        if is_class {
+            let student = standing.student.as_ref();
+            row.push(text(student.map_or("", |student| &student.name)));
+            row.push(text(student.and_then(|student| student.id.as_deref()).unwrap_or_default()));
+            let score = |name| standing.exercises.iter().find(|own| own.name == name)?.score;
+            row.extend(exercises.iter().map(|&name| number(score(name.clone()))));
+        }
         table.write_record(row)?;
     }
     out.write_all(&table.into_inner().map_err(|error| error.into_error())?)
@@ -50,5 +71,5 @@ fn text(text: &str) -> String {
             part.to_owned()
         }
     };
-    visible(text).split(';').map(defused).collect::<Vec<_>>().join(";")
+    readable(text).split(';').map(defused).collect::<Vec<_>>().join(";")
 }

@@ -4,16 +4,15 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use bstr::ByteSlice;
 use rayon::prelude::*;
 
 use super::terminal::Console;
-use super::{csv, html, json, junit, markdown};
-use crate::results::Report;
+use super::{csv, feedback, html, json, junit, markdown};
+use crate::results::{Report, Signature};
 use crate::save::{Existing, draft_for, save};
 use crate::settings::{OutputPath, ReportOptions};
 use crate::suite::Precious;
-use crate::text::{Blob, shown_path};
+use crate::text::shown_path;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DestinationError {
@@ -47,10 +46,8 @@ struct ReportFormat {
     has_pictures: bool,
     /// A file with one of these may be replaced.
     extensions: &'static [&'static str],
-    /// How every report of this format starts, and a text within its first KiB. By these, an
-    /// earlier report is recognised under any name.
-    start: &'static str,
-    mark: &'static str,
+    /// By this, an earlier report is recognised under any name.
+    signature: Signature,
 }
 
 const FORMATS: &[ReportFormat] = &[
@@ -59,8 +56,7 @@ const FORMATS: &[ReportFormat] = &[
         path: |options| &options.json,
         write: json::write,
         extensions: &["json"],
-        start: "{\"version\":",
-        mark: ",\"interrupted\":",
+        signature: Signature::JSON,
         has_pictures: true,
     },
     ReportFormat {
@@ -68,8 +64,7 @@ const FORMATS: &[ReportFormat] = &[
         path: |options| &options.junit,
         write: junit::write,
         extensions: &["xml"],
-        start: "<?xml ",
-        mark: "<testsuites name=\"gavel\"",
+        signature: Signature::JUNIT,
         has_pictures: false,
     },
     ReportFormat {
@@ -77,8 +72,7 @@ const FORMATS: &[ReportFormat] = &[
         path: |options| &options.html,
         write: html::write,
         extensions: &["html", "htm"],
-        start: "<!doctype html>",
-        mark: "<title>gavel report</title>",
+        signature: Signature::HTML,
         has_pictures: true,
     },
     ReportFormat {
@@ -86,8 +80,7 @@ const FORMATS: &[ReportFormat] = &[
         path: |options| &options.markdown,
         write: markdown::write,
         extensions: &["md", "markdown"],
-        start: "## gavel: ",
-        mark: "\n\n",
+        signature: Signature::MARKDOWN,
         has_pictures: false,
     },
     ReportFormat {
@@ -95,8 +88,7 @@ const FORMATS: &[ReportFormat] = &[
         path: |options| &options.csv,
         write: csv::write,
         extensions: &["csv"],
-        start: "solution,verdict,",
-        mark: ",max_cpu_ms,",
+        signature: Signature::CSV,
         has_pictures: false,
     },
 ];
@@ -107,12 +99,6 @@ impl ReportFormat {
             self.extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
         })
     }
-
-    /// Whether `path` is a report of this format. A source that merely quotes the mark is not.
-    fn wrote(&self, path: &Path) -> bool {
-        let start = Blob::open(path).and_then(|blob| blob.slice(0, 1024)).unwrap_or_default();
-        start.starts_with_str(self.start) && start.contains_str(self.mark)
-    }
 }
 
 enum Sink {
@@ -122,7 +108,10 @@ enum Sink {
     File(PathBuf),
 }
 
-pub struct Destinations(Vec<(&'static ReportFormat, Sink)>);
+pub struct Destinations {
+    reports: Vec<(&'static ReportFormat, Sink)>,
+    feedback: Option<PathBuf>,
+}
 
 impl Destinations {
     /// `why_precious` says what an existing file is, if no report may replace it. It is also told
@@ -140,7 +129,7 @@ impl Destinations {
             if let Sink::File(real) = &sink
                 && real.symlink_metadata().is_ok()
             {
-                let is_report = format.wrote(real);
+                let is_report = format.signature.is_of(real);
                 if let Some(file) = why_precious(real, is_report) {
                     return Err(DestinationError::Precious { typed, file });
                 }
@@ -157,7 +146,16 @@ impl Destinations {
             }
             destinations.push((format, sink));
         }
-        Ok(Destinations(destinations))
+        let feedback = options.feedback.as_ref().map(|folder| folder.0.clone());
+        if let Some(folder) = &feedback {
+            let draft =
+                std::fs::create_dir_all(folder).and_then(|()| draft_for(&folder.join("page")));
+            draft.map_err(|cause| DestinationError::Unwritable {
+                typed: format!("--feedback {}", shown_path(folder)),
+                cause,
+            })?;
+        }
+        Ok(Destinations { reports: destinations, feedback })
     }
 
     /// Where the report for people goes: out of the way of one on standard output.
@@ -166,11 +164,11 @@ impl Destinations {
     }
 
     fn uses_stdout(&self) -> bool {
-        self.0.iter().any(|(_, sink)| matches!(sink, Sink::Stdout))
+        self.reports.iter().any(|(_, sink)| matches!(sink, Sink::Stdout))
     }
 
     pub fn want_pictures(&self) -> bool {
-        self.0.iter().any(|(format, _)| format.has_pictures)
+        self.feedback.is_some() || self.reports.iter().any(|(format, _)| format.has_pictures)
     }
 
     pub fn write(&self, report: &Report) -> Result<(), DestinationError> {
@@ -193,7 +191,12 @@ impl Destinations {
             written.map_err(|cause| DestinationError::NotWritten { flag: format.flag, cause })
         };
         // One that fails must not cost the others.
-        self.0.par_iter().with_max_len(1).map(write).collect::<Vec<_>>().into_iter().collect()
+        let written: Vec<_> = self.reports.par_iter().with_max_len(1).map(write).collect();
+        let pages = self.feedback.iter().map(|folder| {
+            feedback::write(report, folder)
+                .map_err(|cause| DestinationError::NotWritten { flag: "--feedback", cause })
+        });
+        Vec::from_iter(pages).into_iter().chain(written).collect()
     }
 }
 

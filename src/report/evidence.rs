@@ -63,7 +63,10 @@ pub(super) fn lines(details: &Details) -> Vec<Line> {
 }
 
 pub(super) fn plain(details: &Details) -> String {
-    lines(details).iter().map(|line| format!("{}{}\n", line.margin, line.text)).collect()
+    lines(&details.with_short_input())
+        .iter()
+        .map(|line| format!("{}{}\n", line.margin, line.text))
+        .collect()
 }
 
 fn number(excerpt: &Excerpt, index: usize) -> u64 {

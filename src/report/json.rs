@@ -41,6 +41,18 @@ struct WordedResult<'a> {
     #[serde(flatten)]
     data: &'a CaseResult,
     message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_digest: Option<u32>,
+}
+
+impl<'a> WordedResult<'a> {
+    fn of(data: &'a CaseResult) -> Self {
+        WordedResult {
+            data,
+            message: wording::message(data),
+            output_digest: data.output_digest.filter(|_| !data.hidden),
+        }
+    }
 }
 
 impl<'a> WordedReport<'a> {
@@ -50,21 +62,21 @@ impl<'a> WordedReport<'a> {
             time_limit_source: wording::time_limit_source(&data.time_limit_source),
         };
         let standing = |data| WordedStanding { data, message: wording::shortfall(data) };
-        let result = |data| WordedResult { data, message: wording::message(data) };
+
         WordedReport {
             data: report,
             reused: Some(report.reused()).filter(|count| *count > 0),
             warnings: report.warnings.iter().map(wording::warning).collect(),
             packages: report.packages.iter().map(package).collect(),
             solutions: report.solutions.iter().map(standing).collect(),
-            results: report.results.iter().map(result).collect(),
+            results: report.results.iter().map(WordedResult::of).collect(),
         }
     }
 }
 
 /// One result on one line, as `--reuse` keeps it.
 pub fn encode_result(data: &CaseResult) -> Vec<u8> {
-    serde_json::to_vec(&WordedResult { data, message: wording::message(data) }).unwrap_or_default()
+    serde_json::to_vec(&WordedResult::of(data)).unwrap_or_default()
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {

@@ -7,6 +7,7 @@ mod annotations;
 mod csv;
 mod destinations;
 mod evidence;
+mod feedback;
 mod html;
 mod json;
 mod junit;

@@ -3,8 +3,11 @@
 use serde::Serialize;
 
 use super::wording;
-use crate::results::{Exit, Margins, PackageLimit, Report, Standing, Verdict};
-use crate::text::{Size, plural, show_duration, visible};
+use crate::results::{
+    CaseResult, Exit, Margins, PackageLimit, ReasonCode, Report, Standing, Verdict,
+    leaves_mark_open,
+};
+use crate::text::{Size, plural, readable, show_duration};
 
 #[derive(Serialize)]
 pub(super) struct Summary {
@@ -25,8 +28,9 @@ impl Summary {
             .chain(packages)
             .chain(shortfalls(report))
             .chain(score_notes(report))
+            .chain(class_notes(report))
             .chain(slowest(report));
-        Summary { outcome, counts, notes: notes.map(|note| visible(&note).into_owned()).collect() }
+        Summary { outcome, counts, notes: notes.map(|note| readable(&note)).collect() }
     }
 
     /// Its outcome and its counts.
@@ -166,14 +170,16 @@ fn caught_by_one_case(report: &Report, package: &PackageLimit) -> Vec<String> {
 /// A table of solutions has the scores already.
 fn score_notes(report: &Report) -> Vec<String> {
     let is_shown = |standing: &&Standing| {
-        !standing.groups.is_empty() && report.solutions.len() <= 20 || !compares_solutions(report)
+        standing.groups.len() + standing.exercises.len() > 0 && report.solutions.len() <= 20
+            || !compares_solutions(report)
     };
     let note = |standing: &Standing| {
-        let groups = if standing.groups.is_empty() {
-            String::new()
+        let parts = if standing.exercises.is_empty() {
+            standing.shown_groups()
         } else {
-            format!(" ({})", standing.shown_groups())
+            standing.shown_exercises()
         };
+        let groups = if parts.is_empty() { parts } else { format!(" ({parts})") };
         Some(format!("score of {}: {}{groups}", standing.name, standing.shown_score()?))
     };
     report
@@ -184,6 +190,38 @@ fn score_notes(report: &Report) -> Vec<String> {
         .filter(is_shown)
         .filter_map(note)
         .collect()
+}
+
+/// The students who have no mark yet, and the answers that may be wrong.
+fn class_notes(report: &Report) -> Vec<String> {
+    const MOST: usize = 50;
+    let mut notes = Vec::new();
+    if report.students.is_empty() {
+        return notes;
+    }
+    for (standing, mut open) in report.rows().filter(|(standing, _)| standing.student.is_some()) {
+        open.retain(|result| leaves_mark_open(result) && result.verdict.is_unjudged());
+        open.dedup_by_key(|result| result.exercise.clone());
+        let note = |result: &&CaseResult| {
+            let exercise =
+                result.exercise.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+            let message = wording::message_or_meaning(result);
+            let why = message.strip_prefix(&format!("{}: ", standing.name)).unwrap_or(&message);
+            let place = if result.reason == Some(ReasonCode::NotPrepared) {
+                String::new()
+            } else {
+                format!("{}: ", result.case)
+            };
+            format!("needs a look: {}{exercise}: {place}{why}", standing.name)
+        };
+        notes.extend(open.iter().map(note));
+    }
+    let mut doubts = Vec::from_iter(report.doubted_keys.iter().map(wording::doubted_key));
+    for list in [&mut notes, &mut doubts] {
+        let more = list.split_off(MOST.min(list.len())).len();
+        list.extend((more > 0).then(|| format!("… and {more} more of those")));
+    }
+    [notes, doubts].concat()
 }
 
 fn slowest(report: &Report) -> Option<String> {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use crate::program::SANDBOX_ADVICE;
 use crate::results::{
-    CaseResult, Explanation, ForeignTask, Helper, HelperRole, Note, Reason, Shortfall, Standing,
-    Taken, TimeLimitSource, Warning,
+    CaseResult, DoubtedKey, Explanation, ForeignTask, Helper, HelperRole, Note, Reason, Shortfall,
+    Standing, Taken, TimeLimitSource, Warning,
 };
 use crate::text::{plural, show_duration, show_number};
 
@@ -189,6 +189,10 @@ fn note(note: &Note) -> Cow<'static, str> {
             "look for a bad index or pointer, or a stack overflow (--debug finds the line)".into()
         }
         Note::LooksRefused => SANDBOX_ADVICE.trim_start_matches("; ").into(),
+        Note::Prompt(prompt) => format!(
+            "the right answer is there, after a prompt such as `{prompt}`; print only the answer"
+        )
+        .into(),
         Note::UsesFiles { input, output } => {
             let [input, output] = [input, output].map(|name| name.as_deref().unwrap_or("-"));
             format!("it seems to use files; if the problem does, pass --file-io {input} {output}")
@@ -233,6 +237,9 @@ pub fn warning(warning: &Warning) -> String {
              folders to judge them all",
             plural(*count, "case")
         ),
+        NotAStudent { file } => {
+            format!("{file} was not taken for a student's work, so it was not marked")
+        }
         StrayPackageFile { file } => {
             format!("{file} is not a test case of the package, so it was not judged")
         }
@@ -314,6 +321,10 @@ pub fn warning(warning: &Warning) -> String {
         }
         Stored(text) => text.clone(),
     }
+}
+
+pub fn doubted_key(DoubtedKey { case, agreeing, students }: &DoubtedKey) -> String {
+    format!("check the answer of {case}: {agreeing} of {students} students give the same other one")
 }
 
 pub fn taken(Taken { folder, named_after, left_out }: &Taken) -> String {

@@ -41,6 +41,13 @@ pub struct CaseResult {
     /// An index into the report's groups.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<usize>,
+    /// In a class with several exercises.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exercise: Option<Arc<str>>,
+    /// The same for students whose wrong outputs have the same tokens. `report` writes it, unless the
+    /// case is hidden.
+    #[serde(default, skip_serializing)]
+    pub output_digest: Option<u32>,
     /// The input's path, on a result that did not pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -53,6 +60,9 @@ pub struct CaseResult {
     pub reused: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<Details>>,
+    /// Where the details were dropped to keep the report small, the command that shows them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dropped: Option<Box<str>>,
 }
 
 /// Bounded evidence. Its text has been through `visible`.
@@ -85,15 +95,13 @@ pub struct Details {
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Picture {
     /// `rungs` are (left end, height); `crossed` are (line reached, height), in the spider's order.
-    Spider {
-        lines: u32,
-        start: u32,
-        rungs: Vec<(u32, u32)>,
-        crossed: Vec<(u32, u32)>,
-    },
+    Spider { lines: u32, start: u32, rungs: Vec<(u32, u32)>, crossed: Vec<(u32, u32)> },
     Grid {
         cells: Vec<Vec<String>>,
         route: Option<String>,
+        /// The query that was answered wrongly.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        query: Option<String>,
     },
 }
 
@@ -120,6 +128,8 @@ impl CaseResult {
         self.score = None;
         self.file = None;
         self.details = None;
+        self.dropped = None;
+        self.output_digest = None;
         self.reused = false;
         self.found_messages = Box::default();
     }
@@ -137,6 +147,7 @@ impl CaseResult {
     /// compiler never saw those, so its diagnostics stay.
     pub fn hide(&mut self) {
         self.hidden = true;
+        self.dropped = None;
         let compiler = self.details.take().and_then(|details| details.compiler);
         self.details = compiler.map(Details::of_compiler);
         if !matches!(self.verdict, Verdict::Ce | Verdict::Skip) {
@@ -148,6 +159,13 @@ impl CaseResult {
 impl Details {
     pub fn of_compiler(diagnostics: Excerpt) -> Box<Details> {
         Box::new(Details { compiler: Some(diagnostics), ..Details::default() })
+    }
+
+    /// A small input is kept whole for a web page, which has more room than a terminal.
+    pub fn with_short_input(&self) -> Details {
+        let mut details = self.clone();
+        details.input.iter_mut().for_each(Excerpt::keep_head);
+        details
     }
 
     /// Leaves `most` lines of each text, of `width` characters.

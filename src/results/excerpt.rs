@@ -59,6 +59,9 @@ impl Gap {
 }
 
 impl Excerpt {
+    /// A text of up to this many lines is shown whole.
+    pub const SHORT: usize = 20;
+
     /// Lines that have no numbers.
     pub fn of(lines: Vec<String>) -> Excerpt {
         Excerpt { lines, ..Excerpt::default() }
@@ -75,6 +78,13 @@ impl Excerpt {
         self.lines.shrink_to_fit();
         self.coloured.truncate(most);
         self.marks.iter_mut().for_each(|marks| marks.retain(|mark| mark.line < most));
+    }
+
+    /// Leaves a short text whole, and the start of a longer one.
+    pub fn keep_head(&mut self) {
+        if self.lines.len() > Excerpt::SHORT || self.more {
+            self.keep_start(Excerpt::SHORT / 2);
+        }
     }
 
     pub fn keep_end(&mut self, most: usize) {

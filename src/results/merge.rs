@@ -3,7 +3,8 @@
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
-use super::report::{DetailBudget, Report, Shard};
+use super::budget::DetailBudget;
+use super::report::{Report, Shard};
 use super::skip_rules::{SkipRules, Thoroughness};
 use super::verdict::Verdict;
 use crate::text::plural;
@@ -84,6 +85,11 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
     let mut seen = HashSet::default();
     whole.warnings.retain(|warning| seen.insert(warning.clone()));
     whole.is_concluded = whole.shard.is_none();
+    let students = whole
+        .solutions
+        .iter()
+        .filter_map(|standing| Some((standing.name.clone(), standing.student.clone()?)));
+    whole.students = students.collect();
     if let Some(Shard { total, .. }) = whole.shard.take() {
         whole.results.sort_by_key(|result| result.order);
         if !whole.results.iter().map(|result| result.order).eq(0..total) {
@@ -105,11 +111,13 @@ fn treat_as_one_run(whole: &mut Report) {
     let expectations = whole.expectations();
     let thoroughness = Thoroughness::new(whole.fail_fast, whole.all_cases);
     let mut skip_rules = SkipRules::new(&whole.groups, &expectations, thoroughness);
-    let mut budget = DetailBudget::default();
+    let mut budget = DetailBudget::new(!whole.students.is_empty());
     let mut compile_errors = HashSet::default();
     for result in &mut whole.results {
         skip_rules.admit(result);
-        if result.verdict == Verdict::Ce && !compile_errors.insert(result.solution.clone()) {
+        if result.verdict == Verdict::Ce
+            && !compile_errors.insert((result.solution.clone(), result.exercise.clone()))
+        {
             result.details = None;
         }
         budget.trim(result);

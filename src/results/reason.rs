@@ -216,6 +216,8 @@ pub enum Note {
     EndlessRecursion,
     BadMemoryAccess,
     LooksRefused,
+    /// The output would be right without this prompt and others like it.
+    Prompt(String),
     /// It seems to use these files in place of the standard streams.
     UsesFiles {
         input: Option<String>,

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::case_result::{CaseResult, milliseconds};
+use super::class::{self, DoubtedKey, Identity};
 use super::expectation::{Expectation, is_default};
 use super::group::{CustomGrade, Group, grade, lineage};
 use super::margins::Margins;
@@ -39,6 +40,8 @@ pub struct Report {
     pub groups: Vec<Group>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub custom_grades: Vec<CustomGrade>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub doubted_keys: Vec<DoubtedKey>,
     #[serde(skip_serializing)]
     pub warnings: Vec<Warning>,
     #[serde(skip_serializing)]
@@ -50,6 +53,9 @@ pub struct Report {
     /// The file that each program runs, by the program's name. `conclude` copies it to `solutions`.
     #[serde(skip)]
     pub entries: HashMap<Arc<str>, String>,
+    /// By the name of each one's solution. `conclude` copies these too.
+    #[serde(skip)]
+    pub students: HashMap<Arc<str>, Identity>,
     #[serde(skip)]
     pub is_concluded: bool,
 }
@@ -140,13 +146,29 @@ impl Report {
                     .map(|grade| (grade.verdict, grade.score))
             };
             let grades = grade(&self.groups, results, custom);
-            let standing = Standing::of(
+            let mut standing = Standing::of(
                 results,
                 expectations.get(name).cloned(),
                 &self.groups,
                 &grades,
                 coverage,
             );
+            standing.student = self.students.get(name).cloned();
+            if standing.student.is_some() {
+                standing.score = standing
+                    .score
+                    .filter(|_| !results.iter().any(|result| class::leaves_mark_open(result)));
+                standing.exercises = class::exercise_scores(results, |own| {
+                    let part = Standing::of(
+                        own,
+                        None,
+                        &self.groups,
+                        &grade(&self.groups, own, custom),
+                        coverage,
+                    );
+                    (part.score, part.max_score)
+                });
+            }
             Standing { entry: self.entries.get(name).cloned(), ..standing }
         };
         self.solutions = self.by_solution().iter().map(standing).collect();
@@ -159,6 +181,9 @@ impl Report {
             let broken = Vec::from_iter(margins);
             self.warnings.extend(broken);
             self.warnings.extend(self.solutions.iter().filter_map(Standing::low_score_warning));
+        }
+        if coverage != Coverage::Shard && !self.is_concluded && !self.students.is_empty() {
+            self.doubted_keys = class::doubted_keys(&self.results);
         }
         self.version = Report::VERSION;
         self.is_concluded = true;
@@ -192,7 +217,9 @@ impl Report {
     pub fn surprises(&self) -> Vec<&CaseResult> {
         let of_solution = |(standing, mut results): (&Standing, Vec<_>)| {
             results.retain(|result: &&CaseResult| standing.is_surprised_by(result));
-            results.dedup_by(|a, b| a.verdict == Verdict::Ce && b.verdict == Verdict::Ce);
+            results.dedup_by(|a, b| {
+                a.verdict == Verdict::Ce && b.verdict == Verdict::Ce && a.exercise == b.exercise
+            });
             results
         };
         self.rows().flat_map(of_solution).collect()
@@ -216,6 +243,30 @@ impl Report {
             root == Some(package.group)
                 || *standing.name == PackageLimit::validators_row(&package.name)
         })
+    }
+
+    /// What one student may see: nothing of the others, or of how the run was made.
+    pub fn for_student(&self, standing: &Standing, results: &[&CaseResult]) -> Report {
+        let own = |result: &&CaseResult| {
+            let mut own = CaseResult {
+                order: 0,
+                reused: false,
+                file: None,
+                output_digest: None,
+                ..(*result).clone()
+            };
+            own.details.iter_mut().for_each(|details| details.rerun = None);
+            own.dropped.iter_mut().for_each(|command| *command = Box::default());
+            own
+        };
+        Report {
+            version: self.version,
+            passed: standing.passed == Some(true),
+            interrupted: self.interrupted,
+            solutions: vec![standing.clone()],
+            results: results.iter().map(own).collect(),
+            ..Report::default()
+        }
     }
 
     pub fn reused(&self) -> usize {
@@ -248,44 +299,6 @@ impl Report {
         match self.outcome() {
             Exit::Failed if self.exit_zero => Exit::Passed,
             outcome => outcome,
-        }
-    }
-}
-
-/// Keeps a report's size bounded however many cases fail: only the first results keep their
-/// evidence, and every solution's first failure does.
-#[derive(Default)]
-pub struct DetailBudget {
-    failures: HashMap<Arc<str>, usize>,
-    all_failures: usize,
-    passes: usize,
-}
-
-impl DetailBudget {
-    const FAILURES_OF_A_SOLUTION: usize = 100;
-    const FAILURES: usize = 500;
-    pub const PASSES: usize = 100;
-    /// Of each text. Only `-v` gathers more, for the terminal.
-    const LINES: usize = 200;
-    const WIDTH: usize = 2000;
-
-    pub fn trim(&mut self, result: &mut CaseResult) {
-        let Some(details) = &mut result.details else { return };
-        details.shorten(Self::LINES, Self::WIDTH);
-        let keeps = if result.verdict == Verdict::Ac {
-            self.passes += 1;
-            self.passes <= Self::PASSES
-        } else {
-            let own = self.failures.entry(result.solution.clone()).or_default();
-            *own += 1;
-            let has_room =
-                *own <= Self::FAILURES_OF_A_SOLUTION && self.all_failures < Self::FAILURES;
-            let keeps = *own == 1 || has_room;
-            self.all_failures += usize::from(keeps);
-            keeps
-        };
-        if !keeps {
-            result.details = None;
         }
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::case_result::{CaseResult, milliseconds};
+use super::class::{ExerciseScore, Identity};
 use super::expectation::{Expectation, Rule};
 use super::group::{Grade, Group};
 use super::reason::ReasonCode;
@@ -20,6 +21,8 @@ pub struct Standing {
     /// The file that was run. A command and a built-in solver have none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entry: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub student: Option<Identity>,
     /// `None` for a submission that was not run, or whose expectation is left to `merge`.
     pub passed: Option<bool>,
     /// The first that is not AC.
@@ -29,6 +32,8 @@ pub struct Standing {
     pub max_score: Option<f64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupScore>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exercises: Vec<ExerciseScore>,
     #[serde(rename = "max_cpu_ms", with = "milliseconds")]
     pub max_cpu: Option<Duration>,
     pub max_memory_kib: Option<u64>,
@@ -275,6 +280,18 @@ impl Standing {
         parts.collect::<Vec<_>>().join(", ")
     }
 
+    /// Such as `ex1 3/4, ex2 ?`.
+    pub fn shown_exercises(&self) -> String {
+        let shown = |own: &ExerciseScore| {
+            format!(
+                "{} {}",
+                own.name,
+                own.score.map_or("?".to_owned(), |score| out_of(score, own.max_score))
+            )
+        };
+        Vec::from_iter(self.exercises.iter().map(shown)).join(", ")
+    }
+
     /// Whether a result needs the user's attention: in a package, many are meant to fail.
     pub fn is_surprised_by(&self, result: &CaseResult) -> bool {
         match &self.expected {
@@ -320,7 +337,7 @@ fn out_of(score: f64, max_score: Option<f64>) -> String {
 }
 
 /// Thirds of 100 must add up to 100.
-fn tidy(score: f64) -> f64 {
+pub(super) fn tidy(score: f64) -> f64 {
     if score.abs() < 1e6 { (score * 1e9).round() / 1e9 + 0.0 } else { score }
 }
 

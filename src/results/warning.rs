@@ -39,6 +39,9 @@ pub enum Warning {
         used: String,
     },
 
+    NotAStudent {
+        file: String,
+    },
     StrayPackageFile {
         file: String,
     },

@@ -14,7 +14,7 @@ use super::language::{LanguageOptions, Languages};
 use super::options::{
     JudgingOptions, KEYS_THAT_ADD_UP, KEYS_THAT_COUNT_AS_ONE, ListenOptions, Options, SOLUTION_KEYS,
 };
-use super::values::CommandLine;
+use super::values::{ClassPath, CommandLine};
 
 /// The definitions of all settings, which also parse them.
 pub(super) static PARSER: LazyLock<Command> = LazyLock::new(|| {
@@ -170,6 +170,9 @@ impl Assignment {
     /// The paths that it names for reading. Those in a command start at `folder`.
     pub(super) fn named_paths(&self, folder: &Path) -> Vec<PathBuf> {
         match definition(&self.key) {
+            _ if self.key == "solutions" => {
+                self.values.iter().map(|path| ClassPath::of(path.as_ref()).root).collect()
+            }
             Some(flag) if takes::<PathBuf>(flag) => self.values.iter().map(PathBuf::from).collect(),
             Some(flag) if takes::<CommandLine>(flag) => {
                 let commands =

@@ -24,4 +24,4 @@ pub use options::{
 pub use project::{PathError, Project, anchored, normalized, user_cache_folder};
 pub use resolved::{Described, Settings};
 pub use resolver::Resolver;
-pub use values::{CommandLine, OutputPath, Pattern};
+pub use values::{ClassPath, CommandLine, OutputPath, Pattern};

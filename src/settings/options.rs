@@ -73,7 +73,7 @@ pub struct SolutionOptions {
     /// A source file, executable or Cargo project; repeatable
     #[arg(short, long, value_name = "PATH")]
     pub solution: Vec<PathBuf>,
-    /// Each file or subfolder of DIR is one solution
+    /// A class: a folder or zip of students' work, or a pattern such as 'class/*/ex1'
     #[arg(long, value_name = "DIR")]
     pub solutions: Option<PathBuf>,
     /// A command line, split into words but not run by a shell
@@ -217,6 +217,9 @@ pub struct ReportOptions {
     /// Write one row a solution
     #[arg(long, value_name = "FILE")]
     pub csv: Option<OutputPath>,
+    /// Write a web page for each student into DIR, with only their own results
+    #[arg(long, value_name = "DIR")]
+    pub feedback: Option<OutputPath>,
     /// Report only verdict, time and memory for these cases; repeatable
     #[arg(long, value_name = "GLOB")]
     pub hide: Vec<String>,

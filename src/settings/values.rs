@@ -132,3 +132,33 @@ impl fmt::Display for Pattern {
         write!(f, "{}{{}}{}", self.before, self.after)
     }
 }
+
+/// The value of `--solutions`, which may be a pattern such as `class/*/ex1`.
+pub struct ClassPath {
+    /// The folder or zip before the first wildcard.
+    pub root: PathBuf,
+    /// A glob for each level from there down to the students.
+    pub students: Vec<String>,
+    /// A glob for the files within a student's work.
+    pub within: Option<String>,
+}
+
+impl ClassPath {
+    /// The students are the last folders that a wildcard stands for.
+    pub fn of(path: &Path) -> ClassPath {
+        let is_wild = |part: &str| part.contains(['*', '?', '[', '{']);
+        let parts = Vec::from_iter(path.iter().map(|part| part.to_string_lossy().into_owned()));
+        let exists = |count: usize| PathBuf::from_iter(path.iter().take(count)).exists();
+        let Some(first) = (0..parts.len()).find(|&at| is_wild(&parts[at]) && !exists(at + 1))
+        else {
+            return ClassPath { root: path.to_owned(), students: Vec::new(), within: None };
+        };
+        let end = parts.iter().position(|part| part == "**").unwrap_or(parts.len() - 1);
+        let last = (first..end).rfind(|&at| is_wild(&parts[at])).unwrap_or(first);
+        ClassPath {
+            root: super::normalized(&PathBuf::from_iter(path.iter().take(first))),
+            students: parts[first..=last].to_vec(),
+            within: Some(parts[last + 1..].join("/")).filter(|within| !within.is_empty()),
+        }
+    }
+}

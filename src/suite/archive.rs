@@ -61,7 +61,7 @@ pub fn unpack(path: &Path) -> Result<TempDir, ArchiveError> {
     let mut links = Vec::new();
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
-        let name = entry.name()?.replace('\\', "/");
+        let name = name_of(&entry)?;
         // Some archivers list the root itself.
         if name == "/" {
             continue;
@@ -82,6 +82,25 @@ pub fn unpack(path: &Path) -> Result<TempDir, ArchiveError> {
         os::symlink(&destination, &link).map_err(ArchiveError::LinkClash)?;
     }
     Ok(folder)
+}
+
+/// Many archivers write UTF-8 without saying so.
+fn name_of(entry: &ZipFile<impl Read>) -> Result<String, ArchiveError> {
+    let name = match str::from_utf8(entry.name_raw()) {
+        Ok(name) => name.into(),
+        Err(_) => entry.name()?,
+    };
+    Ok(name.replace('\\', "/"))
+}
+
+/// The first `most` names. A broken archive has none.
+pub(super) fn entry_names(path: &Path, most: usize) -> Vec<String> {
+    let archive =
+        File::open(path).ok().and_then(|file| zip::ZipArchive::new(BufReader::new(file)).ok());
+    let Some(mut archive) = archive else { return Vec::new() };
+    (0..archive.len().min(most))
+        .filter_map(|index| name_of(&archive.by_index_raw(index).ok()?).ok())
+        .collect()
 }
 
 /// Writes at most `most` bytes, and returns how many. A link is only added to `links`.

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::case::{Case, CaseKind};
+use super::class::{Class, Exercise};
 use super::error::CaseError;
-use super::file_kind::is_litter;
+
 use super::from_package::{add_package, add_submissions, complete_rules, in_package};
-use super::layout::looks_like_case;
+
 use super::model::Suite;
 use super::package::{CaseArguments, HelperLimits, Package, Scoring};
 use super::pairing::Partner;
@@ -20,7 +21,7 @@ use crate::check::Protocol;
 use crate::os;
 use crate::results::Warning;
 use crate::settings::{Origin, Project, Resolver, Settings, normalized};
-use crate::text::{Size, natural_key, shown_path};
+use crate::text::Size;
 
 const LEAST_OUTPUT_LIMIT: Size = Size::mib(64);
 
@@ -40,9 +41,9 @@ pub(super) fn add_cases(
         let folder = &folders[found.folder];
         let is_package = matches!(found.kind, FoundKind::Package { .. });
         let planned = match found.kind {
-            FoundKind::Case(partner) => known
-                .in_folder(suite, found.folder, || Ok(resolver.at(folder)?))
-                .map(|rules| (rules, partner)),
+            FoundKind::Case(partner) => {
+                known.in_folder(suite, found.folder, folder, resolver).map(|rules| (rules, partner))
+            }
             FoundKind::Package { parts } => {
                 let settings = resolver.at(folder).map_err(CaseError::from);
                 match settings
@@ -56,7 +57,7 @@ pub(super) fn add_cases(
         let (rules, partner) = match planned {
             Ok(planned) => planned,
             // A case whose own settings are broken still needs rules, to be reported as a JE.
-            Err(error) => match known.under(suite, &resolver.base) {
+            Err(error) => match known.under(suite, &resolver.base, None) {
                 Ok(rules) => (rules, Partner::Error(error.into())),
                 Err(_) => return Err(error),
             },
@@ -91,21 +92,28 @@ pub(super) fn add_cases(
 #[derive(Default)]
 struct KnownRules {
     by_folder: HashMap<usize, Result<Arc<Rules>, CaseError>>,
-    by_settings: HashMap<*const Settings, Result<Arc<Rules>, CaseError>>,
+    by_settings: HashMap<RulesKey, Result<Arc<Rules>, CaseError>>,
 }
+
+/// The addresses of the settings and of the exercise.
+type RulesKey = (*const Settings, Option<*const Exercise>);
 
 impl KnownRules {
     fn in_folder(
         &mut self,
         suite: &mut Suite,
-        folder: usize,
-        settings: impl FnOnce() -> Result<Arc<Settings>, CaseError>,
+        index: usize,
+        folder: &Path,
+        resolver: &mut Resolver,
     ) -> Result<Arc<Rules>, CaseError> {
-        if let Some(known) = self.by_folder.get(&folder) {
+        if let Some(known) = self.by_folder.get(&index) {
             return known.clone();
         }
-        let rules = settings().and_then(|settings| self.under(suite, &settings));
-        self.by_folder.insert(folder, rules.clone());
+        let rules = resolver.at(folder).map_err(CaseError::from).and_then(|settings| {
+            let exercise = exercise_at(suite, &settings, folder)?;
+            self.under(suite, &settings, exercise)
+        });
+        self.by_folder.insert(index, rules.clone());
         rules
     }
 
@@ -113,10 +121,35 @@ impl KnownRules {
         &mut self,
         suite: &mut Suite,
         settings: &Arc<Settings>,
+        exercise: Option<Arc<Exercise>>,
     ) -> Result<Arc<Rules>, CaseError> {
-        let entry = self.by_settings.entry(Arc::as_ptr(settings));
-        entry.or_insert_with(|| rules(suite, settings, None).map(Arc::new)).clone()
+        let entry =
+            self.by_settings.entry((Arc::as_ptr(settings), exercise.as_ref().map(Arc::as_ptr)));
+        entry.or_insert_with(|| rules(suite, settings, None, exercise).map(Arc::new)).clone()
     }
+}
+
+/// The class that `settings` name, if any. It is read once.
+fn class_of<'a>(
+    suite: &'a mut Suite,
+    settings: &Settings,
+) -> Result<Option<&'a mut Class>, CaseError> {
+    let Some(path) = &settings.solution.solutions else { return Ok(None) };
+    if !suite.classes.contains_key(path) {
+        let class = Class::read(path, settings, suite)?;
+        suite.classes.insert(path.clone(), class);
+    }
+    Ok(suite.classes.get_mut(path))
+}
+
+/// `folder` holds cases, and is absolute.
+pub(super) fn exercise_at(
+    suite: &mut Suite,
+    settings: &Settings,
+    folder: &Path,
+) -> Result<Option<Arc<Exercise>>, CaseError> {
+    let top = suite.project.top().to_owned();
+    Ok(class_of(suite, settings)?.and_then(|class| class.exercise_at(folder, settings, &top)))
 }
 
 /// Adds the programs that `settings` name to the suite. `package` is the next one to be added to
@@ -125,6 +158,7 @@ pub(super) fn rules(
     suite: &mut Suite,
     settings: &Arc<Settings>,
     package: Option<&Package>,
+    exercise: Option<Arc<Exercise>>,
 ) -> Result<Rules, CaseError> {
     let mut add = |path: &Option<PathBuf>, role| {
         let spec = program_spec(path.as_ref()?, role, settings, &suite.project);
@@ -135,7 +169,8 @@ pub(super) fn rules(
         checker: add(&settings.check.checker, Role::Helper),
         interactor: add(&settings.check.interactor, Role::Helper),
         validator: add(&settings.check.validator, Role::Helper),
-        solutions: add_solutions(suite, settings, package)?,
+        exercise: exercise.as_ref().and_then(|exercise| exercise.name.clone()),
+        solutions: add_solutions(suite, settings, package, exercise)?,
         package: None,
         arguments: CaseArguments::default(),
         time_limit: Some(settings.limits.time_limit),
@@ -177,6 +212,8 @@ pub fn program_spec(
         source: Source::Path(path),
         role,
         is_isolated: matches!(role, Role::Student | Role::Submission),
+        student: None,
+        exercise: None,
         language: if is_the_users { settings.solution.language.clone() } else { None },
         languages: settings.languages.clone(),
         debug: is_judged && settings.solution.debug,
@@ -195,6 +232,7 @@ fn add_solutions(
     suite: &mut Suite,
     settings: &Settings,
     package: Option<&Package>,
+    exercise: Option<Arc<Exercise>>,
 ) -> Result<Vec<ProgramId>, CaseError> {
     let named = &settings.solution;
     if let Some(package) = package
@@ -202,39 +240,24 @@ fn add_solutions(
     {
         return add_submissions(suite, settings, package);
     }
+    let students = class_of(suite, settings)?.map(|class| class.students.clone());
     let spec = |path: &Path, role| program_spec(path, role, settings, &suite.project);
     let mut specs = Vec::from_iter(named.solution.iter().map(|path| spec(path, Role::Solution)));
     for command in &named.command {
         specs.push(spec(Path::new(""), Role::Solution).with_command(command.clone()));
     }
-    if let Some(class) = &named.solutions {
-        for name in students(class, &suite.project)? {
-            specs.push(ProgramSpec {
-                name: shown_path(&name).into(),
-                ..spec(&class.join(name), Role::Student)
-            });
-        }
+    for student in students.into_iter().flatten() {
+        let own = spec(&student.parts[0].path, Role::Student);
+        specs.push(ProgramSpec {
+            name: student.row.clone(),
+            student: Some(student),
+            exercise: exercise.clone(),
+            ..own
+        });
     }
-    let mut ids = Vec::new();
-    for spec in specs {
-        let id = suite.add_program(in_package(spec, package));
-        if !ids.contains(&id) {
-            ids.push(id);
-        }
-    }
-    Ok(ids)
-}
-
-/// The names of the files and folders in a class that are solutions.
-fn students(class: &Path, project: &Project) -> Result<Vec<PathBuf>, CaseError> {
-    let entries = std::fs::read_dir(class).map_err(|error| project.unreadable(class, error))?;
-    let mut names = Vec::from_iter(entries.flatten().map(|entry| PathBuf::from(entry.file_name())));
-    names.retain(|name| {
-        let is_case = class.join(name).is_file() && looks_like_case(name);
-        !is_case && !is_litter(name.as_os_str().as_encoded_bytes()) && name != "gavel.toml"
-    });
-    names.sort_by_cached_key(|name| natural_key(name.as_os_str().as_encoded_bytes()));
-    if names.is_empty() { Err(CaseError::EmptyClass(project.shown(class))) } else { Ok(names) }
+    let mut seen = HashSet::default();
+    let ids = specs.into_iter().map(|spec| suite.add_program(in_package(spec, package)));
+    Ok(ids.filter(|id| seen.insert(*id)).collect())
 }
 
 /// Splits each `points` evenly among its cases. In a class with none, each case is worth one.

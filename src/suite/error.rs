@@ -35,6 +35,8 @@ pub enum CaseError {
     SamePatterns,
     #[error("{0} holds no solutions")]
     EmptyClass(String),
+    #[error("{0}: {1}")]
+    ClassArchive(String, std::sync::Arc<ArchiveError>),
     #[error("an interactor needs a solution (-s) that talks on standard input and output")]
     NobodyToTalkTo,
     #[error("--protocol cms is for checkers; an interactor must follow testlib or kattis")]

@@ -55,7 +55,7 @@ pub fn without_cases(resolver: &mut Resolver) -> Result<(Suite, Rules, Home), Ca
         None => resolver.here()?,
     };
     let mut suite = Suite::new(settings.clone(), resolver.project.clone());
-    let rules = assemble::rules(&mut suite, &settings, None)?;
+    let rules = assemble::rules(&mut suite, &settings, None, None)?;
     Ok((suite, rules, home))
 }
 

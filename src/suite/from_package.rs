@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::assemble::{program_spec, rules};
+use super::assemble::{exercise_at, program_spec, rules};
 use super::case::{AnswerCheck, Case, CaseKind, DataCheck};
 use super::error::CaseError;
 use super::model::{PackageInfo, Suite};
@@ -140,8 +140,15 @@ fn rules_of(
     settings: &Settings,
 ) -> Result<Rules, CaseError> {
     let settings = Arc::new(settings.with(package.layers_for(listed))?);
-    let mut rules =
-        Rules { arguments: listed.arguments.clone(), ..rules(suite, &settings, Some(package))? };
+    let data =
+        listed.input.ancestors().find(|above| above.ends_with("data") || above.ends_with("tests"));
+    let root =
+        data.and_then(|data| data.with_file_name(".").canonicalize().ok()).unwrap_or_default();
+    let exercise = exercise_at(suite, &settings, &root)?;
+    let mut rules = Rules {
+        arguments: listed.arguments.clone(),
+        ..rules(suite, &settings, Some(package), exercise)?
+    };
     rules.validates = validates(&settings);
     for (index, validator) in package.validators.iter().enumerate().filter(|_| rules.validates) {
         rules.validators.push(Validator {

@@ -7,6 +7,7 @@
 mod archive;
 mod assemble;
 mod case;
+mod class;
 mod default_places;
 mod error;
 mod file_kind;
@@ -33,6 +34,7 @@ pub use assemble::program_spec;
 pub use case::{AnswerCheck, Attachment, Case, CaseKind, DataCheck};
 pub use home::{Home, problem_sources, usual_folder};
 
+pub use class::{Claim, Part};
 pub use file_kind::{FileKind, is_litter};
 pub use find::{find, without_cases};
 pub use hide::{CasePath, HideGlob};

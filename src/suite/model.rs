@@ -8,10 +8,11 @@ use foldhash::HashMap;
 use tempfile::TempDir;
 
 use super::case::Case;
+use super::class::Class;
 use super::package::{Conventions, Timing};
 use super::programs::{ProgramId, ProgramSpec, Programs};
 use super::secrets::Secrets;
-use crate::results::{Expectation, Group, Taken, Warning};
+use crate::results::{Expectation, Group, Identity, Taken, Warning};
 use crate::settings::{Project, Settings};
 
 pub struct Suite {
@@ -20,6 +21,8 @@ pub struct Suite {
     pub programs: Programs,
     /// What each of a package's submissions is filed under, by its name.
     pub expectations: HashMap<Arc<str>, Expectation>,
+    /// By the path that was given for each.
+    pub classes: HashMap<PathBuf, Class>,
     pub groups: Vec<Group>,
     pub packages: Vec<PackageInfo>,
     pub warnings: Vec<Warning>,
@@ -67,6 +70,7 @@ impl Suite {
             cases: Vec::new(),
             programs: Programs::default(),
             expectations: HashMap::default(),
+            classes: HashMap::default(),
             groups: Vec::new(),
             packages: Vec::new(),
             warnings: Vec::new(),
@@ -90,6 +94,12 @@ impl Suite {
 
     pub fn package_of(&self, case: &Case) -> Option<&PackageInfo> {
         case.rules.package.map(|index| &self.packages[index])
+    }
+
+    /// The name and ID of each student, by the name of the solution.
+    pub fn students(&self) -> HashMap<Arc<str>, Identity> {
+        let students = self.classes.values().flat_map(|class| &class.students);
+        students.map(|student| (student.row.clone(), student.identity.clone())).collect()
     }
 
     pub fn has_archives(&self) -> bool {

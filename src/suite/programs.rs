@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bstr::ByteSlice;
+use foldhash::HashMap;
 
+use super::class::{Exercise, Student};
 use crate::settings::{CommandLine, Languages};
 use crate::text::Size;
 
@@ -21,6 +23,9 @@ pub struct ProgramSpec {
     pub role: Role,
     /// It is a student's or a package's submission, and has nothing but its own files.
     pub is_isolated: bool,
+    pub student: Option<Arc<Student>>,
+    /// It is only the part of a student's work that is for this.
+    pub exercise: Option<Arc<Exercise>>,
     /// `None` leaves it to the file's extension.
     pub language: Option<String>,
     pub languages: Arc<Languages>,
@@ -80,6 +85,9 @@ pub enum Role {
 
 impl ProgramSpec {
     pub fn paths(&self) -> Vec<PathBuf> {
+        if let Some(student) = &self.student {
+            return student.parts.iter().map(|part| part.path.clone()).collect();
+        }
         match &self.source {
             Source::Path(path) => vec![path.clone()],
             Source::Command(command) => command.paths().collect(),
@@ -93,20 +101,25 @@ impl ProgramSpec {
 }
 
 #[derive(Default)]
-pub struct Programs(Vec<ProgramSpec>);
+pub struct Programs {
+    specs: Vec<ProgramSpec>,
+    by_name: HashMap<Arc<str>, Vec<ProgramId>>,
+}
 
 impl Programs {
     /// A program that is here already keeps its id.
     pub(super) fn add(&mut self, spec: ProgramSpec) -> ProgramId {
-        let known = self.0.iter().position(|known| *known == spec);
-        ProgramId(known.unwrap_or_else(|| {
-            self.0.push(spec);
-            self.0.len() - 1
-        }))
+        let namesakes = self.by_name.entry(spec.name.clone()).or_default();
+        namesakes.iter().copied().find(|id| self.specs[id.0] == spec).unwrap_or_else(|| {
+            let id = ProgramId(self.specs.len());
+            namesakes.push(id);
+            self.specs.push(spec);
+            id
+        })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &ProgramSpec> {
-        self.0.iter()
+        self.specs.iter()
     }
 }
 
@@ -114,6 +127,6 @@ impl Index<ProgramId> for Programs {
     type Output = ProgramSpec;
 
     fn index(&self, id: ProgramId) -> &ProgramSpec {
-        &self.0[id.0]
+        &self.specs[id.0]
     }
 }

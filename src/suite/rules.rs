@@ -14,6 +14,8 @@ pub struct Rules {
     pub settings: Arc<Settings>,
     /// With none, a built-in solver is the solution.
     pub solutions: Vec<ProgramId>,
+    /// In a class with several exercises, the name of this one.
+    pub exercise: Option<Arc<str>>,
     pub reference: Option<ProgramId>,
     pub checker: Option<ProgramId>,
     pub interactor: Option<ProgramId>,

@@ -12,7 +12,7 @@ use super::pairing::{self, File, Folder, Partner, file_name};
 use super::secrets::Secrets;
 use crate::os;
 use crate::results::Warning;
-use crate::settings::{PathError, Resolver, normalized};
+use crate::settings::{ClassPath, PathError, Resolver, normalized};
 
 /// Something to judge, or a reason why a path cannot be.
 pub(super) struct Found {
@@ -275,8 +275,9 @@ impl<'a> Lister<'a> {
             .at(&parent.absolute)
             .ok()
             .and_then(|settings| settings.solution.solutions.clone());
-        let is_class =
-            class.is_some_and(|class| class.canonicalize().ok() == absolute.canonicalize().ok());
+        let is_class = class.is_some_and(|class| {
+            ClassPath::of(&class).root.canonicalize().ok() == absolute.canonicalize().ok()
+        });
         if is_class || path.join("CACHEDIR.TAG").exists() {
             return None;
         }

@@ -13,5 +13,5 @@ pub use natural::natural_key;
 pub use tokens::{Piece, Tokens, is_space};
 pub use units::{Size, parse_duration, plural, show_duration, show_number};
 pub use visible::{
-    Extent, clip, cut_line, missing, pad, quote, shown_path, visible, visible_lines,
+    Extent, clip, cut_line, missing, pad, quote, readable, shown_path, visible, visible_lines,
 };

@@ -41,6 +41,17 @@ pub fn visible(bytes: &(impl AsRef<[u8]> + ?Sized)) -> Cow<'_, str> {
     Cow::Owned(if is_command(&shown) { shown.replacen(':', "\\x3a", 1) } else { shown })
 }
 
+/// The same for people's names, which keep the joiners and spaces that their scripts need.
+pub fn readable(name: &str) -> String {
+    let is_needed =
+        |letter: char| matches!(letter, '\u{200c}' | '\u{200d}' | '\u{a0}' | '\u{3000}');
+    let parts = name.split_inclusive(is_needed).map(|part| {
+        let text = part.trim_end_matches(is_needed);
+        visible(text).into_owned() + &part[text.len()..]
+    });
+    parts.collect()
+}
+
 fn is_invisible(character: char) -> bool {
     matches!(
         character.general_category_group(),

@@ -6,13 +6,16 @@ use dashu_int::UBig;
 use unicode_width::UnicodeWidthStr;
 
 use super::puzzle::{Puzzle, Query, written};
-use super::routes::Routes;
+use super::routes::{self, Routes};
 use crate::problems::{Deadline, Halt};
 use crate::results::Picture;
 use crate::text::{pad, quote};
 
 const LONGEST_SIDE: usize = 40;
 const PICTURED_CELLS: usize = 400;
+
+/// A query, and the moves of the route that it names, if there is one.
+type Asked<'a> = (&'a Query, Option<Vec<u8>>);
 
 impl Puzzle {
     /// The first route that a query names, or else the first of all.
@@ -38,14 +41,48 @@ impl Puzzle {
             .collect()
     }
 
-    pub fn picture(&self) -> Option<Picture> {
+    /// The query whose answer holds `line`, counted from 1, and the route that this line is about.
+    fn route_at(&self, line: u64) -> Result<Option<Asked<'_>>, Halt> {
+        let deadline = &mut Deadline::unlimited();
+        let routes = Routes::find(self, deadline)?;
+        let count = u64::try_from(routes::count(self, deadline)?).unwrap_or(u64::MAX);
+        let rows = self.rows as u64;
+        let mut offset = line.saturating_sub(1);
+        for (index, query) in self.queries.iter().enumerate() {
+            let (lines, rank) = match query {
+                Query::Count => (1, UBig::ONE),
+                Query::Route(rank) => (1, rank.clone()),
+                Query::List => (count, UBig::from(offset + 1)),
+                Query::DrawAll => {
+                    (count.saturating_mul(rows + 1), UBig::from(offset / (rows + 1) + 1))
+                }
+                Query::Draw(moves) => (self.follow(moves).map_or(1, |_| rows), UBig::ZERO),
+            };
+            // Lines beyond the answer's end are the last query's.
+            if offset < lines || index + 1 == self.queries.len() {
+                let route = match query {
+                    Query::Draw(moves) => self.follow(moves).map(|_| moves.clone()),
+                    _ => routes.nth(&rank, deadline)?,
+                };
+                return Ok(Some((query, route)));
+            }
+            offset -= lines;
+        }
+        Ok(None)
+    }
+
+    pub fn picture(&self, wrong_line: Option<u64>) -> Option<Picture> {
         if self.rows.max(self.cols) > LONGEST_SIDE
             || (self.rows * self.cols).max(self.phrase.len()) > PICTURED_CELLS
         {
             return None;
         }
-        let route = self.chosen_route().ok()?.map(|moves| moves.escape_ascii().to_string());
-        Some(Picture::Grid { cells: self.shown_cells(), route })
+        let (query, route) = match wrong_line.and_then(|line| self.route_at(line).ok()?) {
+            Some((query, route)) => (Some(quote(&query.to_string())), route),
+            None => (None, self.chosen_route().ok()?),
+        };
+        let route = route.map(|moves| moves.escape_ascii().to_string());
+        Some(Picture::Grid { cells: self.shown_cells(), route, query })
     }
 
     pub fn explain(&self, out: &mut impl Write) -> Result<(), Halt> {

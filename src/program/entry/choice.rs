@@ -11,8 +11,8 @@ use crate::suite::Role;
 const MOST_COMPARED: usize = 500;
 
 /// Exactly one, if the evidence is clear. None, if there are no sources.
-pub fn candidates(survey: &Survey, role: Role) -> Vec<PathBuf> {
-    let mut pool = Vec::from_iter(&survey.sources);
+pub fn candidates(survey: &Survey, role: Role, among: &[PathBuf]) -> Vec<PathBuf> {
+    let mut pool = pool_of(survey, among);
     prefer(&mut pool, |source| source.purpose < Purpose::Generated);
     prefer(&mut pool, |source| source.outline.can_start || source.purpose == Purpose::Program);
     let mut programs = pool.clone();
@@ -34,8 +34,12 @@ pub fn candidates(survey: &Survey, role: Role) -> Vec<PathBuf> {
 
 /// The sources that a grader may be meant to call. `graders` are the file names of those that start
 /// a program; a solution's own copies of them do not count.
-pub fn candidates_for_grader(survey: &Survey, graders: &[OsString]) -> Vec<PathBuf> {
-    let mut pool = Vec::from_iter(&survey.sources);
+pub fn candidates_for_grader(
+    survey: &Survey,
+    graders: &[OsString],
+    among: &[PathBuf],
+) -> Vec<PathBuf> {
+    let mut pool = pool_of(survey, among);
     prefer(&mut pool, |source| !graders.iter().any(|name| source.path.ends_with(name)));
     prefer(&mut pool, |source| source.purpose == Purpose::Program);
     prefer(&mut pool, |source| !source.outline.can_start || source.outline.has_main_guard);
@@ -55,6 +59,15 @@ pub fn named(survey: &Survey, name: &str) -> Option<Vec<PathBuf>> {
     pool.retain(|source| source.path.ends_with(name) || has_class(source));
     prefer(&mut pool, |source| source.path.ends_with(name));
     (!pool.is_empty()).then(|| pool.into_iter().map(|source| source.path.clone()).collect())
+}
+
+/// All sources, unless `among` names some. `test_ex1.py` does not stand in for a missing `ex1.py`.
+fn pool_of<'a>(survey: &'a Survey, among: &[PathBuf]) -> Vec<&'a SourceFile> {
+    let has_programs = survey.sources.iter().any(|source| source.purpose == Purpose::Program);
+    let is_named = |source: &SourceFile| {
+        among.contains(&source.path) && (source.purpose == Purpose::Program || !has_programs)
+    };
+    survey.sources.iter().filter(|source| among.is_empty() || is_named(source)).collect()
 }
 
 /// Keeps those that are `wanted`, if there are any.

@@ -13,7 +13,9 @@ use crate::os;
 use crate::program::context::Context;
 use crate::program::error::{NotRunnable, PrepareError, SetupError};
 use crate::program::languages::{Language, table};
-use crate::suite::{ProgramSpec, Role, Terms, is_archive, is_litter, looks_like_case, unpack};
+use crate::suite::{
+    Part, ProgramSpec, Role, Terms, is_archive, is_litter, looks_like_case, unpack,
+};
 use crate::text::{Blob, Size};
 
 /// The folder of a submission within its copy. Python can import it as a package.
@@ -58,23 +60,42 @@ impl PrivateCopy {
         context: &Context,
     ) -> Result<PrivateCopy, PrepareError> {
         let mut copy = PrivateCopy::empty(context)?;
-        let mut files = handed_in(named, spec.role, context)?;
-        let mut unpacked = Vec::new();
-        // Beside sources, a zip is a data file or a backup.
-        if !files.iter().any(|file| table::is_source_file(&file.path, &spec.languages)) {
-            for zip in Vec::from_iter(files.extract_if(.., |file| is_archive(&file.path))) {
-                let folder = unpack(&zip.path)
-                    .map_err(|cause| SetupError::Archive { name: zip.name.clone(), cause })?;
-                let inner = handed_in(folder.path(), Role::Student, context)?;
-                files.extend(inner.into_iter().map(|file| HandedIn {
-                    original: zip.original.join(&file.name),
-                    name: zip.name.with_extension("").join(&file.name),
-                    path: file.path,
-                }));
-                unpacked.push(folder);
-            }
+        let mut files = Vec::new();
+        for Part { path, name } in spec.student.iter().flat_map(|student| &student.parts) {
+            let own = handed_in(path, spec.role, context)?.into_iter();
+            let placed = |inner: &Path| if path.is_dir() { name.join(inner) } else { name.clone() };
+            files.extend(own.map(|file| HandedIn { name: placed(&file.name), ..file }));
         }
-
+        if spec.student.is_none() {
+            files = handed_in(named, spec.role, context)?;
+        }
+        let mut unpacked = Vec::new();
+        // Beside sources, a zip is a data file or a backup, unless those are for other exercises.
+        let is_for_it = |file: &HandedIn| {
+            spec.exercise.as_ref().is_some_and(|exercise| {
+                exercise.name.is_some() && exercise.is_mentioned_by(&file.name)
+            })
+        };
+        let mut sources = files
+            .iter()
+            .filter(|file| table::is_source_file(&file.path, &spec.languages))
+            .peekable();
+        let has_sources = sources.peek().is_some();
+        let has_own_sources = sources.any(is_for_it);
+        let is_work = |file: &HandedIn| !has_sources || !has_own_sources && is_for_it(file);
+        for zip in
+            Vec::from_iter(files.extract_if(.., |file| is_archive(&file.path) && is_work(file)))
+        {
+            let folder = unpack(&zip.path)
+                .map_err(|cause| SetupError::Archive { name: zip.name.clone(), cause })?;
+            let inner = handed_in(folder.path(), Role::Student, context)?;
+            files.extend(inner.into_iter().map(|file| HandedIn {
+                original: zip.original.join(&file.name),
+                name: zip.name.with_extension("").join(&file.name),
+                path: file.path,
+            }));
+            unpacked.push(folder);
+        }
         for HandedIn { path, name, original } in &files {
             let target = copy.root.join(SUBMISSION).join(name);
             copy.add(path, &target)?;
@@ -122,6 +143,18 @@ impl PrivateCopy {
     /// folder.
     pub fn top_folder(&self) -> PathBuf {
         self.root.join(common_folder(self.originals.keys().map(PathBuf::as_path)))
+    }
+
+    /// The folder of a submission's files.
+    pub fn submission(&self) -> PathBuf {
+        self.root.join(SUBMISSION)
+    }
+
+    /// The deepest folder that holds all of the files under `folder`.
+    pub fn top_folder_in(&self, folder: &Path) -> PathBuf {
+        common_folder(
+            self.originals.keys().map(PathBuf::as_path).filter(|file| file.starts_with(folder)),
+        )
     }
 
     /// Takes the copy's own folder, which differs from run to run, out of the paths in `text`.

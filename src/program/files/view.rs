@@ -8,7 +8,8 @@ use crate::suite::Suite;
 
 /// The folders that hold cases or classmates. One that holds another comes before it.
 pub(super) fn revealing_folders(suite: &Suite) -> BTreeSet<PathBuf> {
-    let named = suite.searched.roots.iter().chain(&suite.settings.solution.solutions);
+    let named =
+        suite.searched.roots.iter().chain(suite.classes.values().map(|class| &class.folder));
     let named = named.filter_map(|root| root.canonicalize().ok()).filter(|root| root.is_dir());
     let all = named.chain(suite.secrets.folders().map(Path::to_owned));
     // A mount on top of the root has no effect.

@@ -67,6 +67,8 @@ struct Printer {
     needs_gap: bool,
     /// The packages of a contest have been printed, each as it ended.
     has_shown_packages: bool,
+    /// The solutions whose compile errors have been shown, each with its exercise.
+    unbuilt: HashSet<(Arc<str>, Option<Arc<str>>)>,
     /// The cases whose bad data has been reported.
     bad_cases: HashSet<Arc<str>>,
 }
@@ -103,6 +105,7 @@ impl Terminal {
             left_out: 0,
             needs_gap: false,
             has_shown_packages: false,
+            unbuilt: HashSet::default(),
             bad_cases: HashSet::default(),
         };
         Terminal {
@@ -276,8 +279,14 @@ impl Printer {
         });
         match (self.volume, result.verdict) {
             (Volume::Quiet | Volume::Screen, _) | (Volume::Normal, Verdict::Skip) => None,
-            (_, Verdict::Ce) if self.failures.contains_key(&result.solution) => None,
-            (Volume::Verbose, Verdict::Ce) => self.choose_failure(result).and(Some(Extent::Full)),
+            (_, Verdict::Ce)
+                if !self.unbuilt.insert((result.solution.clone(), result.exercise.clone())) =>
+            {
+                None
+            }
+            (_, Verdict::Ce) if !is_expected || self.volume == Volume::Verbose => {
+                Some(Extent::Full)
+            }
             (Volume::Verbose, _) => Some(Extent::Full),
             (_, Verdict::Ac) => {
                 let is_close = result.reason == Some(ReasonCode::CloseToLimit);
@@ -309,11 +318,11 @@ impl Printer {
         }
         let has_room_in_full =
             self.printed_failures < IN_FULL && (is_first || !self.compares_solutions);
-        let is_full = has_room_in_full || result.verdict == Verdict::Ce;
+
         *own += 1;
         *last_explanation = result.explanation.clone();
         self.printed_failures += 1;
-        Some(if is_full { Extent::Full } else { Extent::Line })
+        Some(if has_room_in_full { Extent::Full } else { Extent::Line })
     }
 
     fn print(&mut self, result: &CaseResult, extent: Extent) {
@@ -328,7 +337,10 @@ impl Printer {
         }
         self.needs_gap = true;
         if let (Extent::Full, Some(details)) = (extent, &result.details) {
-            console.details(details);
+            match self.volume {
+                Volume::Verbose => console.details(details),
+                _ => console.details(&details.with_short_input()),
+            }
             console.line("");
             self.needs_gap = false;
         }
