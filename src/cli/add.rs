@@ -13,7 +13,7 @@ use crate::report::Console;
 use crate::results::Exit;
 use crate::save::{Existing, save};
 use crate::settings::Layer;
-use crate::suite::{Home, is_package};
+use crate::suite::{Home, is_package, usual_folder};
 use crate::text::{Blob, shown_path, visible};
 
 #[derive(Args)]
@@ -29,10 +29,16 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
     let source = shown_path(&arguments.source);
     ensure!(arguments.source.exists(), "{source}: no such file or folder");
     ensure!(!is_package(Path::new(".")), "this is a package; put the case into one of its groups");
+    let own_folder = usual_folder().join(arguments.source.file_stem().unwrap_or_default());
     let targets = Targets::new(vec![arguments.source], flags)?;
     ensure!(targets.names_a_solution(), "{source} is not a source file");
     let mut resolver = targets.resolver()?;
     let home = Home::of(&*resolver.here()?, &mut resolver);
+    ensure!(
+        !home.is_borrowed,
+        "{source} has no cases of its own, and is judged on another problem's; add the case to that problem's source, or make the folder {} if this is a problem of its own",
+        shown_path(&own_folder)
+    );
     let open = |path: PathBuf| {
         ensure!(path != Path::new("-"), "standard input is the case's input, and not its answer");
         Blob::open_stream(&path).with_context(|| shown_path(&path))
@@ -59,8 +65,15 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
             .with_context(|| format!("cannot write {}", shown_path(path)))?;
         saved.push(shown_path(path));
     }
-    let remark =
-        if answer.is_none() { ", with no answer; `gavel record` can write one" } else { "" };
+    let is_interactive = home
+        .folder
+        .canonicalize()
+        .is_ok_and(|folder| resolver.at_or_base(&folder).check.interactor.is_some());
+    let remark = if answer.is_none() && !is_interactive {
+        ", with no answer; `gavel record` can write one"
+    } else {
+        ""
+    };
     Console::stdout().line(format!("saved {}{remark}", visible(&saved.join(" and "))));
     Ok(Exit::Passed)
 }

@@ -63,6 +63,19 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
             case.name
         );
     }
+    let is_unanswerable = |task: &&Task| {
+        let case = task.case(suite);
+        case.rules.interactor.is_some()
+            && case.rules.checker.is_none()
+            && case.answer.is_none()
+            && case.rules.package.is_none()
+    };
+    if let Some(task) = plan.tasks.iter().find(is_unanswerable) {
+        bail!(
+            "{} is interactive, so a solution's output is no answer to it",
+            task.case(suite).name
+        );
+    }
     let kept_answer = |task: &Task| kept_answer(task.case(suite), arguments.overwrite);
     let kept: Vec<&PathBuf> = plan.tasks.iter().filter_map(kept_answer).collect();
     plan.tasks.retain(|task| kept_answer(task).is_none());

@@ -3,14 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::label::candidates;
-use super::problem::Problem;
+use super::problem::{Problem, Sample};
 use crate::program::is_source_file;
 use crate::save::{Existing, save};
 use crate::settings::{PathError, Project, Settings};
-use crate::suite::{Side, side_of, usual_folder};
+use crate::suite::{Side, answer_path, side_of, usual_folder};
 use crate::text::{Blob, read_text, shown_path};
 
 #[derive(Debug, thiserror::Error)]
@@ -45,17 +45,37 @@ pub fn store(
 
     let (text, mut remarks) = problem.settings();
     let settings_file = folder.join("gavel.toml");
-    if !is_taken(&settings_file) {
+    let is_new = !is_taken(&settings_file);
+    if is_new {
         write(&settings_file, text.as_bytes())?;
-    } else if heading_in(&folder).is_none() {
-        remarks.push(format!("{} was kept, and may lack its limits", shown_path(&settings_file)));
+    } else {
+        let kept = read_text(&settings_file).unwrap_or_default();
+        let lacking = text.lines().filter(|line| !line.starts_with('#') && !kept.contains(line));
+        remarks.extend(lacking.map(|line| {
+            format!("{} was kept, and does not say {line}", shown_path(&settings_file))
+        }));
     }
 
-    let known = inputs_in(&folder);
+    let known = answers_in(&folder);
+    if heading_in(&folder).is_none() || is_new {
+        remarks.extend(
+            (!known.is_empty()).then(|| "the cases that were in that folder count too".to_owned()),
+        );
+    }
+    for sample in problem.tests.iter().filter(|sample| !sample.output.trim().is_empty()) {
+        if let Some((case, answer)) = known.get(sample.input.trim())
+            && !is_same(answer, &sample.output)
+        {
+            remarks.push(format!(
+                "{} was kept, and the page gives another answer to it",
+                shown_path(case)
+            ));
+        }
+    }
     let mut seen = HashSet::default();
     let samples = problem.tests.iter().filter(|_| !problem.interactive);
     let new = samples.filter(|sample| {
-        !known.contains(sample.input.trim()) && seen.insert((&sample.input, &sample.output))
+        !known.contains_key(sample.input.trim()) && seen.insert((&sample.input, &sample.output))
     });
     let free = (1..).map(|number: u64| folder.join(number.to_string())).filter(|case| {
         !["in", "out", "ans"].iter().any(|extension| is_taken(&case.with_extension(extension)))
@@ -109,24 +129,32 @@ fn heading_in(folder: &Path) -> Option<[String; 2]> {
 /// Whether `folder` is not another problem's. One problem may have several addresses, and two
 /// contests may each have an `A. Sum`.
 fn may_hold(folder: &Path, problem: &Problem) -> bool {
-    let known = inputs_in(folder);
-    let shares_a_sample = problem.tests.iter().any(|sample| known.contains(sample.input.trim()));
+    let Some([own_name, own_url]) = heading_in(folder) else {
+        return folder.is_dir() || !is_taken(folder);
+    };
+    let known = answers_in(folder);
+    let is_known = |sample: &Sample| {
+        known.get(sample.input.trim()).is_some_and(|(_, answer)| is_same(answer, &sample.output))
+    };
     let [name, url] = problem.heading();
-    match heading_in(folder) {
-        Some([own_name, own_url]) => {
-            own_name.trim() == name.trim() && (own_url.trim() == url.trim() || shares_a_sample)
-        }
-        None => (folder.is_dir() || !is_taken(folder)) && (known.is_empty() || shares_a_sample),
-    }
+    let is_same_site = own_url.split('/').nth(2) == url.split('/').nth(2);
+    let has_same_samples = !problem.tests.is_empty() && problem.tests.iter().all(is_known);
+    own_name.trim() == name.trim()
+        && (own_url.trim() == url.trim() || is_same_site && has_same_samples)
 }
 
-/// Without the whitespace around them, which an editor may have changed.
-fn inputs_in(folder: &Path) -> HashSet<String> {
-    let inputs = entries(folder).filter(|path| side_of(path) == Some(Side::Input));
-    let text = |path: PathBuf| {
-        Blob::open(&path).and_then(Blob::with_unix_lines).and_then(Blob::into_bytes).ok()
+fn is_same(answer: &str, other: &str) -> bool {
+    answer.split_whitespace().eq(other.split_whitespace())
+}
+
+/// Each input, without the whitespace around it, with its file and its answer.
+fn answers_in(folder: &Path) -> HashMap<String, (PathBuf, String)> {
+    let text = |path: &Path| {
+        let bytes = Blob::open(path).and_then(Blob::with_unix_lines).and_then(Blob::into_bytes);
+        String::from_utf8_lossy(&bytes.unwrap_or_default()).trim().to_owned()
     };
-    inputs.filter_map(text).map(|text| String::from_utf8_lossy(&text).trim().to_owned()).collect()
+    let inputs = entries(folder).filter(|path| side_of(path) == Some(Side::Input));
+    inputs.map(|path| (text(&path), (path.clone(), text(&answer_path(&path))))).collect()
 }
 
 fn has_source(name: &str, settings: &Settings) -> bool {

@@ -327,15 +327,18 @@ pub fn doubted_key(DoubtedKey { case, agreeing, students }: &DoubtedKey) -> Stri
     format!("check the answer of {case}: {agreeing} of {students} students give the same other one")
 }
 
-pub fn taken(Taken { folder, named_after, left_out }: &Taken) -> String {
+pub fn taken(Taken { folder, named_after, left_out, example }: &Taken) -> String {
     let cases = match (named_after, &**folder) {
         (Some(solution), ".") => format!("the cases of {solution}"),
         (Some(solution), _) => format!("the cases of {solution} in {folder}"),
         (None, _) => format!("the cases in {folder}"),
     };
-    match left_out {
-        0 => format!("took {cases}"),
-        count => format!("took {cases}, and left out {} of other problems", plural(*count, "case")),
+    match example {
+        None => format!("took {cases}"),
+        Some(example) => format!(
+            "took {cases}, and left out {} of other problems, such as {example}",
+            plural(*left_out, "case")
+        ),
     }
 }
 

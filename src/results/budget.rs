@@ -16,7 +16,7 @@ pub struct DetailBudget {
     /// Each student then has the same share, whatever the others have used.
     is_for_class: bool,
     counts: HashMap<Share, usize>,
-all_failures: usize,
+    all_failures: usize,
     passes: usize,
 }
 

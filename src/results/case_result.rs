@@ -170,7 +170,7 @@ impl Details {
 
     /// Leaves `most` lines of each text, of `width` characters.
     pub fn shorten(&mut self, most: usize, width: usize) {
-        self.diff.iter_mut().for_each(|diff| diff.shorten(most));
+        self.diff.iter_mut().for_each(|diff| diff.shorten(most.max(3)));
         let mut starts = [&mut self.compiler, &mut self.input, &mut self.output, &mut self.answer];
         starts.iter_mut().flat_map(|text| text.as_mut()).for_each(|text| text.keep_start(most));
         let mut ends = [&mut self.stderr, &mut self.dialogue];

@@ -67,6 +67,8 @@ pub struct Taken {
     /// The solution, if the folder holds other problems' cases too.
     pub named_after: Option<String>,
     pub left_out: usize,
+    /// One of those.
+    pub example: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

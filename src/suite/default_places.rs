@@ -41,30 +41,30 @@ pub(super) enum Share {
 }
 
 impl DefaultPlaces {
-    pub fn new(settings: &Settings, resolver: &mut Resolver) -> DefaultPlaces {
+    pub fn new(settings: &Settings) -> DefaultPlaces {
         let named = &settings.solution;
         let in_commands = named.command.iter().filter_map(|command| command.paths().last());
         let solutions = Vec::from_iter(
             named.solution.iter().cloned().chain(in_commands).map(|path| normalized(&path)),
         );
-        DefaultPlaces::of(solutions, settings, resolver)
+        DefaultPlaces::of(solutions, settings)
     }
 
-    pub fn of(
+    pub fn of(solutions: Vec<PathBuf>, settings: &Settings) -> DefaultPlaces {
+        let mut tops = Vec::from_iter(solutions.iter().map(|path| path.with_file_name(".")));
+        tops.extend((!tops.is_empty()).then(|| PathBuf::from(".")));
+        let places = tops
+            .iter()
+            .flat_map(|top| DEFAULT_FOLDERS.iter().chain(&["."]).map(|name| top.join(name)));
+        let owners = Owners::new(&solutions, &Vec::from_iter(places), &settings.languages);
+        DefaultPlaces::for_owners(solutions, owners, settings)
+    }
+
+    pub fn for_owners(
         solutions: Vec<PathBuf>,
+        owners: Owners,
         settings: &Settings,
-        resolver: &mut Resolver,
     ) -> DefaultPlaces {
-        let owners = Owners::new(&solutions, &settings.languages);
-        let defaults = DefaultPlaces::for_owners(solutions, owners, settings);
-        let variants = defaults.owners.of_variants();
-        match variants.filter(|_| !defaults.has_own_cases(0, resolver)) {
-            Some(owners) => DefaultPlaces::for_owners(defaults.solutions, owners, settings),
-            None => defaults,
-        }
-    }
-
-    fn for_owners(solutions: Vec<PathBuf>, owners: Owners, settings: &Settings) -> DefaultPlaces {
         let folder_of = |path: &PathBuf| {
             if path.is_dir() { path.clone() } else { normalized(path.parent().unwrap_or(path)) }
         };
@@ -135,8 +135,10 @@ impl DefaultPlaces {
             folder = self.owners.own_folders_in(&place.folder).into_iter().next();
         }
         if folder.is_none() && !owners.iter().any(|owner| matches!(owner, Owner::Own { .. })) {
-            let others =
-                owners.iter().map(|owner| problem_of(owner).filter(|_| self.is_other(owner)));
+            let others = owners.iter().map(|owner| {
+                problem_of(owner)
+                    .filter(|_| matches!(owner, Owner::Other(_)) || self.is_other(owner))
+            });
             let others: Option<HashSet<String>> = others.collect();
             return others.filter(|others| !others.is_empty()).map_or(Share::All, Share::Others);
         }
@@ -159,7 +161,8 @@ impl DefaultPlaces {
     /// Whether a case is surely of another problem. In a contest, that one may have no source yet.
     fn is_other(&self, owner: &Owner) -> bool {
         match owner {
-            Owner::Other(_) => true,
+            // A solution with another kind of name may be a second one to that problem.
+            Owner::Other(name) => self.owners.are_labels() || !is_label(name),
             Owner::Subfolder(_) => {
                 self.owners.are_labels() && problem_of(owner).is_some_and(|name| is_label(&name))
             }
@@ -181,9 +184,33 @@ impl DefaultPlaces {
 
     /// What to say of a share of `place`, and a warning if what it leaves out may be the solution's.
     pub fn describe(&self, place: &DefaultPlace, share: Share) -> (Option<Taken>, Option<Warning>) {
-        let Share::Own { folder, left_out } = share else { return (None, None) };
+        let (folder, left_out) = match share {
+            Share::Own { folder, left_out } => (folder, left_out),
+            Share::Others(others) => {
+                let taken = Taken {
+                    folder: shown_path(&place.folder),
+                    named_after: others.into_iter().next(),
+                    left_out: 0,
+                    example: None,
+                };
+                return (Some(taken), None);
+            }
+            Share::All => return (None, None),
+        };
         let folder_shown = shown_path(folder.as_ref().unwrap_or(&place.folder));
-        let doubtful = left_out.iter().filter(|(_, owner)| !self.is_other(owner));
+        // `listen` gives every problem a settings file.
+        let is_received = folder.as_ref().is_some_and(|folder| folder.join("gavel.toml").exists());
+        let is_sure = |owner: &Owner| {
+            self.is_other(owner)
+                || is_received
+                    && match owner {
+                        Owner::Subfolder(other) => {
+                            other.join("gavel.toml").exists() && self.owners.are_labels()
+                        }
+                        _ => true,
+                    }
+        };
+        let doubtful = left_out.iter().filter(|(_, owner)| !is_sure(owner));
         let warning = warning_of(doubtful.map(|(path, _)| path), &folder_shown);
         let taken = Taken {
             folder: folder_shown,
@@ -193,6 +220,7 @@ impl DefaultPlaces {
                 .filter(|_| folder.is_none())
                 .map(|path| shown_path(path)),
             left_out: left_out.len(),
+            example: left_out.iter().map(|(path, _)| path).min().map(|path| shown_path(path)),
         };
         ((folder.is_some() || !left_out.is_empty()).then_some(taken), warning)
     }
@@ -202,7 +230,11 @@ impl DefaultPlaces {
     pub fn unused_after(&self, chosen: usize, resolver: &mut Resolver) -> Vec<Warning> {
         let used = &self.places[chosen];
         let mut peek = |place: &DefaultPlace| match self.peek(place, resolver) {
-            (_, Share::Others(_)) => Vec::new(),
+            (_, Share::Others(others))
+                if others.iter().all(|name| self.is_other(&Owner::Other(name.clone()))) =>
+            {
+                Vec::new()
+            }
             (found, _) => found,
         };
         let mut unused = Vec::from_iter(self.places[chosen + 1..].iter().map(&mut peek));

@@ -17,6 +17,8 @@ pub struct Home {
     pub prefix: Option<String>,
     /// There are no cases at all, of any problem.
     pub is_first: bool,
+    /// The solution has no cases of its own, and is judged on those that are named after others.
+    pub is_borrowed: bool,
     cases: Vec<Found>,
     /// The place that `cases` were found in.
     root: PathBuf,
@@ -25,11 +27,14 @@ pub struct Home {
 
 impl Home {
     pub fn of(settings: &Settings, resolver: &mut Resolver) -> Home {
-        let defaults = DefaultPlaces::new(settings, resolver);
+        Home::among(DefaultPlaces::new(settings), settings, resolver)
+    }
+
+    fn among(defaults: DefaultPlaces, settings: &Settings, resolver: &mut Resolver) -> Home {
         let solution = defaults.solutions.first().and_then(|path| path.file_stem());
-        let name = solution.map(|stem| stem.to_string_lossy().into_owned());
+        let name = solution.map(|stem| defaults.owners.spelt(&stem.to_string_lossy()));
         let mut is_first = true;
-        for place in &defaults.places {
+        for (index, place) in defaults.places.iter().enumerate() {
             let root = place.folder.clone();
             let (cases, share) = defaults.peek(place, resolver);
             let (folder, prefix) = match share {
@@ -38,16 +43,38 @@ impl Home {
                 Share::All if cases.is_empty() => continue,
                 Share::All if place.reach == Reach::Beside => (root.clone(), name),
                 Share::All => (root.clone(), None),
+                Share::Others(others)
+                    if defaults.may_borrow(&others)
+                        && !defaults.has_own_cases(index + 1, resolver) =>
+                {
+                    let other = others.into_iter().next().unwrap_or_default();
+                    let lender = DefaultPlaces::for_owners(
+                        defaults.solutions.clone(),
+                        defaults.owners.borrowing(&other),
+                        settings,
+                    );
+                    return Home { is_borrowed: true, ..Home::among(lender, settings, resolver) };
+                }
                 Share::Others(_) => {
                     is_first = false;
                     continue;
                 }
             };
-            return Home { folder, prefix, is_first: false, cases, root, defaults };
+            let is_in_problem = |found: &Found| matches!(defaults.owners.owner_of(&found.path, &root), Owner::Subfolder(folder) if is_label(&name_of(&folder)));
+            let is_borrowed = !cases.is_empty() && cases.iter().all(is_in_problem);
+            return Home { folder, prefix, is_borrowed, is_first: false, cases, root, defaults };
         }
         let root = usual_folder();
         let folder = normalized(&root.join(name.unwrap_or_default()));
-        Home { folder, prefix: None, is_first, cases: Vec::new(), root, defaults }
+        Home {
+            folder,
+            prefix: None,
+            is_borrowed: false,
+            is_first,
+            cases: Vec::new(),
+            root,
+            defaults,
+        }
     }
 
     /// The input and the answer of a new case. They continue the numbers of those that exist.
@@ -123,8 +150,7 @@ pub fn problem_sources(settings: &Settings, resolver: &mut Resolver) -> Vec<Path
     let mut sources = sources_in(Path::new("."), &settings.languages);
     sources.retain(|source| {
         is_label(&name_of(source))
-            || DefaultPlaces::of(vec![source.clone()], settings, resolver)
-                .has_own_cases(0, resolver)
+            || DefaultPlaces::of(vec![source.clone()], settings).has_own_cases(0, resolver)
     });
     sources
 }

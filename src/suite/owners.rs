@@ -11,6 +11,9 @@ use super::file_kind::is_litter;
 use crate::program::is_source_file;
 use crate::settings::{Languages, normalized};
 
+/// The names of generators and of other ways to solve a problem, which are no problems themselves.
+const HELPER_WORDS: &str = "gen generate generator random rand big large max small edge sample samples \
+    example test tests tmp temp stress brute bf naive slow fast old new alt copy check checker template";
 const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
 
 pub(super) struct Owners {
@@ -38,9 +41,23 @@ pub(super) fn name_of(source: &Path) -> String {
     name.unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Whether a name is that of a problem in a contest, such as `b` or `e2`.
-pub(super) fn is_label(name: &str) -> bool {
+/// Such as `b` or `e2`.
+fn is_letter(name: &str) -> bool {
     matches!(name.as_bytes(), [letter] | [letter, b'0'..=b'9'] if letter.is_ascii_alphabetic())
+}
+
+/// Whether a name is that of a problem in a contest, such as `b`, `1900b`, `b_name` or `abc300_b`.
+pub(super) fn is_label(name: &str) -> bool {
+    let name = name.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    [name.split(SEPARATORS).next(), name.rsplit(SEPARATORS).next()]
+        .into_iter()
+        .flatten()
+        .any(is_letter)
+}
+
+fn is_helper(name: &str) -> bool {
+    let word = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    word == "v" && word != name || HELPER_WORDS.split_whitespace().any(|listed| listed == word)
 }
 
 pub(super) fn sources_in(folder: &Path, languages: &Languages) -> Vec<PathBuf> {
@@ -53,21 +70,54 @@ pub(super) fn sources_in(folder: &Path, languages: &Languages) -> Vec<PathBuf> {
 }
 
 impl Owners {
-    pub fn new(solutions: &[PathBuf], languages: &Languages) -> Owners {
+    /// `places` are the folders in which one that is named after a source may lie.
+    pub fn new(solutions: &[PathBuf], places: &[PathBuf], languages: &Languages) -> Owners {
         let own = Vec::from_iter(solutions.iter().map(|solution| name_of(solution)));
         let folders = HashSet::from_iter(solutions.iter().map(|path| path.with_file_name(".")));
         let sources = folders.iter().flat_map(|folder| sources_in(folder, languages));
-        Owners { all: sources.map(|source| name_of(&source)).chain(own.clone()).collect(), own }
+        let names = HashSet::from_iter(
+            sources
+                .map(|source| name_of(&source))
+                .filter(|name| !is_helper(name))
+                .chain(own.clone()),
+        );
+        let entries =
+            places.iter().flat_map(|place| place.read_dir().into_iter().flatten().flatten());
+        let is_folder =
+            |entry: &std::fs::DirEntry| entry.file_type().is_ok_and(|kind| !kind.is_file());
+        let with_folder = HashSet::from_iter(
+            entries
+                .filter(is_folder)
+                .map(|entry| entry.file_name().to_string_lossy().to_lowercase()),
+        );
+        // `b_slow.py` stands for `b.cpp`, unless it has a folder of its own.
+        let original = |name: &String| {
+            let mut splits =
+                name.match_indices(SEPARATORS).map(|(at, _)| (&name[..at], &name[at + 1..]));
+            let is_variant = |(start, rest): &(&str, &str)| {
+                names.contains(*start)
+                    && (is_letter(start) || rest.split(SEPARATORS).all(is_helper))
+            };
+            splits
+                .find(is_variant)
+                .filter(|_| !with_folder.contains(name))
+                .map_or(name.clone(), |(start, _)| start.to_owned())
+        };
+        Owners {
+            own: own.iter().map(original).collect(),
+            all: names.iter().map(original).collect(),
+        }
     }
 
-    /// The same, where `b_brute.py` stands for `b.cpp`. `None` if no solution is named so.
-    pub fn of_variants(&self) -> Option<Owners> {
-        let original = |name: &String| {
-            let mut starts = name.rmatch_indices(SEPARATORS).map(|(at, _)| &name[..at]);
-            starts.find(|start| self.all.contains(*start)).map(str::to_owned)
-        };
-        let own = Vec::from_iter(self.own.iter().filter_map(original));
-        (!own.is_empty()).then(|| Owners { own, all: self.all.clone() })
+    /// The same, for a solution that takes the cases of `other`.
+    pub fn borrowing(&self, other: &str) -> Owners {
+        Owners { own: vec![other.to_owned()], all: self.all.clone() }
+    }
+
+    /// The name that the cases of the solution `stem` go by, in its own letter case if that fits.
+    pub fn spelt(&self, stem: &str) -> String {
+        let own = self.own.first().cloned().unwrap_or_default();
+        stem.get(..own.len()).filter(|start| start.to_lowercase() == own).map_or(own, str::to_owned)
     }
 
     pub fn is_own(&self, name: &str) -> bool {
@@ -104,7 +154,9 @@ impl Owners {
             }
         }
         let name = inner.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        match self.longest_start_of(&name, root != Path::new(".")) {
+        // Among a contest's problems, `worst.py` is rather what made `worst.in`.
+        let is_peer = |source: &&str| self.is_own(source) || is_label(source) || !self.are_labels();
+        match self.longest_start_of(&name, root != Path::new(".")).filter(is_peer) {
             Some(source) => self.named(source, None),
             None => subfolder.map_or(Owner::Nobody, Owner::Subfolder),
         }

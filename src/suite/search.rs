@@ -43,7 +43,7 @@ impl PathSearch {
         if package::format_at(Path::new(".")).is_some() {
             return self.look_in(Path::new("."), resolver);
         }
-        let defaults = DefaultPlaces::new(&*resolver.here().map_err(CaseError::from)?, resolver);
+        let defaults = DefaultPlaces::new(&*resolver.here().map_err(CaseError::from)?);
         for (index, place) in defaults.places.iter().enumerate() {
             if place.reach == Reach::Beside {
                 self.walk_folder(&place.folder, Reach::Beside, resolver);

@@ -98,7 +98,7 @@ fn two_problems_never_share_a_folder() {
     let listener = Listener::start(&project, "");
     listener.send(&problem("A. Sum", &[("1", "1")]));
     listener.send(&problem("A. Next round", &[("1", "2")]));
-    let mut namesake = problem("A. Sum", &[("7", " \n")]);
+    let mut namesake = problem("A. Sum", &[("1", " \n")]);
     namesake["url"] = "https://judge.example/2".into();
     listener.send(&namesake);
     let mut talk = problem("C. Guess", &[("? 1", "<")]);
@@ -106,8 +106,8 @@ fn two_problems_never_share_a_folder() {
     listener.send(&talk);
     assert_eq!(
         files(&project).replace("cases/", ""),
-        "C/1.in C/1.out a-next-round/1.in a-next-round/1.out a-next-round/gavel.toml a-sum/1.in \
-         a-sum/gavel.toml a/1.in a/1.out a/gavel.toml c-guess/gavel.toml\n"
+        "C/1.in C/1.out C/gavel.toml a-next-round/1.in a-next-round/1.out a-next-round/gavel.toml a-sum/1.in \
+         a-sum/gavel.toml a/1.in a/1.out a/gavel.toml\n"
     );
 }
 

@@ -160,3 +160,34 @@ fn stress_says_when_shrinking_ran_out_of_time() {
     let said = project.gavel("stress a.sh --generator gen.sh --validator valid.sh --count 1");
     said.exits(1).says("shrinking ran out of time");
 }
+
+#[test]
+fn a_second_solution_keeps_the_cases_that_it_borrows() {
+    for name in ["fast.sh", "b_fast.sh", "other.sh"] {
+        let project = Project::new();
+        project.script("b.sh", "echo 2").case("b1", "1", "2").script(name, "cat");
+        project.shell(&format!("echo 7 | gavel add {name} --answer <(echo 7)"));
+        project.gavel(&format!("stress {name} --generator echo --reference b.sh")).exits(1);
+        project.script(name, "read n; echo $((n == 1 ? 1 : 2))");
+        for name in [name, "b.sh"] {
+            let cases = project.judge(name).column("case");
+            assert!(
+                cases.contains(&"b1".into()) && cases.contains(&"b-stress-1".into()),
+                "{cases:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_helpers_name_takes_no_case_away() {
+    for (own, helper) in [("a", "worst"), ("sum", "big"), ("sum", "test"), ("a", "a-stress")] {
+        let project = Project::new();
+        project.script(&format!("{own}.sh"), "cat").case(&format!("{own}1"), "1", "1");
+        project.file(&format!("{helper}.py"), "").case(&format!("{helper}-2"), "1", "2");
+        project.judge(&format!("{own}.sh")).exits(1);
+    }
+    let project = round("@-1.in", "@-1.out");
+    project.script("1900c.sh", "").script("1900d.sh", "").shell("rm *.in *.out");
+    project.case("1900c_1", "", "").gavel("1900d.sh").exits(2);
+}

@@ -11,6 +11,8 @@ use crate::text::{clip, plural, visible, without_colours};
 
 /// For the line that says that gavel is watching, and the cursor's.
 const ROWS_KEPT_FREE: usize = 2;
+/// For a line's number, and for what says how much of it was cut.
+const MARGINS: usize = 30;
 const WARNINGS: usize = 2;
 /// How many lines of each text to try, until all of them fit.
 const LINES_OF_A_TEXT: [usize; 9] = [40, 20, 14, 10, 7, 5, 3, 2, 1];
@@ -74,7 +76,14 @@ fn failure(console: &Console, result: &CaseResult, room: usize) -> Vec<String> {
         let Some(mut details) = result.details.clone() else { break };
         // Enter does that here.
         details.rerun = None;
-        details.shorten(most, console.width.max(80) * if most > 2 { 2 } else { 1 });
+        details.shorten(
+            most,
+            if most > 3 {
+                2 * console.width
+            } else {
+                console.width.saturating_sub(MARGINS).max(20)
+            },
+        );
         lines = [head.clone(), console.detail_lines(&details)].concat();
         if rows(console, &lines) <= room {
             break;
