@@ -248,6 +248,26 @@ def classroom(bench: Bench) -> Rows:
 
 
 @workload
+def marking(bench: Bench) -> Rows:
+    sums(bench, 50)
+    source = (bench.folder / "sum.c").read_text()
+
+    def mark(students: int) -> Command:
+        """One student in three is wrong on every case."""
+        for index in range(students):
+            own = source.replace("+", "-") if index % 3 == 0 else source
+            name = f"class{students}/Student {index}_{index}_assignsubmission_file/main.c"
+            bench.write(name, f"{own}int student{index};\n")
+        reports = "--csv marks.csv --html marks.html --feedback pages"
+        line = f"gavel -j2 -q --solutions class{students} {reports}"
+        return Command(line, rf"FAILED {50 * students} runs", code=1)
+
+    few, many = bench.time(mark(30), mark(300))
+    yield Row("30 students on 50 cases, built, with feedback", few)
+    yield Row("300 students", many)
+
+
+@workload
 def interactive(bench: Bench) -> Rows:
     bench.write("cases/1.in", "100000\n")
     bench.shell("gcc -O2 echo.c -o echo; gcc -O2 ask.c -o ask; mkfifo pipe")

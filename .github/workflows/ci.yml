@@ -8,7 +8,7 @@ jobs:
     container: rust:1-bookworm
     timeout-minutes: 40
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba

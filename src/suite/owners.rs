@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use super::file_kind::is_litter;
-use crate::program::is_source_file;
+use super::file_kind::{FileKind, is_litter};
+
 use crate::settings::{Languages, normalized};
 
 /// The names of generators and of other ways to solve a problem, which are no problems themselves.
 const HELPER_WORDS: &str = "gen generate generator random rand big large max small edge sample samples \
     example test tests tmp temp stress brute bf naive slow fast old new alt copy check checker template";
+const HEADERS: [&str; 5] = ["h", "hh", "hpp", "hxx", "inc"];
 const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
 
 pub(super) struct Owners {
@@ -64,7 +65,12 @@ pub(super) fn sources_in(folder: &Path, languages: &Languages) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let visible = entries.filter(|entry| !is_litter(entry.file_name().as_encoded_bytes()));
     let is_source = |path: &PathBuf| {
-        is_source_file(path, languages) || path.extension().is_some_and(|end| end == "sh")
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_code = FileKind::of_name(path.file_name().unwrap_or_default().as_encoded_bytes())
+            == FileKind::Code;
+        let mut added =
+            languages.values().flat_map(|language| language.extensions.iter().flatten());
+        is_code && !HEADERS.contains(&&*extension) || added.any(|added| *added == extension)
     };
     visible.map(|entry| normalized(&entry.path())).filter(is_source).collect()
 }

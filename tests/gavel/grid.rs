@@ -183,3 +183,28 @@ fn damaged_inputs_never_panic() {
         "2 3\n从 b c\nb从b\n从b从b\ncount\nlist\nroute 2\ndraw RDR\ndraw all\n",
     );
 }
+
+#[test]
+fn the_picture_is_of_the_query_that_failed() {
+    let project = Project::new();
+    let input = "2 2\nab\nbc\nabc\nroute 1\nlist\ndraw DR\nroute 3\n";
+    let answer = ["RD", "RD", "DR", "# ^", "# #", "no such route"];
+    let pictured = [
+        ("route 1", "RD"),
+        ("list", "RD"),
+        ("list", "DR"),
+        ("draw DR", "DR"),
+        ("draw DR", "DR"),
+        ("route 3", ""),
+    ];
+    for (wrong, (query, route)) in pictured.into_iter().enumerate() {
+        let mut lines = answer;
+        lines[wrong] = "x";
+        let report = project.case("cases/grid", input, lines.join("\n")).judge("").json();
+        let picture = &report["results"][0]["details"]["picture"];
+        assert_eq!(
+            (picture["query"].as_str().unwrap(), picture["route"].as_str().unwrap_or("")),
+            (query, route)
+        );
+    }
+}

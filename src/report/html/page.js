@@ -1,395 +1,238 @@
-/**
- * Draws the report. Whatever came from a user's files is only ever set as text.
- *
- * @typedef {{lines?: number, bytes?: number}} Gap
- * @typedef {{first_line: number, lines: string[], more: boolean, before?: Gap, after?: Gap,
- *   marks?: {line: number, from: number, to: number}[]}} Excerpt
- * @typedef {{kind: "spider", lines: number, start: number, rungs: number[][], crossed: number[][]}} Web
- * @typedef {{kind: "grid", cells: string[][], route: string | null}} Grid
- * @typedef {"compiler" | "source" | "stderr" | "dialogue" | "output" | "answer" | "input"} Label
- * @typedef {Partial<Record<Label, Excerpt>> &
- *   {diff?: {expected: Excerpt, actual: Excerpt}, picture?: Web | Grid, rerun?: string}} Details
- * @typedef {{case: string, solution: string, verdict: string, cpu_ms: number | null,
- *   memory_kib: number | null, message: string | null, time_limit_ms: number | null,
- *   memory_limit_kib: number | null, hidden?: boolean, details?: Details}} Result
- * @typedef {{name: string, passed: boolean | null, verdict: string, counts: Record<string, number>,
- *   score: number | null, max_score: number | null, max_cpu_ms: number | null,
- *   max_memory_kib: number | null, expected?: {label: string}}} Standing
- * @typedef {{summary: {outcome: string, counts: string, notes: string[]},
- *   report: {warnings: string[], solutions: Standing[], results: Result[]}}} Data
- */
+/** Draws the page, and keeps it in step with its address. */
 
-/**
- * @template T
- * @typedef {{title: string, style?: string, key?: (row: T) => string | number | null,
- *   show: (row: T) => Node | string}} Column
- */
+import { addressOf, currentView, isMisfiled, isNotable, report, resultsBy, standings, summary, unforeseen } from "./data.js";
+import { button, byId, filled, html, showMemory, showName, showScore, showTime, showVerdict, visible } from "./dom.js";
+import { evidence } from "./evidence.js";
+import { drawPlots } from "./plots.js";
+import { headings, strip } from "./strip.js";
+import { Table } from "./table.js";
 
-const ROWS_AT_A_TIME = 100;
-const STRIP_CELLS = 100;
-/** @type {Label[]} */
-const LABELS = ["compiler", "source", "stderr", "dialogue", "input", "output", "answer"];
+/** @import {Result, Standing, View} from "./data.js" */
 
-/** @param {string} id */
-const byId = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
-const { summary, report } = /** @type {Data} */ (JSON.parse(byId("data").textContent ?? ""));
-const collator = new Intl.Collator("en", { numeric: true });
+const WARNINGS_AT_FIRST = 5;
+const bySolution = resultsBy((result) => result.solution);
+const byCase = resultsBy((result) => result.case);
+const comparesSolutions = [...byCase.values()].some((own) => own.length > 1);
 
-/**
- * @template {Element} E
- * @param {E} node
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-function filled(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
-  node.append(...children);
-  return node;
+/** The filters that stand for several verdicts. @type {Map<string, (result: Result) => boolean>} */
+const KINDS = new Map([
+  ["any failure", isNotable],
+  ["not as filed", (result) => isMisfiled(standings.get(result.solution))],
+  ["needs a look", (result) => ["JE", "NA"].includes(result.verdict) && Boolean(standings.get(result.solution)?.student)],
+]);
+
+/** @param {View} changes @param {boolean} [isSameStep] Back does not return to each letter that was typed. */
+function go(changes, isSameStep = false) {
+  const address = addressOf({ ...currentView(), ...changes });
+  if (isSameStep) history.replaceState(null, "", address);
+  else history.pushState(null, "", address);
+  render(false);
 }
 
-/** @type {(tag: string, attributes?: Record<string, string | number>, ...children: (Node | string)[]) => HTMLElement} */
-const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+/** @param {Standing | undefined} standing */
+const searchedText = (standing) => `${standing?.name} ${standing?.student?.name ?? ""} ${standing?.student?.id ?? ""}`;
+/** @param {string} text */
+const folded = (text) => text.normalize("NFC").toLowerCase();
+/** @param {Standing} standing */
+const resultsOf = (standing) => bySolution.get(standing.name) ?? [];
+/** @param {Standing} standing */
+const partsOf = (standing) => standing.exercises ?? standing.groups ?? [];
 
-/** @type {(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]) => Element} */
-const svg = (tag, attributes, ...children) =>
-  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
-/** @type {(text: string, action: (button: HTMLElement) => void) => HTMLElement} */
-function button(text, action) {
-  const node = html("button", { type: "button" }, text);
-  node.addEventListener("click", () => action(node));
-  return node;
+/** @param {Standing} row */
+function solutionCell(row) {
+  const link = html("a", { href: addressOf({ solution: row.name }) }, showName(row.name));
+  return row.message ? html("div", {}, link, html("div", { class: "faint" }, visible(row.message))) : link;
 }
 
-/** @param {string} name */
-const visible = (name) => name.replace(/\p{C}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
-/** @param {number | null} ms */
-const showTime = (ms) => (ms === null ? "" : ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(2)} s`);
-/** @param {number | null} kib */
-const showMemory = (kib) => (kib === null ? "" : `${(kib / 1024).toFixed(1)} MiB`);
-/** @param {string} verdict */
-const showVerdict = (verdict) => html("span", { class: `verdict ${verdict}` }, verdict);
+/** @param {Standing} row */
+const filingCell = (row) =>
+  row.expected && row.passed !== null ? html("span", { class: `verdict ${row.passed ? "AC" : "WA"}` }, row.passed ? "yes" : "no") : "";
+
+/** @param {Standing} row */
+function scoreCell(row) {
+  const parts = partsOf(row).map((part) => html("div", { class: "faint" }, showName(part.name), ` ${showScore(part)}`));
+  return html("div", {}, showScore(row), ...parts);
+}
+
+/** @type {Table<Standing>} */
+const solutionTable = new Table(
+  byId("solutions"),
+  [
+    { title: "Solution", key: (row) => row.name, show: solutionCell },
+    { title: "Verdict", key: (row) => row.verdict, show: (row) => showVerdict(row.verdict) },
+    report.solutions.some((row) => row.expected) && { title: "As filed", key: (row) => Number(row.passed), show: filingCell },
+    { title: "Passed", style: "number", key: (row) => row.counts.AC ?? 0, show: (row) => `${row.counts.AC ?? 0}/${resultsOf(row).length}` },
+    report.solutions.some((row) => showScore(row)) && { title: "Score", style: "number", key: (row) => row.score, show: scoreCell },
+    { title: "Time", style: "number optional", key: (row) => row.max_cpu_ms, show: (row) => showTime(row.max_cpu_ms) },
+    { title: "Memory", style: "number optional", key: (row) => row.max_memory_kib, show: (row) => showMemory(row.max_memory_kib) },
+    {
+      title: "Cases",
+      style: "marks",
+      heading: headings([...bySolution.values()].map((own) => own.map((result) => result.case))),
+      show: (row) => strip(resultsOf(row)),
+    },
+  ],
+  (solutions) => go({ solutions }),
+);
+
+/** A program that did not run says nothing of the case. @param {Result[]} own */
+const failuresOf = (own) => own.filter((result) => isNotable(result) && result.cpu_ms !== null);
+
+/** @param {Result[]} own */
+function commonestFailure(own) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const { verdict } of failuresOf(own)) counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? "";
+}
+
+/** @type {Table<Result[]>} */
+const caseTable = new Table(
+  byId("cases"),
+  [
+    { title: "Case", key: (own) => own[0].case, show: (own) => html("a", { href: addressOf({ case: own[0].case }) }, showName(own[0].case)) },
+    { title: "Failed", style: "number", key: (own) => failuresOf(own).length, show: (own) => String(failuresOf(own).length) },
+    { title: "Passed", style: "number", key: (own) => own.filter(hasPassed).length, show: (own) => `${own.filter(hasPassed).length}/${own.length}` },
+    { title: "Mostly", key: commonestFailure, show: (own) => showVerdict(commonestFailure(own)) },
+    { title: "Solutions", style: "marks", show: strip },
+  ],
+  (cases) => go({ cases }),
+);
+
 /** @param {Result} result */
-const isNotable = (result) => result.verdict !== "AC" && result.verdict !== "SKIP";
-
-/**
- * A table that sorts by its headers and draws a page of rows at a time.
- * @template T
- */
-class Table {
-  /** @type {T[]} */
-  rows = [];
-  /** @type {T[]} */
-  sorted = [];
-  /** @type {{column: Column<T>, sign: number} | null} */
-  order = null;
-  shown = 0;
-  body = html("tbody");
-
-  /** @param {HTMLElement} node @param {Column<T>[]} columns @param {number} pageSize */
-  constructor(node, columns, pageSize) {
-    this.columns = columns;
-    this.pageSize = pageSize;
-    const head = html("tr");
-    for (const column of columns) {
-      const cell = html("th", { scope: "col", class: column.style ?? "" });
-      const sort = () => {
-        const first = column.style?.includes("number") ? -1 : 1;
-        this.order = { column, sign: this.order?.column === column ? -this.order.sign : first };
-        for (const other of head.children) other.removeAttribute("aria-sort");
-        cell.setAttribute("aria-sort", this.order.sign > 0 ? "ascending" : "descending");
-        this.setRows(this.rows);
-      };
-      cell.append(column.key ? button(column.title, sort) : column.title);
-      head.append(cell);
-    }
-    node.append(html("thead", {}, head), this.body);
-  }
-
-  /** @param {T[]} rows */
-  setRows(rows) {
-    this.rows = rows;
-    this.sorted = [...rows];
-    const { key } = this.order?.column ?? {};
-    const sign = this.order?.sign ?? 1;
-    if (key) {
-      this.sorted.sort((first, second) => {
-        const [a, b] = [key(first) ?? -Infinity, key(second) ?? -Infinity];
-        return sign * (typeof a === "string" ? collator.compare(a, String(b)) : Math.sign(a - Number(b)) || 0);
-      });
-    }
-    this.shown = 0;
-    this.body.replaceChildren();
-    this.showMore();
-  }
-
-  showMore() {
-    for (const row of this.sorted.slice(this.shown, this.shown + this.pageSize)) {
-      const cells = this.columns.map((column) => html("td", { class: column.style ?? "" }, column.show(row)));
-      this.body.append(html("tr", {}, ...cells));
-      this.shown += 1;
-    }
-    this.body.dispatchEvent(new Event("drawn"));
-  }
-}
-
-/** @param {number} bytes */
-const showSize = (bytes) => (bytes < 1024 ? `${bytes} B` : bytes < 1 << 20 ? `${(bytes / 1024).toFixed(1)} KiB` : showMemory(bytes / 1024));
-
-/** @type {(gap: Gap | undefined, side: string) => HTMLElement[]} */
-function cut(gap, side) {
-  if (!gap) return [];
-  const amount = gap.lines ? `${gap.lines} ${side} line${gap.lines === 1 ? "" : "s"}` : `${showSize(gap.bytes ?? 0)} ${side}`;
-  return [html("div", { class: "faint" }, `… ${amount}`)];
-}
-
-/** @param {Excerpt} excerpt */
-function code(excerpt) {
-  const lines = excerpt.lines.map((text, index) => {
-    const row = html("div", { "data-line": excerpt.first_line ? excerpt.first_line + index : "" });
-    const mark = excerpt.marks?.find(({ line }) => line === index);
-    if (!mark) return filled(row, {}, [text]);
-    const part = (/** @type {number} */ from, to = Infinity) => [...text].slice(from, to).join("");
-    return filled(row, { class: "changed" }, [html("span", {}, part(0, mark.from), html("mark", {}, part(mark.from, mark.to)), part(mark.to))]);
-  });
-  const end = excerpt.after ? "" : excerpt.more ? "…" : lines.length ? "" : "(empty)";
-  const last = end ? [html("div", { class: "faint" }, end)] : cut(excerpt.after, "more");
-  return html("div", { class: "code" }, ...cut(excerpt.before, "earlier"), ...lines, ...last);
-}
-
-/** @param {Web} web */
-function drawWeb(web) {
-  const heights = [...new Set(web.rungs.map(([, height]) => height))].sort((a, b) => b - a);
-  const step = Math.max(6, Math.min(24, 220 / (heights.length + 1)));
-  const x = (/** @type {number} */ line) => 44 * line - 22;
-  const y = (/** @type {number} */ height) => 24 + step * (heights.indexOf(height) + 1);
-  const bottom = 24 + step * (heights.length + 1);
-  const lines = Array.from({ length: web.lines }, (_, index) => index + 1);
-  const threads = [...lines.map((line) => `M${x(line)} 24V${bottom}`), ...web.rungs.map(([left, height]) => `M${x(left)} ${y(height)}h44`)];
-  const way = [web.start, ...web.crossed.map(([line]) => line)].join("-");
-  const turns = web.crossed.map(([line, height]) => `V${y(height)}H${x(line)}`).join("");
-  return picture(`The spider's way: ${way}`, 44 * web.lines, bottom + 6, [
-    svg("path", { class: "thread", d: threads.join("") }),
-    svg("path", { class: "way", d: `M${x(web.start)} 24${turns}V${bottom}` }),
-    ...lines.map((line) => svg("text", { x: x(line), y: 10 }, String(line))),
-  ]);
-}
-
-/** @param {Grid} grid */
-function drawGrid({ cells, route }) {
-  const side = Math.max(36, 10 * Math.max(...cells.flat().map((symbol) => symbol.length)) + 8);
-  const stops = route === null ? [] : [[0, 0]];
-  for (const move of route ?? "") {
-    const [col, row] = stops[stops.length - 1];
-    stops.push([col + Number(move === "R") - Number(move === "L"), row + Number(move === "D") - Number(move === "U")]);
-  }
-  const centre = (/** @type {number} */ index) => side * (index + 0.5);
-  const squares = cells.flatMap((symbols, row) =>
-    symbols.flatMap((symbol, col) => {
-      const isVisited = stops.some(([c, r]) => c === col && r === row);
-      const box = { x: side * col + 1, y: side * row + 1, width: side - 2, height: side - 2, rx: 4 };
-      return [svg("rect", { class: isVisited ? "thread visited" : "thread", ...box }), svg("text", { x: centre(col), y: centre(row) }, symbol)];
-    }),
-  );
-  const way = svg("polyline", { class: "way", points: stops.map(([col, row]) => `${centre(col)},${centre(row)}`).join(" ") });
-  const title = route === null ? "No route spells the phrase" : `The route ${route || "-"}`;
-  return picture(title, side * cells[0].length, side * cells.length, [way, ...squares]);
-}
-
-/** @type {(title: string, width: number, height: number, parts: Element[]) => HTMLElement} */
-function picture(title, width, height, parts) {
-  const drawing = svg("svg", { viewBox: `0 0 ${width} ${height}`, width, height, role: "img", "aria-label": title }, ...parts);
-  return html("div", {}, html("h3", {}, title), drawing);
+function hasPassed(result) {
+  return result.verdict === "AC";
 }
 
 /** @param {Result} result */
-function evidence(result) {
-  const details = result.details ?? {};
-  const note = result.hidden ? "This case is hidden." : result.details || result.message ? "" : "There is nothing more to show.";
-  const parts = [html("p", { class: "wide" }, `${visible(result.solution)}: ${visible(result.message ?? result.verdict)} `, html("span", { class: "faint" }, note))];
-  if (details.diff) {
-    const { expected, actual } = details.diff;
-    const left = html("div", { class: "AC" }, html("h3", {}, "expected"), code(expected));
-    const right = html("div", { class: "WA" }, html("h3", {}, "got"), code(actual));
-    parts.push(html("div", { class: "wide sides" }, left, right));
-  }
-  for (const label of LABELS) {
-    const excerpt = details[label];
-    const isWide = label === "compiler" || label === "stderr";
-    if (excerpt) parts.push(html("div", { class: isWide ? "wide" : "" }, html("h3", {}, label), code(excerpt)));
-  }
-  if (details.picture) parts.push(details.picture.kind === "spider" ? drawWeb(details.picture) : drawGrid(details.picture));
-  if (details.rerun) parts.push(html("div", { class: "wide" }, html("h3", {}, "rerun"), code({ first_line: 0, lines: [visible(details.rerun)], more: false })));
-  return html("div", { class: "evidence" }, ...parts);
-}
-
-/** @param {Result} result */
-function caseButton(result) {
-  const toggle = button(visible(result.case), () => {
-    const row = toggle.closest("tr");
+function caseCell(result) {
+  const toggle = button("", () => {
     const isOpen = toggle.getAttribute("aria-expanded") === "true";
-    toggle.setAttribute("aria-expanded", String(!isOpen));
-    const columns = [...(row?.cells ?? [])].filter((cell) => cell.offsetParent).length;
-    if (isOpen) row?.nextElementSibling?.remove();
-    else row?.after(html("tr", { class: "detail" }, html("td", { colspan: columns }, evidence(result))));
+    go(isOpen ? { open: "", of: "" } : { open: result.case, of: result.solution });
   });
-  return filled(toggle, { "aria-expanded": "false" }, []);
+  filled(toggle, { "aria-expanded": "false" }, [showName(result.case)]);
+  return html("div", {}, toggle, html("div", { class: "narrow faint" }, showName(result.solution)));
 }
 
 /** @type {Table<Result>} */
-const results = new Table(
+const resultTable = new Table(
   byId("results"),
   [
     { title: "Verdict", key: (row) => row.verdict, show: (row) => showVerdict(row.verdict) },
-    { title: "Case", key: (row) => row.case, show: caseButton },
-    { title: "Solution", style: "optional", key: (row) => row.solution, show: (row) => visible(row.solution) },
+    { title: "Case", key: (row) => row.case, show: caseCell },
+    { title: "Solution", style: "optional", key: (row) => row.solution, show: (row) => showName(row.solution) },
+    report.results.some((row) => row.score !== null) && { title: "Points", style: "number", key: (row) => row.score, show: showScore },
     { title: "Time", style: "number", key: (row) => row.cpu_ms, show: (row) => showTime(row.cpu_ms) },
     { title: "Memory", style: "number optional", key: (row) => row.memory_kib, show: (row) => showMemory(row.memory_kib) },
-    { title: "Message", style: "optional faint", show: (row) => visible(row.message ?? "").replace(/^(.{70}).+/u, "$1…") },
+    { title: "Message", style: "optional faint message", show: (row) => visible(row.message ?? "").replace(/^(.{70}).+/u, "$1…") },
   ],
-  ROWS_AT_A_TIME,
+  (results) => go({ results }),
 );
 
-/** Shows the results that the filters leave, failures first. @param {Result} [chosen] one to open */
-function applyFilters(chosen) {
-  const [text, verdict, solution] = [byId("search").value.toLowerCase(), byId("verdict").value, byId("solution").value];
-  const rows = report.results.filter(
-    (result) =>
-      (!verdict || result.verdict === verdict) &&
-      (!solution || result.solution === solution) &&
-      (!text || `${result.case} ${result.message ?? ""}`.toLowerCase().includes(text)),
-  );
-  const rank = (/** @type {Result} */ result) => (result === chosen ? 0 : isNotable(result) ? 1 : 2);
-  results.setRows(rows.sort((a, b) => rank(a) - rank(b)));
-  byId("matches").textContent = `${rows.length} of ${report.results.length}`;
-  drawPlots(report.results.filter((result) => !solution || result.solution === solution));
+/** @param {View} view */
+function matching({ search = "", verdict, solution, case: name }) {
+  const hasVerdict = KINDS.get(verdict ?? "") ?? ((/** @type {Result} */ result) => !verdict || result.verdict === verdict);
+  const text = folded(search);
+  const hasText = (/** @type {Result} */ result) =>
+    !text || folded(`${result.case} ${searchedText(standings.get(result.solution))} ${result.message ?? ""}`).includes(text);
+  const isNamed = (/** @type {Result} */ result) => (!solution || result.solution === solution) && (!name || result.case === name);
+  return report.results.filter((result) => isNamed(result) && hasVerdict(result) && hasText(result));
 }
 
-/** @param {string} solution @param {Result} [chosen] */
-function focusOn(solution, chosen) {
-  [byId("solution").value, byId("verdict").value, byId("search").value] = [solution, "", chosen?.case ?? ""];
-  applyFilters(chosen);
-  const first = results.body.querySelector("button");
-  if (chosen) first?.click();
-  first?.focus();
+/** What each part of the page was last drawn for. @type {Map<string, string>} */
+const drawnFor = new Map();
+
+/** Drawing a part again would lose the focus, and its further pages. @type {(part: string, inputs: unknown[], draw: () => void) => void} */
+function whenChanged(part, inputs, draw) {
+  const now = JSON.stringify(inputs.map((input) => input || ""));
+  if (drawnFor.get(part) !== now) draw();
+  drawnFor.set(part, now);
 }
 
-/** One mark a case, or a mark for several that shows the first failure among them. @param {Result[]} own */
-function strip(own) {
-  const size = Math.ceil(own.length / STRIP_CELLS);
-  const node = html("div", { class: "strip", "aria-hidden": "true" });
-  for (let start = 0; start < own.length; start += size) {
-    const result = own.slice(start, start + size).find(isNotable) ?? own[start];
-    const mark = html("span", { class: result.verdict, title: `${result.verdict} ${visible(result.case)}` });
-    mark.addEventListener("click", () => focusOn(result.solution, result));
-    node.append(mark);
-  }
-  return node;
-}
-
-function drawSolutions() {
-  /** @type {Map<string, Result[]>} */
-  const resultsOf = new Map(report.solutions.map((standing) => [standing.name, []]));
-  for (const result of report.results) resultsOf.get(result.solution)?.push(result);
-  const own = (/** @type {Standing} */ row) => resultsOf.get(row.name) ?? [];
-  const rounded = (/** @type {number} */ score) => String(Number(score.toFixed(4)));
-  const showScore = (/** @type {Standing} */ row) => [row.score, row.max_score].filter((score) => score !== null).map(rounded).join("/");
-  const showFiling = (/** @type {Standing} */ row) =>
-    row.expected && row.passed !== null ? html("span", { class: `verdict ${row.passed ? "AC" : "WA"}` }, row.passed ? "yes" : "no") : "";
-  /** @type {(Column<Standing> | false)[]} */
-  const columns = [
-    { title: "Solution", key: (row) => row.name, show: (row) => button(visible(row.name), () => focusOn(row.name)) },
-    { title: "Verdict", key: (row) => row.verdict, show: (row) => showVerdict(row.verdict) },
-    report.solutions.some((row) => row.expected) && { title: "As filed", key: (row) => Number(row.passed), show: showFiling },
-    { title: "Passed", style: "number", key: (row) => row.counts.AC ?? 0, show: (row) => `${row.counts.AC ?? 0}/${own(row).length}` },
-    report.solutions.some((row) => row.score !== null) && { title: "Score", style: "number", key: (row) => row.score, show: showScore },
-    { title: "Time", style: "number optional", key: (row) => row.max_cpu_ms, show: (row) => showTime(row.max_cpu_ms) },
-    { title: "Memory", style: "number optional", key: (row) => row.max_memory_kib, show: (row) => showMemory(row.max_memory_kib) },
-    { title: "Cases", show: (row) => strip(own(row)) },
-  ];
-  new Table(byId("solutions"), columns.filter((column) => column !== false), Infinity).setRows(report.solutions);
-}
-
-/** @param {Result[]} rows */
-function drawPlots(rows) {
-  byId("plots").replaceChildren();
-  /** @type {[string, (row: Result) => (number | null)[], (amount: number) => string][]} */
-  const kinds = [
-    ["CPU time", (row) => [row.cpu_ms, row.time_limit_ms], showTime],
-    ["Memory", (row) => [row.memory_kib, row.memory_limit_kib], showMemory],
-  ];
-  const drawings = kinds.flatMap(([title, measure, show]) => {
-    const points = rows.flatMap((row) => {
-      const [used, limit] = measure(row);
-      return used === null || !limit ? [] : [{ used, limit, verdict: row.verdict }];
-    });
-    if (!points.length) return [];
-    const peak = points.reduce((a, b) => (b.used / b.limit > a.used / a.limit ? b : a));
-    const caption = `${title}: at most ${show(peak.used)} of ${show(peak.limit)}`;
-    const canvas = filled(document.createElement("canvas"), { role: "img", "aria-label": caption }, []);
-    byId("plots").append(html("figure", {}, html("figcaption", {}, caption), canvas));
-    return [() => plot(canvas, points)];
+/** @param {boolean} scrolls whether a link has led here, and what it names should come into view */
+function render(scrolls) {
+  const view = currentView();
+  const { search, verdict, solution } = view;
+  for (const key of /** @type {const} */ (["search", "verdict", "solution", "case"])) byId(key).value = view[key] ?? "";
+  whenChanged("solutions", [search, verdict, view.solutions, view.cases], () => {
+    const found = matching({ search, verdict });
+    const [solutions, cases] = [new Set(found.map((result) => result.solution)), new Set(found.map((result) => result.case))];
+    solutionTable.setRows(report.solutions.filter(({ name }) => solutions.has(name)), view.solutions);
+    if (comparesSolutions) caseTable.setRows([...byCase.values()].filter((own) => cases.has(own[0].case)), view.cases ?? "-Failed");
   });
-  // A canvas knows its width only once all of them are in place.
-  for (const draw of drawings) draw();
+  whenChanged("results", [search, verdict, solution, view.case, view.results], () => {
+    const rank = (/** @type {Result} */ result) => (unforeseen.has(result) ? 0 : isNotable(result) ? 1 : 2);
+    resultTable.setRows(matching(view).sort((a, b) => rank(a) - rank(b)), view.results);
+    byId("matches").textContent = `${resultTable.rows.length} of ${report.results.length}`;
+  });
+  whenChanged("plots", [solution], redrawPlots);
+  const opened = open(resultTable.rows.find((result) => result.case === view.open && result.solution === view.of));
+  if (scrolls && location.hash && (opened || solution || view.case)) {
+    (opened ?? byId("results-title")).scrollIntoView();
+    (opened ?? resultTable.body).querySelector("button")?.focus({ preventScroll: true });
+  }
 }
 
-/**
- * Each run's share of its limit, on a logarithmic scale, so that fast runs still differ.
- * @param {HTMLCanvasElement} canvas @param {{used: number, limit: number, verdict: string}[]} points
- */
-function plot(canvas, points) {
-  const [width, height, left] = [canvas.clientWidth, canvas.clientHeight, 44];
-  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-  const pen = canvas.getContext("2d");
-  if (!pen) return;
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  const colour = (/** @type {string} */ style, name = "--tone") => getComputedStyle(filled(canvas, { class: style }, [])).getPropertyValue(name);
-  const y = (/** @type {number} */ share) => 6 + ((height - 14) * (0.4 - Math.log10(Math.min(2.5, Math.max(share, 1e-4))))) / 4.4;
-  pen.font = "11px system-ui";
-  for (const share of [1, 0.1, 0.01, 0.001, 0.0001]) {
-    pen.fillStyle = share === 1 ? colour("WA") : colour("", "--rule");
-    pen.fillRect(left, y(share), width, 1);
-    pen.fillStyle = colour("SKIP");
-    pen.fillText(share === 1 ? "limit" : `${share * 100}%`, 0, y(share) + 4);
-  }
-  const size = points.length > 500 ? 2 : 5;
-  // Passes first, so that no failure is hidden under them.
-  for (const verdict of new Set(["AC", ...points.map((point) => point.verdict)])) {
-    pen.fillStyle = colour(verdict);
-    points.forEach((point, index) => {
-      const x = left + ((width - left - size) * (index + 0.5)) / points.length;
-      if (point.verdict === verdict) pen.fillRect(x, y(point.used / point.limit) - size / 2, size, size);
-    });
-  }
+/** Closes any other result, and returns the row of this one. @param {Result | undefined} result */
+function open(result) {
+  resultTable.body.querySelector(".detail")?.remove();
+  resultTable.body.querySelector("[aria-expanded=true]")?.setAttribute("aria-expanded", "false");
+  const row = result && resultTable.reveal(result);
+  if (!row) return undefined;
+  row.querySelector("button")?.setAttribute("aria-expanded", "true");
+  const columns = [...row.children].filter((cell) => cell.checkVisibility()).length;
+  row.after(html("tr", { class: "detail" }, html("td", { colspan: columns }, evidence(result))));
+  return row;
+}
+
+function redrawPlots() {
+  drawPlots(matching({ solution: currentView().solution }));
+}
+
+/** A sentence in which each name from right to left keeps to itself. @param {string} text */
+function withNames(text) {
+  const parts = text.split(/([\p{sc=Arabic}\p{sc=Hebrew}](?:[^:,()]*[^:,()\s])?)/u);
+  return parts.map((part, index) => (index % 2 ? showName(part) : visible(part)));
 }
 
 function drawHeader() {
-  document.title = `${summary.outcome} · gavel`;
+  const student = report.solutions.length === 1 ? report.solutions[0].student : undefined;
+  const whose = student ? student.name || report.solutions[0].name : "gavel";
+  document.title = `${summary.outcome} · ${visible(whose)}`;
+  byId("whose").append(showName(whose));
   filled(byId("outcome"), { class: summary.outcome }, [summary.outcome]);
   byId("counts").append(summary.counts);
-  const notes = [...summary.notes, ...report.warnings.slice(0, 20).map((warning) => `warning: ${visible(warning)}`)];
-  byId("notes").append(...notes.map((note) => html("li", {}, note)));
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  for (const { verdict } of report.results) counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
-  byId("verdict").append(new Option("all", ""));
-  for (const [verdict, count] of counts) {
-    byId("shares").append(html("span", { class: verdict, style: `flex-grow: ${count}` }));
-    byId("verdict").append(new Option(`${verdict} (${count})`, verdict));
+  const item = (/** @type {string} */ text) => html("li", { class: "message" }, ...withNames(text));
+  const warnings = report.warnings.map((warning) => item(`warning: ${warning}`));
+  const rest = warnings.splice(WARNINGS_AT_FIRST);
+  byId("notes").append(...summary.notes.map(item), ...warnings);
+  if (rest.length) {
+    const list = html("ul");
+    for (const warning of rest) list.append(warning);
+    byId("notes").after(html("details", { class: "faint" }, html("summary", {}, `${rest.length} more warnings`), list));
   }
-  byId("solution").append(new Option("all", ""), ...report.solutions.map(({ name }) => new Option(visible(name), name)));
+}
+
+function drawFilters() {
+  const kinds = [...KINDS].map(([name, fits]) => ({ name, count: report.results.filter(fits).length }));
+  const verdicts = [...resultsBy((result) => result.verdict)].map(([name, own]) => ({ name, count: own.length }));
+  for (const { name, count } of verdicts) byId("shares").append(html("span", { class: name, style: `flex-grow: ${count}` }));
+  for (const id of ["verdict", "solution", "case"]) byId(id).append(new Option("all", ""));
+  for (const { name, count } of [...kinds, ...verdicts]) if (count) byId("verdict").append(new Option(`${name} (${count})`, name));
+  for (const name of bySolution.keys()) byId("solution").append(new Option(visible(name), name));
+  for (const name of byCase.keys()) byId("case").append(new Option(visible(name), name));
+  byId("filters").addEventListener("input", ({ target }) => {
+    const { id, value } = /** @type {HTMLInputElement} */ (target);
+    // A new search looks everywhere, and not only where the last link led.
+    const widened = id === "search" || id === "verdict" ? { case: "", ...(location.hash ? {} : { solution: "" }) } : {};
+    go({ ...widened, [id]: value, open: "", of: "" }, id === "search" && Boolean(currentView().search));
+  });
 }
 
 drawHeader();
-drawSolutions();
-results.body.addEventListener("drawn", () => {
-  byId("more").hidden = results.shown >= results.rows.length;
-});
-byId("more").addEventListener("click", () => results.showMore());
-byId("filters").addEventListener("input", () => applyFilters());
-const redraw = () => drawPlots(report.results.filter((result) => [result.solution, ""].includes(byId("solution").value)));
-addEventListener("resize", redraw);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
-applyFilters();
-if (results.sorted[0]?.details) results.body.querySelector("button")?.click();
+drawFilters();
+byId("by-case").hidden = !comparesSolutions;
+addEventListener("hashchange", () => render(true));
+addEventListener("resize", () => whenChanged("width", [innerWidth], redrawPlots));
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redrawPlots);
+render(true);

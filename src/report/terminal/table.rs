@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::console::{BOLD, Console, DIM, style_of};
 use crate::report::summary::{filing, shown_memory};
 use crate::results::{CaseResult, Report, Standing, Verdict};
-use crate::text::{clip, pad, show_duration, visible};
+use crate::text::{clip, pad, readable, show_duration, visible};
 
 const NARROWEST_STRIP: usize = 20;
 const WIDEST_NAME: usize = 56;
@@ -146,7 +146,7 @@ fn print_block(
     marks_used: &mut BTreeSet<Verdict>,
 ) {
     let (folder, names) = without_shared_folder(rows.iter().map(|row| &*row.0.name).collect());
-    let names: Vec<String> = names.iter().map(|name| clip(&visible(*name), WIDEST_NAME)).collect();
+    let names: Vec<String> = names.iter().map(|name| clip(&readable(name), WIDEST_NAME)).collect();
     let columns = Columns::fit(rows, &names, is_aligned, console.width);
     if !folder.is_empty() {
         console.line(console.paint(BOLD, visible(folder)));
