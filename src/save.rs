@@ -18,11 +18,10 @@ pub enum Existing {
 /// A hidden file beside `path`. Making one proves that `path` can be written.
 pub fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path).join(".");
-    let permissions =
-        path.metadata().map_or(os::default_permissions(), |existing| existing.permissions());
+    let mut builder = tempfile::Builder::new();
+    os::copy_permissions(builder.prefix(".gavel-"), path);
     // The error names the draft, which means nothing to the user.
-    let draft =
-        tempfile::Builder::new().prefix(".gavel-").permissions(permissions).tempfile_in(folder);
+    let draft = builder.tempfile_in(folder);
     draft.map_err(|error| io::Error::from(error.kind()))
 }
 

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use clap::Args;
 
 use super::targets::Targets;
-use crate::os::LONGEST_TYPED_LINE;
+use crate::os::{END_OF_INPUT, LONGEST_TYPED_LINE, RealPath};
 use crate::report::Console;
 use crate::results::Exit;
 use crate::save::{Existing, save};
@@ -45,11 +45,14 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
     };
     let given_answer = arguments.answer.map(open).transpose()?;
 
-    let input = read("Type or paste the input, then press Ctrl-D on a line of its own.")?;
+    let input =
+        read(&format!("Type or paste the input, then press {END_OF_INPUT} on a line of its own."))?;
     ensure!(input.size() > 0, "the input is empty, so no case was added");
     let answer = match given_answer {
         None if io::stdin().is_terminal() => {
-            let typed = read("Now the answer, then Ctrl-D. Leave it empty if you do not know it.")?;
+            let typed = read(&format!(
+                "Now the answer, then {END_OF_INPUT}. Leave it empty if you do not know it."
+            ))?;
             Some(typed)
                 .filter(|typed| !typed.bytes().is_ok_and(|text| text.trim_ascii().is_empty()))
         }
@@ -67,7 +70,7 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
     }
     let is_interactive = home
         .folder
-        .canonicalize()
+        .real()
         .is_ok_and(|folder| resolver.at_or_base(&folder).check.interactor.is_some());
     let remark = if answer.is_none() && !is_interactive {
         ", with no answer; `gavel record` can write one"

@@ -66,6 +66,10 @@ enum Command {
 
 /// Returns the exit code.
 pub fn main() -> u8 {
+    crate::os::start(parse_and_run)
+}
+
+fn parse_and_run() -> u8 {
     if std::env::args_os().nth(1).is_some_and(|flag| flag == PRECOMPILER_FLAG) {
         return precompile().map_or(Exit::Unjudged, |()| Exit::Passed) as u8;
     }

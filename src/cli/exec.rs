@@ -71,7 +71,8 @@ fn users_input(rules: &Rules) -> Result<Option<Blob>> {
         (None, Some(name)) => {
             if io::stdin().is_terminal() {
                 let mut console = Console::stderr();
-                console.line(console.faint(&format!("Type {name}, then press Ctrl-D.")));
+                console
+                    .line(console.faint(&format!("Type {name}, then press {}.", os::END_OF_INPUT)));
             }
             Blob::open_stream(Path::new("-"))?
         }
@@ -111,7 +112,7 @@ fn run(
     let ending = ending.with_context(|| format!("cannot run {}", suite.programs[id].name))?;
     let signal = match ending {
         _ if stop.is_interrupted() => return Ok(Exit::Interrupted as u8),
-        Ending::Ended(Status::Exited(code)) => return Ok(code as u8),
+        Ending::Ended(Status::Exited(code)) => return Ok(u8::try_from(code).unwrap_or(u8::MAX)),
         Ending::Ended(Status::Signalled(signal)) => signal,
         Ending::Stopped(..) => os::Signal::KILL,
     };
@@ -137,7 +138,9 @@ fn play(
     build(session);
     if io::stdin().is_terminal() {
         let mut console = Console::stderr();
-        console.line(console.faint("You are the solution. Ctrl-D ends your output."));
+        console.line(
+            console.faint(&format!("You are the solution. {} ends your output.", os::END_OF_INPUT)),
+        );
     }
     let trial = Trial {
         answer: answer.as_ref(),

@@ -145,10 +145,14 @@ impl Invocation {
         }
 
         report.warnings.extend(warning.into_iter().chain(self.unset_variables()));
+
         report.elapsed = Some(started.elapsed());
         report.strict = settings.reports.strict;
         report.exit_zero = settings.reports.exit_zero;
         report.conclude(&suite.expectations);
+        if settings.choice.only.is_empty() {
+            report.warnings.extend(destinations.old_pages(&report));
+        }
         let written = destinations.write(&report);
         let paths = self.arguments.paths.iter().map(OsString::from).collect();
         failures.update(&report, LastRun::new(paths, &self.targets.flags));
@@ -169,10 +173,19 @@ impl Invocation {
             "--failed would give marks for only some of the runs; {advice}"
         );
         let has_table = csv.as_ref().is_some_and(|path| path.0.is_file());
-        ensure!(
-            suite.settings.choice.only.is_empty() || !has_table,
-            "--only would replace the table of marks with a part of it; {advice}"
-        );
+        let choice = &suite.settings.choice;
+        let narrowing = [
+            ("--only", !choice.only.is_empty()),
+            ("--filter", !choice.filter.is_empty()),
+            ("--fail-fast", choice.fail_fast),
+            ("--shard", self.arguments.shard.is_some()),
+        ];
+        for (flag, is_given) in narrowing {
+            ensure!(
+                !is_given || !has_table,
+                "{flag} would replace the table of marks with a part of it; name a new file, or, {advice}"
+            );
+        }
         ensure!(
             self.arguments.shard.is_none() || feedback.is_none(),
             "a shard has only some of each student's results; pass --feedback to `gavel merge`"

@@ -7,6 +7,7 @@ use std::{fs, io};
 use anyhow::{Context, Result, anyhow};
 
 use crate::judge::Outcome;
+use crate::os;
 use crate::save::{Existing, draft_for, save};
 use crate::suite::Suite;
 use crate::text::{Blob, shown_path};
@@ -56,13 +57,12 @@ fn save_stderr(path: &Path, stderr: Option<&Blob>) -> io::Result<()> {
 /// A name that was cut, or that another solution would share, ends in a hash.
 fn folder_name(solution: &str, suite: &Suite) -> String {
     let flattened =
-        |name: &str| name.chars().take(LONGEST_FOLDER_NAME).collect::<String>().replace('/', "_");
+        |name: &str| os::usable_name(&String::from_iter(name.chars().take(LONGEST_FOLDER_NAME)));
     let name = flattened(solution);
     let is_shared = || {
-        suite
-            .programs
-            .iter()
-            .any(|other| *other.name != *solution && flattened(&other.name) == name)
+        suite.programs.iter().any(|other| {
+            *other.name != *solution && flattened(&other.name).eq_ignore_ascii_case(&name)
+        })
     };
     if name.len() == solution.len() && !name.starts_with('.') && !is_shared() {
         return name;

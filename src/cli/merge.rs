@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use foldhash::HashSet;
 
+use crate::os::RealPath;
 use crate::report::{Destinations, Terminal, Volume};
 use crate::results::{CaseResult, Exit, Report, merge, read_json};
 use crate::settings::{Layer, Origin, ReportOptions, Resolver, Settings, anchored};
@@ -27,7 +28,7 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
     let globs = options.hide.iter().map(|text| HideGlob::new(text, &Origin::Flag));
     let globs = globs.collect::<Result<Vec<_>, _>>()?;
     let mut resolver = Resolver::new(Layer::default(), &[])?;
-    let inputs = arguments.files.iter().flat_map(|file| [file.canonicalize().ok(), anchored(file)]);
+    let inputs = arguments.files.iter().flat_map(|file| [file.real().ok(), anchored(file)]);
     let inputs = Vec::from_iter(inputs.flatten());
     let destinations = Destinations::open(options, |path, is_report| {
         let is_input = inputs.iter().any(|input| input == path);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::targets::Targets;
 use crate::judge::Task;
+use crate::os::{self, RealPath};
 use crate::settings::Assignment;
 use crate::suite::{ProgramId, Role, Source, Suite};
 use crate::text::shown_path;
@@ -37,7 +38,7 @@ impl Rerun {
         let case = &suite.cases[task.case];
         // Settings and packages are looked for above a case only inside the project.
         let is_inside = suite.project.archive_of(&case.input).is_none()
-            && case.input.canonicalize().is_ok_and(|real| real.starts_with(suite.project.top()));
+            && case.input.real().is_ok_and(|real| real.starts_with(suite.project.top()));
         let place = match is_inside || self.places.is_empty() {
             true => vec![as_argument(&case.input)],
             false => {
@@ -70,7 +71,7 @@ impl Rerun {
             },
             None => self.solutions.clone(),
         };
-        shell_words::join([&solutions[..], rest, &self.flags].concat())
+        os::join_command(&[&solutions[..], rest, &self.flags].concat())
     }
 }
 

@@ -47,6 +47,8 @@ fn announce(paths: &[PathBuf], flags: &[Assignment]) {
     argv.extend(flags.iter().flat_map(Assignment::shown_argv));
     if !argv.is_empty() {
         let mut console = Console::stderr();
-        console.line(console.faint(&format!("as last time: gavel {}", shell_words::join(argv))));
+        console.line(
+            console.faint(&format!("as last time: gavel {}", crate::os::join_command(&argv))),
+        );
     }
 }

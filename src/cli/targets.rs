@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::os;
+use crate::os::{self, RealPath};
 use crate::program::is_source_file;
 use crate::settings::{Assignment, Layer, Origin, Resolver};
 use crate::suite::{self, Suite, looks_like_case};
@@ -59,7 +59,7 @@ fn is_solution(path: &Path, resolver: &mut Resolver) -> bool {
         return true;
     }
     // Settings can add a language, so they decide what a source file is.
-    let own_folder = path.canonicalize().ok().and_then(|real| Some(real.parent()?.to_owned()));
+    let own_folder = path.real().ok().and_then(|real| Some(real.parent()?.to_owned()));
     let mut folders = own_folder.into_iter().chain([resolver.project.current().to_owned()]);
     folders.any(|folder| is_source_file(path, &resolver.at_or_base(&folder).languages))
 }

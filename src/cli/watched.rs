@@ -7,6 +7,7 @@ use anyhow::Result;
 use notify::event::{CreateKind, ModifyKind, RemoveKind};
 use notify::{EventKind, RecursiveMode};
 
+use crate::os::RealPath;
 use crate::program::{Builder, Machine, is_code};
 use crate::settings::{ClassPath, anchored};
 use crate::stop::Stop;
@@ -61,7 +62,7 @@ impl Change {
 }
 
 fn real(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok()
+    path.real().ok()
 }
 
 impl Watched {

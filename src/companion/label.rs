@@ -1,8 +1,9 @@
 //! The name of a problem's folder and source.
 
+use crate::os::is_reserved_on_windows;
+
 const LONGEST: usize = 40;
-/// Windows keeps the first of these for devices, and the rest are the usual folders of cases.
-const RESERVED: &str = "con prn aux nul com1 com2 com3 com4 lpt1 lpt2 lpt3 cases test tests";
+const USUAL_FOLDERS: [&str; 3] = ["cases", "test", "tests"];
 
 /// The names to try in turn: the problem's letter if it has one, then its whole name.
 pub(super) fn candidates(name: &str) -> impl Iterator<Item = String> {
@@ -41,7 +42,9 @@ fn usable(name: String) -> String {
     match &*name {
         "" => "problem".to_owned(),
         _ if name.bytes().all(|byte| byte.is_ascii_digit()) => format!("p{name}"),
-        _ if is_word || RESERVED.split(' ').any(|word| word == name) => format!("{name}-problem"),
+        _ if is_word || USUAL_FOLDERS.contains(&&*name) || is_reserved_on_windows(&name) => {
+            format!("{name}-problem")
+        }
         _ => name,
     }
 }

@@ -98,7 +98,11 @@ impl Stream {
         };
         let why = match self {
             Stream::Standard => return Ok("-"),
-            Stream::File { file_name } if is_plain(file_name) => return Ok(file_name),
+            Stream::File { file_name }
+                if is_plain(file_name) && !crate::os::is_reserved(file_name) =>
+            {
+                return Ok(file_name);
+            }
             Stream::File { file_name } => format!("`{}` is no file's name", quote(file_name)),
             Stream::Regex {} => "its input is a file that you download".to_owned(),
         };

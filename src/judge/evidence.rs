@@ -46,7 +46,11 @@ pub(super) fn conclude(
         solution: attempt.solver.map(|problem| problem.name().into()).unwrap_or_default(),
         cpu: attempt.cpu,
         wall: attempt.wall,
-        memory_kib: attempt.finished.map(|finished| finished.memory.as_kib()),
+        // Without the sandbox, a program may end before its memory is seen.
+        memory_kib: attempt
+            .finished
+            .map(|finished| finished.memory.as_kib())
+            .filter(|kib| *kib > 0),
         score: attempt.score,
         output_digest: attempt.output_digest,
         found_messages: attempt.ruling.found_messages.into(),

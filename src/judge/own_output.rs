@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
-use crate::os;
+use crate::os::{self, RealPath};
 use crate::program::source_text;
 use crate::suite::ProgramSpec;
 
@@ -90,12 +90,12 @@ impl NamedFiles {
         if whole.is_none() && !self.spells_in_parts(&name) {
             return false;
         }
-        let Ok(folder) = answer.with_file_name(".").canonicalize() else { return false };
+        let Ok(folder) = answer.with_file_name(".").real() else { return false };
         let subfolders = whole.into_iter().flatten().filter_map(|text| Path::new(text).parent());
         let subfolders = subfolders.chain([Path::new("")]);
         let mut places =
             subfolders.flat_map(|sub| self.folders.iter().map(move |base| base.join(sub)));
-        places.any(|place| place.canonicalize().is_ok_and(|place| place == folder))
+        places.any(|place| place.real().is_ok_and(|place| place == folder))
     }
 
     fn spells_in_parts(&self, name: &str) -> bool {

@@ -114,7 +114,7 @@ pub(super) fn source_line(stderr: &[u8], files: &[PathBuf]) -> Option<(String, E
     let mentions = files.iter().take(200).flat_map(|file| {
         let name = file.file_name().unwrap_or_default().as_encoded_bytes();
         report.find_iter(name).filter_map(move |at| {
-            let is_whole_name = at == 0 || b"/ (\"".contains(&report[at - 1]);
+            let is_whole_name = at == 0 || b"/\\ (\"".contains(&report[at - 1]);
             let line = line_number(&report[at + name.len()..])?;
             is_whole_name.then_some((at, file, line))
         })

@@ -9,6 +9,7 @@ use super::entry::{SourceFile, Survey, is_named_main};
 use super::error::{PrepareError, SetupError};
 use super::files::{Importer, Ownership, PrivateCopy, files_under, put_in_constants};
 use super::languages::{Language, table};
+use crate::os::RealPath;
 use crate::settings::normalized;
 use crate::suite::{ProgramSpec, Role, Terms};
 
@@ -92,7 +93,7 @@ fn graders(
         return Err(SetupError::NoGrader { language: language.name.clone() }.into());
     }
     for source in &sources {
-        let file = source.file.canonicalize()?;
+        let file = source.file.real()?;
         let folder = file.parent().unwrap_or(&file);
         let ownership = Ownership::in_place(context.suite, vec![file.clone()]);
         // A source that lies beside a grader may be the model solution.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::build::{BuildDir, BuildStep, HeaderRecipe};
+use super::build::{BuildDir, BuildStep, HeaderRecipe, PROGRAM};
 use super::cache::{CacheEntry, Key};
 use super::context::{Context, Machine};
 use super::error::{CompileError, PrepareError};
@@ -190,7 +190,7 @@ impl<'a> Builder<'a> {
     ) -> Result<Built, PrepareError> {
         let context = &self.context;
         let failure = match project.build(own, context) {
-            Ok(entry) => return Ok(Built::of_file(entry, "program", None)),
+            Ok(entry) => return Ok(Built::of_file(entry, PROGRAM, None)),
             Err(failure) => failure,
         };
         // Cargo is only as sound as the compiler that it calls.

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::seal;
-use crate::os;
+use crate::os::{self, RealPath};
 use crate::settings::user_cache_folder;
 use crate::text::{Blob, Size};
 
@@ -86,7 +86,7 @@ impl Cache {
             limit.map_err(|cause| io::Error::other(format!("GAVEL_CACHE_LIMIT: {cause}")))?;
         let usable = user_cache_folder().and_then(|folder| {
             os::create_private_folder(&folder).ok()?;
-            folder.canonicalize().ok()
+            folder.real().ok()
         });
         let (folder, temporary) = match usable {
             Some(folder) => (folder, None),
@@ -107,7 +107,7 @@ impl Cache {
 
     pub fn note(&self, key: &Key) -> Option<Vec<u8>> {
         let path = self.folder.join(key.name() + ".note");
-        File::open(&path).ok()?.set_modified(SystemTime::now()).ok()?;
+        os::touch(&path).ok()?;
         fs::read(path).ok()
     }
 
@@ -163,7 +163,7 @@ impl Cache {
         // Until the entry is in place and locked, nothing may be removed.
         let _no_trimming = locked(&self.folder, File::lock_shared)?;
         let draft = tempfile::tempdir_in(&self.folder)?;
-        let lock = locked(draft.path(), File::lock_shared)?;
+
         fill(draft.path())?;
         seal::seal(draft.path())?;
         let list: Vec<_> =
@@ -177,7 +177,7 @@ impl Cache {
             return Ok(entry);
         }
         let entry = match os::rename_if_absent(draft.path(), &path) {
-            Ok(()) => CacheEntry { path, dependencies, _lock: lock },
+            Ok(()) => CacheEntry { _lock: locked(&path, File::lock_shared)?, path, dependencies },
             // Another run got there first.
             Err(_) => self.hold(key, dependencies)?,
         };
@@ -217,8 +217,7 @@ impl Cache {
         let mut total: u64 = entries.iter().map(|entry| entry.1).sum();
         for (_, size, path) in entries {
             if total > self.limit.bytes()
-                && let Ok(unused) = File::open(&path)
-                && unused.try_lock().is_ok()
+                && let Ok(_unused) = os::lock(&path, |file| Ok(file.try_lock()?))
                 && self.remove(&path)
             {
                 total -= size;
@@ -236,11 +235,6 @@ impl Cache {
 
 /// Locks a folder and marks it as used. It may have been removed while we waited.
 fn locked(path: &Path, lock: fn(&File) -> io::Result<()>) -> io::Result<File> {
-    let folder = File::open(path)?;
-    lock(&folder)?;
-    if !os::is_same_file(&path.metadata()?, &folder.metadata()?) {
-        return Err(io::ErrorKind::NotFound.into());
-    }
-    folder.set_modified(SystemTime::now())?;
-    Ok(folder)
+    let locked = os::lock(path, lock)?;
+    os::touch(path).map(|()| locked)
 }

@@ -6,6 +6,7 @@ use super::build::WantedHeaders;
 use super::cache::Cache;
 use super::files::Access;
 use crate::sandbox::{Sandbox, SandboxError};
+use crate::settings::user_settings_file;
 use crate::stop::Stop;
 use crate::suite::Suite;
 
@@ -19,16 +20,24 @@ pub struct Machine {
 pub enum MachineError {
     #[error(transparent)]
     Sandbox(#[from] SandboxError),
+    #[error(
+        "{}. To run programs that you trust, pass --no-sandbox. To make that permanent, put the line `no-sandbox = true` at the top of {file}",
+        SandboxError::Unsupported
+    )]
+    Unconfinable { file: String },
     #[error("cannot open the build cache: {0}")]
     Cache(io::Error),
 }
 
 impl Machine {
     pub fn open(confined: bool) -> Result<Machine, MachineError> {
-        Ok(Machine {
-            sandbox: Sandbox::new(confined)?,
-            cache: Cache::open().map_err(MachineError::Cache)?,
-        })
+        let sandbox = Sandbox::new(confined).map_err(|error| match error {
+            SandboxError::Unsupported => MachineError::Unconfinable {
+                file: user_settings_file().unwrap_or_default().display().to_string(),
+            },
+            other => other.into(),
+        })?;
+        Ok(Machine { sandbox, cache: Cache::open().map_err(MachineError::Cache)? })
     }
 }
 

@@ -113,6 +113,10 @@ pub enum SetupError {
     Path(#[from] PathError),
     #[error("it does not compile as Python 3; if it is Python 2, give it a #! line that says so")]
     MaybePython2,
+    #[error(
+        "it includes bits/stdc++.h, which this Clang lacks; install GCC (macOS: brew install gcc)"
+    )]
+    NeedsGcc,
     #[error("it holds several programs, and nothing says which to run: {0}")]
     SeveralPrograms(FileList),
     #[error("it holds two versions of one source, and nothing says which to build: {0}")]

@@ -5,13 +5,14 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::languages::Language;
+use crate::os::RealPath;
 use crate::suite::ProgramSpec;
 
 /// Those that the settings and the package name and, unless the program is somebody else's, those
 /// of the user's environment. All are canonical.
 pub fn libraries(language: &Language, spec: &ProgramSpec) -> Vec<PathBuf> {
     let named = language.options.search_folders().into_iter().chain(spec.headers.clone());
-    let mut libraries = Vec::from_iter(named.filter_map(|folder| folder.canonicalize().ok()));
+    let mut libraries = Vec::from_iter(named.filter_map(|folder| folder.real().ok()));
     if !spec.is_isolated {
         libraries
             .extend(language.definition.modules.variables.split_whitespace().flat_map(named_by));
@@ -26,7 +27,7 @@ pub fn named_by(variable: &str) -> Vec<PathBuf> {
         // In a class path, `lib/*` stands for the jars in `lib`.
         if path.ends_with("*") { jars_in(&path.with_file_name(".")) } else { vec![path] }
     });
-    paths.filter_map(|path| path.canonicalize().ok()).collect()
+    paths.filter_map(|path| path.real().ok()).collect()
 }
 
 fn jars_in(folder: &Path) -> Vec<PathBuf> {

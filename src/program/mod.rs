@@ -28,6 +28,7 @@ mod seal;
 mod search_path;
 mod site;
 mod source;
+mod student;
 mod template;
 mod toolchain;
 mod version_managers;

@@ -13,9 +13,10 @@ use super::plan::{BuildPlan, Form};
 use super::prebuilt;
 use super::site::Site;
 use super::source::source_text;
-use crate::os;
+use super::student::{doubt_stub, narrow_to_exercise};
+use crate::os::{self, RealPath};
 use crate::settings::anchored;
-use crate::suite::{Claim, ProgramSpec, Role, Source, is_archive};
+use crate::suite::{ProgramSpec, Role, Source, is_archive};
 
 pub fn plan(spec: &ProgramSpec, context: &Context) -> Result<BuildPlan, PrepareError> {
     let named = match &spec.source {
@@ -72,34 +73,6 @@ fn copied<'a>(
     Ok((path, Site { context, spec, folder, ownership, copy: Some(copy) }))
 }
 
-/// Moves `path` to the student's folder for the exercise, or returns the files that are for it.
-fn narrow_to_exercise(path: &mut PathBuf, site: &mut Site) -> Result<Vec<PathBuf>, PrepareError> {
-    let (Some(exercise), Some(copy)) = (&site.spec.exercise, &site.copy) else {
-        return Ok(Vec::new());
-    };
-    let top = copy.submission();
-    let files = copy.files();
-    let names = Vec::from_iter(
-        files.iter().filter_map(|file| Some(file.strip_prefix(&top).ok()?.to_owned())),
-    );
-    match exercise.claim(&names) {
-        Claim::Everything => {}
-        Claim::Folder(folder) => {
-            site.folder = copy.top_folder_in(&top.join(folder));
-            *path = site.folder.clone();
-        }
-        Claim::Files(own) => return Ok(own.iter().map(|name| top.join(name)).collect()),
-        Claim::Nothing => return Err(CompileError::NotHandedIn.into()),
-        Claim::Unclear(_) if files.is_empty() => return Err(CompileError::NotHandedIn.into()),
-        Claim::Unclear(name) => {
-            return Err(
-                SetupError::NoSuchExercise { name, files: FileList::within(&top, &files) }.into()
-            );
-        }
-    }
-    Ok(Vec::new())
-}
-
 fn in_place<'a>(
     named: &Path,
     spec: &'a ProgramSpec,
@@ -107,7 +80,7 @@ fn in_place<'a>(
 ) -> Result<(PathBuf, Site<'a>), PrepareError> {
     let suite = context.suite;
     let real = match suite.project.resolve(named) {
-        Err(_) if context.access.is_public(named) => named.canonicalize()?,
+        Err(_) if context.access.is_public(named) => named.real()?,
         resolved => resolved?,
     };
     if named.is_symlink() && suite.secrets.is_case(&real) {
@@ -179,6 +152,9 @@ fn plan_folder(site: Site, among: &[PathBuf]) -> Result<BuildPlan, PrepareError>
     let Some(language) = language.transpose()?.flatten() else {
         return Err(NotRunnable::NoSources(FileList::within(folder, &survey.files)).into());
     };
+    if let ([only], Role::Student, []) = (&candidates[..], spec.role, &drivers[..]) {
+        doubt_stub(only, &survey, &site)?;
+    }
     if let ([only], Role::Student) = (&candidates[..], spec.role)
         && is_blank(only)
     {

@@ -13,7 +13,7 @@ use super::plan::{BuildPlan, Form};
 use super::search_path::is_in_search_path;
 use super::source::{shebang, shebang_mentions, source_text};
 use super::toolchain::{Toolchain, absolute_argv};
-use crate::os;
+use crate::os::{self, RealPath};
 use crate::settings::{CommandLine, anchored};
 use crate::suite::{FileKind, ProgramSpec, Role};
 
@@ -104,7 +104,7 @@ pub fn plan_command(
 ) -> Result<BuildPlan, PrepareError> {
     let program = Toolchain::of_command(command, context.cache)?;
     let paths: Vec<PathBuf> = command.paths().filter_map(|path| anchored(&path)).collect();
-    let named = paths.iter().filter_map(|path| path.canonicalize().ok());
+    let named = paths.iter().filter_map(|path| path.real().ok());
     let named = named.filter(|path| !context.suite.secrets.is_case(path)).collect();
     let ownership = Ownership::in_place(context.suite, named);
     let may_read = |path: &Path| ownership.allows(path);

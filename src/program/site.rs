@@ -11,6 +11,7 @@ use super::languages::{Draft, Language, Sources};
 use super::libraries::libraries;
 use super::plan::{BuildPlan, Form};
 use super::toolchain::{Toolchain, absolute_argv};
+use crate::os::RealPath;
 use crate::suite::{ProgramSpec, Role};
 
 /// Where a program's files are.
@@ -192,7 +193,7 @@ impl Site<'_> {
             if self.spec.is_isolated { &self.folder } else { self.context.suite.project.current() };
         let bases = [entry.parent().unwrap_or(entry), by_hand];
         let folders = paths.iter().flat_map(|path| bases.map(|base| base.join(path)));
-        let existing = folders.filter_map(|folder| folder.canonicalize().ok());
+        let existing = folders.filter_map(|folder| folder.real().ok());
         let mut folders = Vec::from_iter(existing.filter(|folder| self.ownership.allows(folder)));
         folders.dedup();
         folders

@@ -10,7 +10,7 @@ use super::search_path::is_in_search_path;
 use super::search_path::programs_named;
 use super::source::shebang;
 use super::version_managers::{Behind, real_program};
-use crate::os::is_executable;
+use crate::os::{RealPath, is_executable};
 use crate::settings::{CommandLine, anchored};
 use crate::text::read_text;
 
@@ -50,7 +50,12 @@ impl Toolchain {
         package: &'static str,
         cache: &Cache,
     ) -> Result<Toolchain, MissingToolchain> {
-        for name in names.split(' ') {
+        let usual = names.split(' ').map(str::to_owned);
+        for name in &Vec::from_iter(
+            crate::os::preferred_names(names.split(' ').next().unwrap_or(names))
+                .into_iter()
+                .chain(usual),
+        ) {
             if let Some(toolchain) = Toolchain::first_of(programs_named(name), name, cache)? {
                 return Ok(toolchain);
             }
@@ -63,8 +68,10 @@ impl Toolchain {
     pub fn of_command(command: &CommandLine, cache: &Cache) -> Result<Toolchain, PrepareError> {
         let name = command.argv[0].clone();
         let path = command.folder.join(&name);
-        let found = if name.contains('/') {
-            let absolute = std::path::absolute(&path).ok().filter(|path| is_executable(path));
+        let found = if name.contains(std::path::is_separator) {
+            let spellings = [path.clone(), path.with_added_extension(env::consts::EXE_EXTENSION)];
+            let found = spellings.into_iter().find(|path| is_executable(path));
+            let absolute = found.and_then(|path| std::path::absolute(path).ok());
             Toolchain::first_of(absolute, &name, cache)?
         } else {
             Toolchain::first_of(programs_named(&name), &name, cache)?
@@ -101,7 +108,11 @@ impl Toolchain {
         package: &'static str,
         cache: &Cache,
     ) -> Result<Toolchain, MissingToolchain> {
-        match self.path.canonicalize().map(|real| real.with_file_name(name)) {
+        match self
+            .path
+            .real()
+            .map(|real| real.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX)))
+        {
             Ok(path) if is_executable(&path) => Ok(Toolchain { path }),
             _ => Toolchain::require(name, package, cache),
         }
@@ -115,7 +126,7 @@ impl Toolchain {
 
     /// Where it is installed, unless that is the system's own folders.
     pub fn prefix(&self) -> Option<PathBuf> {
-        prefix_of(self.path.canonicalize().ok()?.parent()?)
+        prefix_of(self.path.real().ok()?.parent()?)
     }
 
     /// Whether it links against a C library of its own, as conda's compilers do with an old one.
@@ -127,7 +138,7 @@ impl Toolchain {
     /// The parts of its installation that hold programs and libraries. The rest of a folder such
     /// as `~/.local` or `~/.cargo` holds the user's keys.
     pub fn readable(&self) -> Vec<PathBuf> {
-        let Ok(real) = self.path.canonicalize() else { return Vec::new() };
+        let Ok(real) = self.path.real() else { return Vec::new() };
         let mut prefixes: Vec<PathBuf> =
             [&self.path, &real].into_iter().filter_map(|path| prefix_of(path.parent()?)).collect();
         prefixes.extend(prefixes.first().and_then(|venv| base_of_venv(venv, &real)));
@@ -135,14 +146,13 @@ impl Toolchain {
         let mut readable = vec![real];
         for prefix in prefixes {
             let parts = entries(&prefix).filter(|entry| holds_code(entry, &prefix));
-            let real_parts = parts.filter_map(|part| part.canonicalize().ok());
+            let real_parts = parts.filter_map(|part| part.real().ok());
             readable.extend(real_parts.filter(|part| part.starts_with(&prefix)));
         }
         if let Some(base) = self.user_packages() {
             let versions = entries(&base.join("lib"));
-            readable.extend(
-                versions.filter_map(|version| version.join("site-packages").canonicalize().ok()),
-            );
+            readable
+                .extend(versions.filter_map(|version| version.join("site-packages").real().ok()));
         }
         readable
     }
@@ -210,9 +220,8 @@ fn prefix_of(bin: &Path) -> Option<PathBuf> {
     if !bin.ends_with("bin") {
         return None;
     }
-    let prefix = bin.parent()?.canonicalize().ok()?;
+    let prefix = bin.parent()?.real().ok()?;
     let is_system = prefix == Path::new("/") || prefix == Path::new("/usr");
-    let is_home =
-        env::home_dir().is_some_and(|home| home.canonicalize().is_ok_and(|home| home == prefix));
+    let is_home = env::home_dir().is_some_and(|home| home.real().is_ok_and(|home| home == prefix));
     (!is_system && !is_home).then_some(prefix)
 }

@@ -82,7 +82,7 @@ impl Shim {
         let name = path.file_name()?.to_owned();
         // Rustup's shims are copies of rustup.
         let size = |path: &Path| path.metadata().map(|file| file.len()).ok();
-        let rustup = folder.join("rustup");
+        let rustup = folder.join("rustup").with_extension(env::consts::EXE_EXTENSION);
         if size(&rustup) == size(path) {
             return Some(Shim { name, manager: rustup, root, exports: Vec::new() });
         }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::wording;
+use crate::os::RealPath;
 use crate::results::Report;
 use crate::text::visible;
 
@@ -41,10 +42,8 @@ fn command(file: &str, title: &str, message: &str) -> String {
 /// GitHub finds a file from the top of the checkout, wherever the step ran.
 fn from_workspace(file: &str) -> String {
     let inside = || {
-        let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok()?;
-        Some(
-            Path::new(file).canonicalize().ok()?.strip_prefix(workspace).ok()?.to_str()?.to_owned(),
-        )
+        let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).real().ok()?;
+        Some(Path::new(file).real().ok()?.strip_prefix(workspace).ok()?.to_str()?.to_owned())
     };
     inside().unwrap_or_else(|| file.to_owned())
 }

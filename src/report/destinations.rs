@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::terminal::Console;
 use super::{csv, feedback, html, json, junit, markdown};
-use crate::results::{Report, Signature};
+use crate::os::RealPath;
+use crate::results::{Report, Signature, Warning};
 use crate::save::{Existing, draft_for, save};
 use crate::settings::{OutputPath, ReportOptions};
 use crate::suite::Precious;
@@ -171,6 +172,10 @@ impl Destinations {
         self.feedback.is_some() || self.reports.iter().any(|(format, _)| format.has_pictures)
     }
 
+    pub fn old_pages(&self, report: &Report) -> Vec<Warning> {
+        self.feedback.iter().flat_map(|folder| feedback::old_pages(report, folder)).collect()
+    }
+
     pub fn write(&self, report: &Report) -> Result<(), DestinationError> {
         let write = |(format, sink): &(&ReportFormat, Sink)| {
             let stream = |out: &mut dyn Write| {
@@ -218,7 +223,7 @@ impl Sink {
             return Err(io::ErrorKind::IsADirectory.into());
         }
         let name = path.file_name().ok_or(io::ErrorKind::IsADirectory)?;
-        Ok(Sink::File(draft_for(path)?.path().canonicalize()?.with_file_name(name)))
+        Ok(Sink::File(draft_for(path)?.path().real()?.with_file_name(name)))
     }
 
     fn is_same(&self, other: &Sink) -> bool {

@@ -1,31 +1,50 @@
 //! A page for each student, with that student's results alone.
 
+use std::collections::BTreeSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::html;
-use crate::results::{Report, Signature};
+use crate::results::{Report, Signature, Warning};
 use crate::save::{Existing, save};
 use crate::text::shown_path;
 
 const LONGEST_NAME: usize = 60;
 
-pub(super) fn write(report: &Report, folder: &Path) -> io::Result<()> {
-    let rows = Vec::from_iter(report.rows());
+/// The page of each row.
+fn paths(report: &Report, folder: &Path) -> Vec<PathBuf> {
+    let names = Vec::from_iter(report.rows().map(|(standing, _)| &standing.name));
     // Some file systems do not tell `Ann` from `ann`.
     let mut namesakes: HashMap<String, usize> = HashMap::default();
-    for (standing, _) in &rows {
-        *namesakes.entry(file_stem(&standing.name).to_lowercase()).or_default() += 1;
+    for name in &names {
+        *namesakes.entry(file_stem(name).to_lowercase()).or_default() += 1;
     }
-    let written = rows.par_iter().map(|(standing, results)| {
-        let mut stem = file_stem(&standing.name);
+    let paths = names.iter().map(|name| {
+        let mut stem = file_stem(name);
         if namesakes[&stem.to_lowercase()] > 1 {
-            stem = format!("{stem}-{}", &blake3::hash(standing.name.as_bytes()).to_hex()[..8]);
+            stem = format!("{stem}-{}", &blake3::hash(name.as_bytes()).to_hex()[..8]);
         }
-        let path = folder.join(stem + ".html");
+        folder.join(stem + ".html")
+    });
+    paths.collect()
+}
+
+/// The pages in `folder` that `write` would leave as they are.
+pub(super) fn old_pages(report: &Report, folder: &Path) -> Vec<Warning> {
+    let own = HashSet::from_iter(paths(report, folder));
+    let files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let old = BTreeSet::from_iter(
+        files.filter(|file| !own.contains(file) && Signature::HTML.is_of(file)),
+    );
+    old.iter().map(|file| Warning::OldPage { file: shown_path(file) }).collect()
+}
+
+pub(super) fn write(report: &Report, folder: &Path) -> io::Result<()> {
+    let rows = Vec::from_iter(report.rows());
+    let written = rows.par_iter().zip(paths(report, folder)).map(|((standing, results), path)| {
         if path.symlink_metadata().is_ok() && !Signature::HTML.is_of(&path) {
             return Err(io::Error::other(format!(
                 "{} is no page of gavel's, and was kept",
@@ -41,11 +60,7 @@ pub(super) fn write(report: &Report, folder: &Path) -> io::Result<()> {
 }
 
 fn file_stem(solution: &str) -> String {
-    let is_unsafe = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
-    solution
-        .trim_start_matches('.')
-        .chars()
-        .take(LONGEST_NAME)
-        .collect::<String>()
-        .replace(is_unsafe, "_")
+    crate::os::portable_name(&String::from_iter(
+        solution.trim_start_matches('.').chars().take(LONGEST_NAME),
+    ))
 }

@@ -240,6 +240,12 @@ pub fn warning(warning: &Warning) -> String {
         NotAStudent { file } => {
             format!("{file} was not taken for a student's work, so it was not marked")
         }
+        SharedId { rows: [one, other] } => format!(
+            "{one} and {other} have the same ID; if they are one student's, put them into one folder"
+        ),
+        OldPage { file } => format!(
+            "{file} is from an earlier run, and may show old marks or cases that are now hidden"
+        ),
         StrayPackageFile { file } => {
             format!("{file} is not a test case of the package, so it was not judged")
         }

@@ -42,6 +42,13 @@ pub enum Warning {
     NotAStudent {
         file: String,
     },
+    SharedId {
+        rows: [String; 2],
+    },
+    /// A page among the feedback that this run did not write.
+    OldPage {
+        file: String,
+    },
     StrayPackageFile {
         file: String,
     },

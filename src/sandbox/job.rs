@@ -174,6 +174,14 @@ impl Finished {
         }
     }
 
+    /// Keeps only the end of `stderr`.
+    pub(super) fn trim_stderr(&mut self) {
+        const KEPT: usize = 32 << 10;
+        let lost = self.stderr.len().saturating_sub(KEPT);
+        self.stderr.drain(..lost);
+        self.stderr_lost += lost as u64;
+    }
+
     pub fn is_clean(&self) -> bool {
         self.status == Status::Exited(0) && self.stopped_by.is_none()
     }

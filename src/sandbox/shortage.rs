@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::job::{Limits, Resource};
-use super::linux::{free_space, inherited_limit};
+use super::system::{free_space, inherited_limit};
 use crate::text::{Size, show_duration, shown_path};
 
 /// A working folder is promised at least this much.

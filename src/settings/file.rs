@@ -15,6 +15,7 @@ use super::layer::{Assignment, Layer, Origin, PARSER, definition, takes};
 use super::options::PROJECT_KEYS;
 use super::project::{Project, normalized};
 use super::values::{CommandLine, OutputPath};
+use crate::os::RealPath;
 use crate::sandbox::system_paths;
 use crate::text::{quote, read_text, shown_path};
 
@@ -151,7 +152,7 @@ impl FileReader<'_> {
             let is_public =
                 |real: PathBuf| system_paths().iter().any(|system| real.starts_with(system));
             if let Err(error) = project.resolve(&path)
-                && !path.canonicalize().is_ok_and(is_public)
+                && !path.real().is_ok_and(is_public)
             {
                 return Err(error.into());
             }
@@ -206,11 +207,9 @@ impl FileReader<'_> {
         }
         let paths = Vec::from_iter(texts(value)?.iter().map(|text| self.placed(text)));
         let private = [Some(PathBuf::from("/etc")), std::env::home_dir()];
-        let private =
-            Vec::from_iter(private.iter().flatten().filter_map(|path| path.canonicalize().ok()));
+        let private = Vec::from_iter(private.iter().flatten().filter_map(|path| path.real().ok()));
         let is_too_wide = |path: &&PathBuf| {
-            path.canonicalize()
-                .is_ok_and(|real| private.iter().any(|folder| folder.starts_with(&real)))
+            path.real().is_ok_and(|real| private.iter().any(|folder| folder.starts_with(&real)))
         };
         match paths.iter().find(is_too_wide) {
             Some(path) => Err(Mistake::SystemPathTooWide(shown_path(path))),
@@ -275,7 +274,7 @@ fn texts(value: &DeValue) -> Result<Vec<String>, Mistake> {
 fn split(value: &DeValue) -> Result<Vec<String>, Mistake> {
     match value {
         DeValue::String(text) => {
-            shell_words::split(text).map_err(|error| Mistake::Syntax(error.to_string()))
+            crate::os::split_command(text).map_err(|error| Mistake::Syntax(error.to_string()))
         }
         other => texts(other),
     }

@@ -21,7 +21,9 @@ pub use layer::{Assignment, Layer, Origin};
 pub use options::{
     CompareOptions, JudgingOptions, ListenOptions, Options, ReportOptions, SandboxOptions,
 };
-pub use project::{PathError, Project, anchored, normalized, user_cache_folder};
+pub use project::{
+    PathError, Project, anchored, normalized, user_cache_folder, user_settings_file,
+};
 pub use resolved::{Described, Settings};
 pub use resolver::Resolver;
 pub use values::{ClassPath, CommandLine, OutputPath, Pattern};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use etcetera::BaseStrategy;
 
+use crate::os::RealPath;
 use crate::text::shown_path;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -36,7 +37,7 @@ pub struct Project {
 
 impl Project {
     pub fn here() -> io::Result<Project> {
-        let current = std::env::current_dir()?;
+        let current = std::env::current_dir()?.real()?;
         let top = current
             .ancestors()
             .find(|folder| folder.join(".git").exists())
@@ -54,7 +55,7 @@ impl Project {
     }
 
     pub fn add(&mut self, path: &Path) {
-        self.named.extend(path.canonicalize());
+        self.named.extend(path.real());
     }
 
     pub fn add_archive(&mut self, folder: &Path, archive: &Path) {
@@ -74,7 +75,7 @@ impl Project {
 
     /// The canonical path, if it lies in the project.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf, PathError> {
-        match path.canonicalize() {
+        match path.real() {
             Ok(real) if self.contains(&real) => Ok(real),
             Ok(real) => {
                 Err(PathError::Outside { path: self.shown(path), target: shown_path(&real) })
@@ -129,13 +130,13 @@ pub fn normalized(path: &Path) -> PathBuf {
 pub fn anchored(path: &Path) -> Option<PathBuf> {
     let absolute = std::path::absolute(path).ok()?;
     match (absolute.parent(), absolute.file_name()) {
-        (Some(folder), Some(name)) => Some(folder.canonicalize().ok()?.join(name)),
-        _ => absolute.canonicalize().ok(),
+        (Some(folder), Some(name)) => Some(folder.real().ok()?.join(name)),
+        _ => absolute.real().ok(),
     }
 }
 
-pub(super) fn user_settings_folder() -> Option<PathBuf> {
-    Some(etcetera::choose_base_strategy().ok()?.config_dir().join("gavel"))
+pub fn user_settings_file() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.config_dir().join("gavel").join("config.toml"))
 }
 
 pub fn user_cache_folder() -> Option<PathBuf> {

@@ -8,8 +8,9 @@ use foldhash::HashMap;
 use super::error::SettingsError;
 use super::file;
 use super::layer::{Layer, Origin};
-use super::project::{Project, user_settings_folder};
+use super::project::{Project, user_settings_file};
 use super::resolved::Settings;
+use crate::os::RealPath;
 use crate::text::shown_path;
 
 const FILE_NAME: &str = "gavel.toml";
@@ -28,9 +29,7 @@ pub struct Resolver {
 impl Resolver {
     /// `typed` are the paths on the command line that are not in `flags`.
     pub fn new(flags: Layer, typed: &[PathBuf]) -> Result<Resolver, SettingsError> {
-        let user_file = user_settings_folder()
-            .map(|folder| folder.join("config.toml"))
-            .filter(|path| path.exists());
+        let user_file = user_settings_file().filter(|path| path.exists());
         let mut layers = vec![flags];
         if let Some(path) = &user_file {
             layers.push(file::read_user_file(path)?);
@@ -91,7 +90,7 @@ impl Resolver {
     fn parent_of(&self, folder: &Path) -> Option<PathBuf> {
         match self.project.archive_of(folder) {
             Some(archive) if archive.unpacked == folder => {
-                Some(archive.file.canonicalize().ok()?.parent()?.to_owned())
+                Some(archive.file.real().ok()?.parent()?.to_owned())
             }
             _ => folder.parent().map(Path::to_owned),
         }

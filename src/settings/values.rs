@@ -34,7 +34,7 @@ impl From<OsString> for OutputPath {
 pub(super) fn parse_file_name(text: &str) -> Result<String, ValueError> {
     match text {
         "" | "." | ".." => Err(ValueError::NoFileName),
-        _ if text.contains('/') => Err(ValueError::HasFolder),
+        _ if text.contains(std::path::is_separator) => Err(ValueError::HasFolder),
         _ => Ok(text.to_owned()),
     }
 }
@@ -49,7 +49,7 @@ pub struct CommandLine {
 
 impl CommandLine {
     pub fn parse(text: &str) -> Result<CommandLine, ValueError> {
-        let argv = shell_words::split(text)?;
+        let argv = os::split_command(text)?;
         if argv.is_empty() {
             return Err(ValueError::EmptyCommand);
         }
@@ -62,7 +62,7 @@ impl CommandLine {
         let value_start = if argument.starts_with('-') { argument.find('=')? + 1 } else { 0 };
         let (flag, value) = argument.split_at(value_start);
         // A shell would look such a program up in `PATH`.
-        let is_bare_program = index == 0 && !value.contains('/');
+        let is_bare_program = index == 0 && !value.contains(std::path::is_separator);
         let path = self.folder.join(value);
         (!value.is_empty() && !is_bare_program && path.exists()).then_some((flag, path))
     }
@@ -86,14 +86,15 @@ pub struct Pattern {
 }
 
 /// Where a pattern matched.
-pub struct PatternMatch<'a> {
+pub struct PatternMatch {
     /// The path up to where the pattern starts, with its last slash.
-    base: &'a [u8],
-    shared: &'a [u8],
+    base: Vec<u8>,
+    shared: Vec<u8>,
 }
 
 impl Pattern {
     pub fn parse(text: &str) -> Result<Pattern, ValueError> {
+        let text = &crate::text::shown_path(text.as_ref());
         let text = text.trim_start_matches("./");
         let stays_inside =
             Path::new(text).components().all(|part| matches!(part, Component::Normal(_)));
@@ -111,17 +112,18 @@ impl Pattern {
     }
 
     /// `path` must be absolute. The shared part is never empty, and holds no slash.
-    pub fn find_in<'a>(&self, path: &'a Path) -> Option<PatternMatch<'a>> {
-        let rest = path.as_os_str().as_encoded_bytes().strip_suffix(self.after.as_bytes())?;
+    pub fn find_in(&self, path: &Path) -> Option<PatternMatch> {
+        let path = os::slashed(path);
+        let rest = path.strip_suffix(self.after.as_bytes())?;
         let slash = memchr::memrchr_iter(b'/', rest).nth(self.before.matches('/').count())?;
         let (base, named) = rest.split_at(slash + 1);
         let shared = named.strip_prefix(self.before.as_bytes())?;
-        (!shared.is_empty()).then_some(PatternMatch { base, shared })
+        (!shared.is_empty()).then(|| PatternMatch { base: base.to_vec(), shared: shared.to_vec() })
     }
 
     pub fn fill(&self, found: &PatternMatch) -> PathBuf {
         os::path(
-            &[found.base, self.before.as_bytes(), found.shared, self.after.as_bytes()].concat(),
+            &[&found.base, self.before.as_bytes(), &found.shared, self.after.as_bytes()].concat(),
         )
         .into()
     }

@@ -32,6 +32,12 @@ pub enum ArchiveError {
     LeadsOutside(String),
     #[error("entry {0} is nested more than {DEEPEST} deep")]
     TooDeep(String),
+    #[error("entry {0} has a name that no file can have on this system")]
+    Reserved(String),
+    #[error(
+        "entry {0} is there twice, or differs from another only in letter case, which this file system ignores"
+    )]
+    Twice(String),
     #[error("entry {name}: {cause}")]
     Entry { name: String, cause: io::Error },
     #[error("a link clashes with another entry: {0}")]
@@ -73,8 +79,10 @@ pub fn unpack(path: &Path) -> Result<TempDir, ArchiveError> {
             // The sizes that an archive declares may be false, so one byte too many shows it.
             extract(&mut entry, target, room + 1, &mut links)
         };
-        let written =
-            extracted.map_err(|cause| ArchiveError::Entry { name: quote(&name), cause })?;
+        let written = extracted.map_err(|cause| match cause.kind() {
+            io::ErrorKind::AlreadyExists => ArchiveError::Twice(quote(&name)),
+            _ => ArchiveError::Entry { name: quote(&name), cause },
+        })?;
         room = room.checked_sub(written).ok_or(ArchiveError::TooLarge(limit))?;
     }
     // Last, and into folders that already exist, so that nothing is written through a link.
@@ -124,6 +132,10 @@ fn inside(name: &str) -> Result<&Path, ArchiveError> {
     let path = Path::new(name);
     if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
         return Err(ArchiveError::LeadsOutside(quote(name)));
+    }
+    let mut parts = name.split('/').filter(|part| !matches!(*part, "" | "."));
+    if parts.any(os::is_reserved) {
+        return Err(ArchiveError::Reserved(quote(name)));
     }
     if path.components().count() > DEEPEST {
         return Err(ArchiveError::TooDeep(quote(name)));

@@ -10,6 +10,7 @@ use super::layout::is_named_by_word;
 use super::owners::{Owner, Owners, is_label};
 use super::pairing::Partner;
 use super::walk::{Found, FoundKind, Reach, Walk};
+use crate::os::RealPath;
 use crate::results::{Taken, Warning};
 use crate::settings::{Resolver, Settings, normalized};
 use crate::text::shown_path;
@@ -85,8 +86,7 @@ impl DefaultPlaces {
             places.push(DefaultPlace { folder, reach: Reach::Beside, is_own: false });
         }
         let mut seen = HashSet::default();
-        places
-            .retain(|place| place.folder.is_dir() && seen.insert(place.folder.canonicalize().ok()));
+        places.retain(|place| place.folder.is_dir() && seen.insert(place.folder.real().ok()));
         DefaultPlaces { solutions, owners, places }
     }
 

@@ -12,6 +12,7 @@ use super::rules::Rules;
 use super::search::PathSearch;
 use super::walk::{Found, FoundKind};
 use super::{assemble, foreign};
+use crate::os::RealPath;
 use crate::results::Warning;
 use crate::settings::Resolver;
 use crate::text::natural_key;
@@ -49,7 +50,7 @@ pub fn find(paths: &[PathBuf], mut resolver: Resolver) -> Result<Suite, FindErro
 /// For inputs that are not files: the solution's programs and rules, and where its cases are.
 pub fn without_cases(resolver: &mut Resolver) -> Result<(Suite, Rules, Home), CaseError> {
     let home = Home::of(&*resolver.here()?, resolver);
-    let nearest = home.folder.ancestors().find_map(|folder| folder.join(".").canonicalize().ok());
+    let nearest = home.folder.ancestors().find_map(|folder| folder.join(".").real().ok());
     let settings = match nearest.filter(|folder| resolver.project.contains(folder)) {
         Some(folder) => resolver.at(&folder)?,
         None => resolver.here()?,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::os::RealPath;
 use crate::results::ForeignTask;
 use crate::settings::Project;
 use crate::text::read_text;
@@ -90,7 +91,7 @@ impl Format {
         let (folders, words) = self.checker;
         let entries = folders
             .iter()
-            .filter_map(|name| folder.join(name).canonicalize().ok()?.read_dir().ok())
+            .filter_map(|name| folder.join(name).real().ok()?.read_dir().ok())
             .flatten()
             .flatten();
         let named = entries.filter(|entry| {

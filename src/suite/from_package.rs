@@ -11,6 +11,7 @@ use super::package::{self, Package, PackageCase, PackageError, Subject, Submissi
 use super::pairing::{MissingAnswer, Partner};
 use super::programs::{ProgramId, ProgramSpec, Role, Source};
 use super::rules::{Rules, Validator};
+use crate::os::RealPath;
 use crate::results::{Expectation, Group, PackageLimit, Verdict, Warning};
 use crate::settings::{Origin, Settings};
 
@@ -22,7 +23,7 @@ pub(super) fn add_package(
     settings: &Settings,
 ) -> Result<(), CaseError> {
     let name = suite.project.shown(root);
-    let real_root = root.canonicalize().map_err(|error| suite.project.unreadable(root, error))?;
+    let real_root = root.real().map_err(|error| suite.project.unreadable(root, error))?;
     // Names start with `data`, and not with `./data`.
     let base = if root == Path::new(".") { Path::new("") } else { root };
     let mut package = package::read(base, &suite.project)?;
@@ -142,8 +143,7 @@ fn rules_of(
     let settings = Arc::new(settings.with(package.layers_for(listed))?);
     let data =
         listed.input.ancestors().find(|above| above.ends_with("data") || above.ends_with("tests"));
-    let root =
-        data.and_then(|data| data.with_file_name(".").canonicalize().ok()).unwrap_or_default();
+    let root = data.and_then(|data| data.with_file_name(".").real().ok()).unwrap_or_default();
     let exercise = exercise_at(suite, &settings, &root)?;
     let mut rules = Rules {
         arguments: listed.arguments.clone(),

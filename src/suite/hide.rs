@@ -14,6 +14,7 @@ use super::file_kind::{FileKind, is_litter};
 use super::matcher::Matcher;
 use super::model::Suite;
 use super::precious::case_files_in;
+use crate::os::RealPath;
 use crate::settings::{Origin, Resolver};
 use crate::text::shown_path;
 
@@ -41,8 +42,8 @@ fn has_wildcard(part: Component) -> bool {
 fn resolved(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let mut folders = path.ancestors().filter(|above| above.is_dir());
-    let real = folders
-        .find_map(|folder| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)));
+    let real =
+        folders.find_map(|folder| Some(folder.real().ok()?.join(path.strip_prefix(folder).ok()?)));
     real.map_or(path.clone(), |real| real.components().collect())
 }
 

@@ -110,7 +110,8 @@ pub(super) fn pair(folders: Vec<Folder>, files: Vec<File>, project: &Project) ->
 
 pub(super) fn file_name(path: &Path) -> &[u8] {
     let bytes = path.as_os_str().as_encoded_bytes();
-    &bytes[memchr::memrchr(b'/', bytes).map_or(0, |slash| slash + 1)..]
+    &bytes[memchr::memrchr2(b'/', std::path::MAIN_SEPARATOR as u8, bytes)
+        .map_or(0, |slash| slash + 1)..]
 }
 
 /// A name with each number taken out, which the cases of one series share.

@@ -9,6 +9,7 @@ use super::pairing::Partner;
 use super::programs::ProgramSpec;
 use super::walk::{FoundKind, Reach, Walk};
 use super::{layout, package};
+use crate::os::RealPath;
 use crate::settings::Resolver;
 
 const SETTINGS_FILES: [&str; 6] =
@@ -53,7 +54,7 @@ pub fn why_precious(
     resolver: &mut Resolver,
 ) -> Option<Precious> {
     let is_it = |other: &PathBuf| {
-        other.file_name() == path.file_name() && other.canonicalize().is_ok_and(|real| real == path)
+        other.file_name() == path.file_name() && other.real().is_ok_and(|real| real == path)
     };
     if suite.is_some_and(|suite| suite.cases.iter().flat_map(Case::files).any(is_it)) {
         return Some(Precious::Case);
@@ -62,8 +63,7 @@ pub fn why_precious(
         return None;
     }
     let folder = path.parent()?;
-    let holds_it =
-        |program: PathBuf| program.canonicalize().is_ok_and(|real| path.starts_with(real));
+    let holds_it = |program: PathBuf| program.real().is_ok_and(|real| path.starts_with(real));
     let is_in_program =
         suite.is_some_and(|suite| suite.programs.iter().flat_map(ProgramSpec::paths).any(holds_it));
     if is_in_program || FileKind::of(path) == FileKind::Code {

@@ -10,6 +10,7 @@ use super::package;
 use super::pairing::Partner;
 use super::walk::{Found, FoundKind, Reach, Walk};
 use super::{archive, foreign};
+use crate::os::RealPath;
 use crate::results::{Taken, Warning};
 use crate::settings::{Resolver, normalized};
 use crate::text::{natural_key, shown_path};
@@ -104,8 +105,7 @@ impl PathSearch {
         let file_name = if path.is_dir() { None } else { path.file_name() };
         let folder =
             if path.is_dir() { path.to_owned() } else { normalized(path.parent().unwrap_or(path)) };
-        let real_folder =
-            folder.canonicalize().map_err(|_| FindError::NoSuchPath(shown_path(path)))?;
+        let real_folder = folder.real().map_err(|_| FindError::NoSuchPath(shown_path(path)))?;
         let named = file_name.map_or(real_folder.clone(), |name| real_folder.join(name));
         let mut above = real_folder
             .ancestors()
@@ -130,7 +130,7 @@ impl PathSearch {
         let failed = |cause| FindError::Archive { path: shown_path(path), cause };
         let folder = archive::unpack(path).map_err(failed)?;
         resolver.project.add_archive(folder.path(), path);
-        self.walk.secrets.add_file(path.canonicalize().map_err(|error| failed(error.into()))?);
+        self.walk.secrets.add_file(path.real().map_err(|error| failed(error.into()))?);
         self.look_in(folder.path(), resolver)?;
         // What can change is the archive, not its unpacked copy.
         self.searched.roots.pop();

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::layout;
 use super::programs::{ProgramSpec, Source};
+use crate::os::RealPath;
 
 /// All paths are canonical.
 #[derive(Default)]
@@ -19,7 +20,7 @@ pub struct Secrets {
 impl Secrets {
     pub(super) fn add_case_folder(&mut self, folder: &Path, holds_only_cases: bool) {
         let folders = if holds_only_cases { &mut self.whole } else { &mut self.case_folders };
-        folders.extend(folder.canonicalize());
+        folders.extend(folder.real());
     }
 
     pub(super) fn add_file(&mut self, canonical: PathBuf) {
@@ -27,7 +28,7 @@ impl Secrets {
     }
 
     pub(super) fn add_program(&mut self, spec: &ProgramSpec) {
-        let paths = spec.paths().into_iter().filter_map(|path| path.canonicalize().ok());
+        let paths = spec.paths().into_iter().filter_map(|path| path.real().ok());
         // A folder in a command line is a class path or the like, not a program.
         self.programs
             .extend(paths.filter(|path| path.is_file() || matches!(spec.source, Source::Path(_))));

@@ -10,7 +10,7 @@ use super::layout::{self, EITHER, Name, Word};
 use super::package;
 use super::pairing::{self, File, Folder, Partner, file_name};
 use super::secrets::Secrets;
-use crate::os;
+use crate::os::{self, RealPath};
 use crate::results::Warning;
 use crate::settings::{ClassPath, PathError, Resolver, normalized};
 
@@ -88,7 +88,7 @@ impl Walk {
         }
         let Lister { folders, files, .. } = lister;
         let mut paired = pairing::pair(folders, files, &resolver.project);
-        for real in paired.unmarked.iter().filter_map(|path| path.canonicalize().ok()) {
+        for real in paired.unmarked.iter().filter_map(|path| path.real().ok()) {
             self.secrets.add_file(real);
         }
         // The folder of a solution is a folder of cases only if it has some.
@@ -156,7 +156,7 @@ impl<'a> Lister<'a> {
     }
 
     fn list(&mut self, root: &Path, word: Option<&'static Word>) {
-        let absolute = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        let absolute = root.real().unwrap_or_else(|_| root.to_owned());
         let settings = self.resolver.at_or_base(&absolute);
         self.source_extensions = settings
             .languages
@@ -275,9 +275,8 @@ impl<'a> Lister<'a> {
             .at(&parent.absolute)
             .ok()
             .and_then(|settings| settings.solution.solutions.clone());
-        let is_class = class.is_some_and(|class| {
-            ClassPath::of(&class).root.canonicalize().ok() == absolute.canonicalize().ok()
-        });
+        let is_class = class
+            .is_some_and(|class| ClassPath::of(&class).root.real().ok() == absolute.real().ok());
         if is_class || path.join("CACHEDIR.TAG").exists() {
             return None;
         }

@@ -190,6 +190,11 @@ impl Blob {
         self.tidied(false)
     }
 
+    /// A program's output as it would be on Linux. On Windows, `\n` is printed as CR and LF.
+    pub fn into_printed(self) -> io::Result<Blob> {
+        if os::PRINTS_CRLF && self.contains(b"\r\n")? { self.with_cr_replaced() } else { Ok(self) }
+    }
+
     /// As a Linux judge serves an input: Unix lines, the last one ended too.
     pub fn served(self) -> io::Result<Blob> {
         self.tidied(true)

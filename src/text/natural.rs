@@ -10,9 +10,9 @@ pub fn natural_key(name: &[u8]) -> Vec<u8> {
             key.extend([b'0', digits.len().min(255) as u8]);
             key.extend(digits);
         } else {
-            key.extend(
-                run.iter().map(|&byte| if byte == b'/' { 1 } else { byte.to_ascii_lowercase() }),
-            );
+            key.extend(run.iter().map(|&byte| {
+                if crate::os::is_separator(byte) { 1 } else { byte.to_ascii_lowercase() }
+            }));
         }
     }
     // Names that differ only in case or leading zeros still get a fixed order.

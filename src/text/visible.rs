@@ -109,10 +109,10 @@ pub fn visible_lines(bytes: &[u8], width: usize) -> Vec<String> {
     lines.map(|line| cut_line(line.strip_suffix(b"\n").unwrap_or(line), width)).collect()
 }
 
-/// A path as a name in reports: as it is, or with escapes where it is not UTF-8.
+/// A path as a name in reports: with `/` between its parts, and escapes where it is not UTF-8.
 pub fn shown_path(path: &Path) -> String {
-    path.to_str()
-        .map_or_else(|| visible(path.as_os_str().as_encoded_bytes()).into_owned(), str::to_owned)
+    let bytes = crate::os::slashed(path);
+    str::from_utf8(&bytes).map_or_else(|_| visible(&bytes).into_owned(), str::to_owned)
 }
 
 /// Fills to `columns` terminal columns, counting a wide character as two.

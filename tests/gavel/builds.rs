@@ -31,6 +31,7 @@ fn a_build_is_reused_until_anything_that_it_read_changes() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn a_header_that_only_the_compiler_knows_of_counts_too() {
     needs!("gcc");
     let project = Project::with_sum();

@@ -71,6 +71,7 @@ fn a_checker_gets_the_files_in_the_order_of_its_protocol() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn a_broken_checker_is_never_the_solutions_failure() {
     needs!("gcc", "python3");
     let project = Project::with_sum();
@@ -337,6 +338,7 @@ fn talk(solution: &str, interactor: &str, flags: &str) -> Said {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn a_solution_that_has_failed_is_blamed_whatever_the_end_of_input_would_do() {
     needs!("python3");
     let replies = "while True: input(); print('no', flush=True)";

@@ -1,6 +1,7 @@
 use crate::support::{Project, fixture};
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn each_student_is_scored_and_none_affects_another() {
     needs!("gcc", "python3");
     let project = Project::new();
@@ -255,15 +256,21 @@ fn each_student_gets_the_same_detail_and_nothing_of_the_others() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn a_part_of_the_runs_never_replaces_the_marks() {
     let project = Project::new();
     project.case("cases/1", "1", "1").case("cases/2", "2", "3");
     project.script("class/ann.sh", "cat").script("class/bob.sh", "tr 2 3");
     project.gavel("--solutions class --csv marks.csv").exits(1);
     let before = project.file("cases/2.out", "2").read("marks.csv");
-    for flags in
-        ["--failed --csv marks.csv", "--failed --feedback pages", "--only ann.sh --csv marks.csv"]
-    {
+    for flags in [
+        "--failed --csv marks.csv",
+        "--failed --feedback pages",
+        "--only ann.sh --csv marks.csv",
+        "--filter 1 --csv marks.csv",
+        "--shard 1/2 --csv marks.csv",
+        "--fail-fast --csv marks.csv",
+    ] {
         project.gavel(&format!("--solutions class {flags}")).exits(2).says("--reuse");
     }
     assert_eq!(project.read("marks.csv"), before);
@@ -288,4 +295,62 @@ fn prompts_and_a_doubtful_key_are_hinted_at_and_change_no_verdict() {
     said.says("check the answer of cases/2: 3 of 5 students").omits("answer of cases/1");
     project.judge("--solutions class --hide 2 --reuse").says("3 of 5 students");
     project.script("class/c.sh", "echo 7").judge("--solutions class").omits("check the answer");
+}
+
+#[test]
+fn work_that_may_lie_in_another_file_is_never_a_zero() {
+    needs!("python3");
+    let project = two_exercises();
+    project.file("class/a/ex1.py", DOUBLE).file("class/a/ex2.py", TRIPLE);
+    project.file("class/b/ex1/ex1.py", DOUBLE).file("class/b/ex1/exercise2.py", TRIPLE);
+    project.file("class/c/ex1/double.py", DOUBLE).file("class/c/ex1/triple.rar", "Rar!");
+    project.file("class/d/ex1.py", DOUBLE).file("class/d/second.docx", "PK");
+    project.file("class/e/ex1.py", DOUBLE).file("class/e/ex2/main.py", "print('Hello')");
+    project.file("class/e/triple.py", TRIPLE);
+    project
+        .file("class/f/ex1.py", DOUBLE)
+        .file("class/f/ex2.py", "")
+        .file("class/f/triple.py", TRIPLE);
+    project.file("class/g/ex1.py", DOUBLE).file("class/g/ex2.py", "print('Hello')");
+    project.file("class/h_123456_ex1.py", DOUBLE).file("class/h_123456_ex2.py", TRIPLE);
+    project
+        .judge("ex2 --solutions class")
+        .gives("AC JE JE JE JE JE WA JE AC")
+        .says("have the same ID");
+
+    let project = Project::new();
+    project.case("cases/1", "2", "4");
+    for (student, work) in
+        [("a", "final.zip"), ("b", "double.ipynb"), ("c", "double.scala"), ("d", "task.pdf")]
+    {
+        project.file(&format!("class/{student}/main.py"), "print('Hello')");
+        project.file(&format!("class/{student}/{work}"), "work");
+    }
+    project.judge("--solutions class").gives("JE JE JE WA").says("final.zip");
+}
+
+#[test]
+fn an_exercise_that_nobody_did_is_not_judged_with_the_work_for_another() {
+    needs!("python3");
+    let project = Project::new();
+    project.case("ex1/1", "0", "0").case("ex2/1", "0", "0");
+    project.file("class/a/ex1.py", DOUBLE).file("class/b/ex1.py", DOUBLE);
+    assert_eq!(marks(&project, "ex1 ex2 --solutions class")[1..], [",a,,1,", ",b,,1,"]);
+}
+
+#[test]
+fn moodles_students_are_found_in_sections_and_an_old_page_is_named() {
+    needs!("python3");
+    let project = Project::new();
+    project.case("cases/1", "2", "4");
+    project.file("m/A/Ann_51_assignsubmission_file/a.py", DOUBLE);
+    project.file("m/A/Bo_52_assignsubmission_file/a.pdf", "%PDF");
+    project.file("m/B/Cy_53_assignsubmission_file/a.py", TRIPLE);
+    assert_eq!(
+        marks(&project, "--solutions m --feedback pages")[1..],
+        ["1,Ann,51", ",Bo,52", "0,Cy,53"]
+    );
+    project.gavel("--solutions m --feedback pages").omits("earlier run");
+    std::fs::remove_dir_all(project.path("m/B")).unwrap();
+    project.gavel("--solutions m --feedback pages").says("Cy_53.html is from an earlier run");
 }

@@ -25,6 +25,7 @@ fn model(mode: &str, ignore_case: bool, expected: &[u8], actual: &[u8]) -> &'sta
 }
 
 #[test]
+#[cfg(unix)]
 fn agrees_with_a_simple_model() {
     let (project, mut rng) = (Project::new(), fastrand::Rng::with_seed(3));
     let mut pairs = Vec::new();
@@ -149,6 +150,7 @@ fn an_answer_may_be_saved_in_any_way_but_an_output_may_not() {
     compare("1\n", "\u{feff}1\n", "").exits(1).says(r"\u{feff}");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn trouble_is_exit_2() {
     Project::new().gavel("compare missing also-missing").exits(2).says("missing: No such file");

@@ -124,6 +124,7 @@ fn list_walks_no_dead_ends() {
     assert_eq!(solve(&format!("2 2\naa\naa\n{}b\nlist\ncount\n", "a".repeat(200))), "0\n");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn limits_end_an_endless_list() {
     let project = Project::new();

@@ -112,7 +112,7 @@ fn every_view_has_an_address_that_back_and_reload_keep() {
          set('#search', ''); set('#verdict', 'any failure');
          return { ...seen, failures: texts('#matches')[0], filter: location.hash.includes('any+failure') };",
     );
-    let address = "#solution=cy.sh&case=cases%2F3&open=cases%2F3&of=cy.sh";
+    let address = "#solutions=-Solution&solution=cy.sh&case=cases%2F3&open=cases%2F3&of=cy.sh";
     let expected = serde_json::json!({
         "first": "cases/2 bob.sh", "cases": ["cases/3", "cases/2", "cases/1"], "headings": ["1", "2", "3"],
         "mark": "cases/3 cy.sh", "address": address, "points": "0/1", "back": "cases/2 bob.sh",

@@ -49,6 +49,7 @@ fn java_may_have_any_class_name_and_package() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn a_cargo_project_and_its_binaries() {
     needs!("cargo");
     let project = Project::with_sum();

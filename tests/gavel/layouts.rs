@@ -276,6 +276,7 @@ const MORE_LAYOUTS: [(&str, &str); 28] = [
 ];
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn names_that_differ_in_one_word_are_paired_together_and_alone() {
     let project = pairs(&MORE_LAYOUTS);
     project.judge("-c cat").omits("warning:").gives(&["AC"; MORE_LAYOUTS.len()].join(" "));

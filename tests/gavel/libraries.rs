@@ -28,6 +28,7 @@ fn a_solution_may_use_any_code_of_the_project_however_it_finds_it() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn cases_other_programs_and_dotfiles_stay_closed_even_in_a_library() {
     needs!("python3");
     let project = Project::new().env("PYTHONPATH", ".");
@@ -55,6 +56,7 @@ fn cases_other_programs_and_dotfiles_stay_closed_even_in_a_library() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn the_environment_names_libraries_for_the_user_and_not_for_students() {
     needs!("gcc", "g++", "python3", "javac", "node");
     let mut project = Project::with_sum();

@@ -8,6 +8,7 @@ fn page(name: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn the_walk_through_can_be_followed() {
     needs!("g++", "python3");
     let project = Project::new();

@@ -8,6 +8,7 @@ fn marks(said: &Said) -> String {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn only_what_has_changed_is_judged_again() {
     needs!("python3");
     let project = Project::with_sum().with_own_cache();
@@ -39,6 +40,7 @@ fn only_what_has_changed_is_judged_again() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn a_checker_a_library_and_an_allowed_file_all_count() {
     needs!("python3");
     let project = Project::with_sum().with_own_cache();
@@ -63,6 +65,7 @@ fn a_checker_a_library_and_an_allowed_file_all_count() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn a_package_keeps_its_derived_limit_and_its_skips() {
     needs!("gcc");
     let project = kattis("", TWO, &[("accepted", "AA"), ("wrong_answer", "WA")]).with_own_cache();

@@ -118,6 +118,7 @@ fn exec_passes_streams_arguments_and_the_exit_code_through_uncut() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn exec_is_confined_and_limited_but_waits_for_its_input() {
     needs!("gcc");
     let project = Project::new();

@@ -1,6 +1,7 @@
 use crate::support::{Project, savings};
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn each_key_comes_from_the_strongest_place_that_has_it() {
     let project = Project::new();
     project

@@ -109,6 +109,7 @@ fn any_saving_gives_the_same_verdict() {
     project.judge("").gives("AC AC AC AC AC AC");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn explains_the_way_from_standard_input() {
     let said = Project::new().shell(&format!(

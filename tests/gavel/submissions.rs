@@ -46,6 +46,7 @@ fn an_output_file_that_was_handed_in_does_not_pass() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn a_package_adds_its_data_and_nothing_else() {
     needs!("python3");
     let project = kattis("", &["secret/1"], &[]);
@@ -110,6 +111,7 @@ fn nothing_that_it_sees_names_the_cases() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn a_guessed_path_shows_nothing_where_the_kernel_allows_that() {
     needs!("python3", "gcc", "unshare");
     let project = Project::with_sum().with_own_cache();

@@ -2,9 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -12,6 +12,9 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const GAVEL: &str = env!("CARGO_BIN_EXE_gavel");
+
+/// Elsewhere, each project's user has `no-sandbox = true`.
+pub const IS_CONFINED: bool = cfg!(all(target_os = "linux", not(feature = "portable")));
 
 /// Ends a test whose tools are missing, saying so. On CI that is a failure.
 macro_rules! needs {
@@ -42,7 +45,7 @@ pub fn skip(why: &str) {
 
 pub fn find_tool(tool: &str) -> Option<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH")?)
-        .map(|folder| folder.join(tool))
+        .map(|folder| folder.join(format!("{tool}{}", std::env::consts::EXE_SUFFIX)))
         .find(|path| path.is_file())
 }
 
@@ -64,7 +67,8 @@ pub fn eventually(what: &str, mut is_true: impl FnMut() -> bool) {
     }
 }
 
-pub fn send(child: &Child, signal: rustix::process::Signal) {
+#[cfg(unix)]
+pub fn send(child: &std::process::Child, signal: rustix::process::Signal) {
     rustix::process::kill_process(rustix::process::Pid::from_child(child), signal).unwrap();
 }
 
@@ -88,7 +92,7 @@ impl SharedCache {
         let _alone = locked(root);
         for entry in fs::read_dir(root).unwrap().flatten() {
             if entry.file_name().to_string_lossy().starts_with(Self::PREFIX)
-                && File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok())
+                && lock_file(&entry.path()).is_ok_and(|file| file.try_lock().is_ok())
             {
                 _ = fs::remove_dir_all(entry.path());
             }
@@ -98,8 +102,13 @@ impl SharedCache {
     }
 }
 
+/// Windows cannot lock a folder.
+fn lock_file(folder: &Path) -> std::io::Result<File> {
+    File::create(folder.join("lock"))
+}
+
 fn locked(folder: &Path) -> File {
-    let file = File::open(folder).unwrap();
+    let file = lock_file(folder).unwrap();
     file.lock().unwrap();
     file
 }
@@ -114,6 +123,9 @@ impl Project {
     pub fn new() -> Project {
         let project = Project { scratch: TempDir::new().unwrap(), variables: Vec::new() };
         fs::create_dir(project.path("")).unwrap();
+        if !IS_CONFINED {
+            project.user_settings("");
+        }
         project
     }
 
@@ -148,12 +160,16 @@ impl Project {
         self
     }
 
+    #[cfg(unix)]
     pub fn script(&self, name: &str, contents: &str) -> &Project {
+        use std::os::unix::fs::PermissionsExt;
+
         self.file(name, format!("#!/bin/sh\n{contents}\n"));
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
         self
     }
 
+    #[cfg(unix)]
     pub fn link(&self, name: &str, target: impl AsRef<Path>) -> &Project {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(target, self.path(name)).unwrap();
@@ -170,7 +186,9 @@ impl Project {
     }
 
     pub fn user_settings(&self, text: &str) -> &Project {
-        self.file("../config/gavel/config.toml", text)
+        let first =
+            if IS_CONFINED || text.contains("no-sandbox") { "" } else { "no-sandbox = true\n" };
+        self.file("../config/gavel/config.toml", format!("{first}{text}"))
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -183,13 +201,21 @@ impl Project {
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        for name in ["GITHUB_ACTIONS", "GITHUB_WORKSPACE", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"]
-        {
+        for name in [
+            "GITHUB_ACTIONS",
+            "GITHUB_WORKSPACE",
+            "NO_COLOR",
+            "CLICOLOR",
+            "CLICOLOR_FORCE",
+            "PYTHONUNBUFFERED",
+        ] {
             command.env_remove(name);
         }
         command
             .env("XDG_CACHE_HOME", &SHARED_CACHE.folder)
-            .env("XDG_CONFIG_HOME", self.path("../config"));
+            .env("XDG_CONFIG_HOME", self.path("../config"))
+            .env("LOCALAPPDATA", &SHARED_CACHE.folder)
+            .env("APPDATA", self.path("../config"));
         command.envs(self.variables.iter().cloned());
         command
     }
@@ -210,6 +236,7 @@ impl Project {
     }
 
     /// A shell command, in which `gavel` is the binary under test.
+    #[cfg(target_os = "linux")]
     pub fn shell(&self, line: &str) -> Said {
         let path = format!(
             "{}:{}",

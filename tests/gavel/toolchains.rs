@@ -8,7 +8,7 @@ use crate::support::{Project, Said, repository, skip};
 
 /// A tool that `.ci/run` installs.
 fn installed(name: &str) -> Option<PathBuf> {
-    let folder = repository("target/tools").join(name).canonicalize().ok();
+    let folder = std::fs::canonicalize(repository("target/tools").join(name)).ok();
     if folder.is_none() {
         assert!(std::env::var_os("CI").is_none(), "{name} is not in target/tools");
         skip(&format!("{name} is not in target/tools; .ci/run installs it"));

@@ -64,6 +64,7 @@ fn each_validator_gets_its_groups_arguments() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn what_has_passed_is_not_validated_again_until_something_changes() {
     needs!("python3");
     let project = validated("", &["secret/1"]);

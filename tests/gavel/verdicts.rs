@@ -11,8 +11,9 @@ fn judge(fixture: &str, flags: &str) -> Said {
 }
 
 macro_rules! fixtures {
-    ($($name:ident: $tool:literal, $fixture:literal, $flags:literal, $words:literal;)+) => {$(
+    ($($(#[$mark:meta])* $name:ident: $tool:literal, $fixture:literal, $flags:literal, $words:literal;)+) => {$(
         #[test]
+        $(#[$mark])*
         fn $name() {
             needs!($tool);
             judge($fixture, $flags).says($words);
@@ -29,7 +30,9 @@ fixtures! {
     deep_recursion: "gcc", "ac-deep-recursion.c", "", "PASSED";
     reserves_4gib: "gcc", "ac-reserves-4gib.c", "", "PASSED";
     child_holds_stdout: "gcc", "ac-child-holds-stdout.c", "", "PASSED";
+    #[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
     forks_share_memory: "gcc", "ac-forks-share-memory.c", "", "PASSED";
+    #[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
     forks_keep_ending: "gcc", "ac-forks-keep-ending.c", "-t 10", "PASSED";
     jvm_garbage: "javac", "ac-jvm-garbage.java", "-t 10", "PASSED";
     node_recursion: "node", "ac-node-recursion.js", "-t 10", "PASSED";
@@ -45,6 +48,7 @@ fixtures! {
     node_out_of_memory: "node", "mle-node.js", "-t 10", "256 MiB";
     endless_output: "gcc", "ole-endless.c", "", "wrote more than 64 MiB";
     fills_disk: "gcc", "ole-fills-disk.c", "", "filled its working folder";
+    #[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
     deleted_files: "gcc", "ole-deleted-files.c", "", "filled its working folder";
     deep_folders: "gcc", "ole-deep-folders.c", "-t 5", "filled its working folder";
     crash_after_answer: "gcc", "re-crash-after-answer.c", "", "segmentation fault (SIGSEGV)";

@@ -1,11 +1,13 @@
 //! File identity, permissions and links.
 
-use std::fs::{DirBuilder, File, Metadata, Permissions};
+use std::fs::{DirBuilder, File, Permissions};
 use std::io::{self, Seek};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
+
+use super::path::RealPath;
 
 use rustix::fs::{Access, CWD, RenameFlags};
 use tempfile::TempDir;
@@ -43,8 +45,26 @@ impl FileStamp {
     }
 }
 
-pub fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    a.dev() == b.dev() && a.ino() == b.ino()
+/// Locks a file or a folder in the way that `take` does. It may have been removed meanwhile.
+pub fn lock(path: &Path, take: fn(&File) -> io::Result<()>) -> io::Result<File> {
+    let locked = File::open(path)?;
+    take(&locked)?;
+    let (now, held) = (path.metadata()?, locked.metadata()?);
+    if (now.dev(), now.ino()) == (held.dev(), held.ino()) {
+        Ok(locked)
+    } else {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
+/// Sets the time of a file or a folder to now.
+pub fn touch(path: &Path) -> io::Result<()> {
+    File::open(path)?.set_modified(SystemTime::now())
+}
+
+/// Also refuses a link.
+pub fn open_without_following(path: &Path) -> io::Result<File> {
+    File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
 }
 
 /// Does not wait for a writer if `path` is a pipe.
@@ -56,9 +76,11 @@ pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<
     file.read_exact_at(buffer, offset)
 }
 
-/// Those of a new file, before the user's mask.
-pub fn default_permissions() -> Permissions {
-    Permissions::from_mode(0o666)
+/// Gives a draft the permissions of the file at `path`, or those of a new file.
+pub fn copy_permissions(draft: &mut tempfile::Builder, path: &Path) {
+    draft.permissions(
+        path.metadata().map_or(Permissions::from_mode(0o666), |file| file.permissions()),
+    );
 }
 
 pub fn check_writable(path: &Path) -> io::Result<()> {
@@ -102,7 +124,7 @@ pub fn private_temp_folder() -> io::Result<TempDir> {
     tempfile::Builder::new()
         .prefix("gavel-")
         .permissions(Permissions::from_mode(0o700))
-        .tempdir_in(std::env::temp_dir().canonicalize()?)
+        .tempdir_in(std::env::temp_dir().real()?)
 }
 
 pub fn rename_if_absent(from: &Path, to: &Path) -> io::Result<()> {
@@ -115,6 +137,11 @@ pub fn rename_if_absent(from: &Path, to: &Path) -> io::Result<()> {
 
 pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
+}
+
+/// A cheap way to have `target` at `link` too, for reading.
+pub fn lend(target: &Path, link: &Path) -> io::Result<()> {
+    symlink(target, link)
 }
 
 /// Standard input, if it is a regular file of which nothing has been read.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::MetadataExt;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::{Dev, Mode, OFlags};
 
 /// FUSE has many types, such as `fuse.sshfs`. Only the part before the dot is listed.
 const SHARED_TYPES: &str =
@@ -15,23 +15,23 @@ const SHARED_TYPES: &str =
 /// The devices of the mounts that have one of `types`.
 ///
 /// `statfs` cannot tell: on 9p it gives the type that the server names, such as that of its disk.
-fn devices_of(types: &str) -> Vec<u64> {
+fn devices_of(types: &str) -> Vec<Dev> {
     let mounts = std::fs::read("/proc/self/mountinfo").unwrap_or_default();
     let mounts = String::from_utf8_lossy(&mounts);
-    let wanted = |(_, kind): &(u64, &str)| types.split(' ').any(|listed| listed == *kind);
+    let wanted = |(_, kind): &(Dev, &str)| types.split(' ').any(|listed| listed == *kind);
     mounts.lines().filter_map(device_and_type).filter(wanted).map(|(device, _)| device).collect()
 }
 
 /// Reads a line such as `36 25 0:41 / /mnt/c rw shared:1 - 9p drvfs rw`.
-fn device_and_type(mount: &str) -> Option<(u64, &str)> {
+fn device_and_type(mount: &str) -> Option<(Dev, &str)> {
     let (major, minor) = mount.split(' ').nth(2)?.split_once(':')?;
     let device = rustix::fs::makedev(major.parse().ok()?, minor.parse().ok()?);
     let (_, source) = mount.split_once(" - ")?;
     Some((device, source.split([' ', '.']).next()?))
 }
 
-fn is_on(devices: &[u64], path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| devices.contains(&file.dev()))
+fn is_on(devices: &[Dev], path: &Path) -> bool {
+    rustix::fs::stat(path).is_ok_and(|file| devices.contains(&file.st_dev))
 }
 
 /// Whether `path` can be changed from another machine, which this kernel is not told about.
@@ -48,10 +48,15 @@ pub struct PinnedPath {
     _descriptor: Arc<OwnedFd>,
 }
 
+#[cfg(target_os = "linux")]
+const ONLY_THE_PATH: OFlags = OFlags::PATH;
+#[cfg(not(target_os = "linux"))]
+const ONLY_THE_PATH: OFlags = OFlags::RDONLY;
+
 /// Many programs are granted the same paths, so they share one descriptor for each.
 static PINNED: Mutex<BTreeMap<PathBuf, Weak<OwnedFd>>> = Mutex::new(BTreeMap::new());
 
-static DEVICES_WITH_9P: LazyLock<Vec<u64>> = LazyLock::new(|| devices_of("9p"));
+static DEVICES_WITH_9P: LazyLock<Vec<Dev>> = LazyLock::new(|| devices_of("9p"));
 
 impl PinnedPath {
     /// `None` if the path needs no pin, or cannot be opened.
@@ -66,7 +71,7 @@ impl PinnedPath {
         if !is_on(&DEVICES_WITH_9P, path) {
             return None;
         }
-        let opened = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
+        let opened = rustix::fs::open(path, ONLY_THE_PATH | OFlags::CLOEXEC, Mode::empty());
         let descriptor = Arc::new(opened.ok()?);
         pinned.insert(path.to_owned(), Arc::downgrade(&descriptor));
         Some(PinnedPath { _descriptor: descriptor })

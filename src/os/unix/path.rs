@@ -1,8 +1,9 @@
 //! Paths from bytes. `as_encoded_bytes` goes the other way.
 
 use std::ffi::OsStr;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub fn os_str(bytes: &[u8]) -> &OsStr {
     OsStr::from_bytes(bytes)
@@ -10,4 +11,34 @@ pub fn os_str(bytes: &[u8]) -> &OsStr {
 
 pub fn path(bytes: &[u8]) -> &Path {
     Path::new(os_str(bytes))
+}
+
+pub trait RealPath {
+    /// Absolute, and with no links.
+    fn real(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real(&self) -> io::Result<PathBuf> {
+        std::fs::canonicalize(self)
+    }
+}
+
+/// Whether no file here can have this name.
+pub fn is_reserved(_name: &str) -> bool {
+    false
+}
+
+/// Any text as a file's name.
+pub fn usable_name(text: &str) -> String {
+    text.replace('/', "_")
+}
+
+pub fn split_command(text: &str) -> Result<Vec<String>, shell_words::ParseError> {
+    shell_words::split(text)
+}
+
+/// As the user would type it into a shell.
+pub fn join_command(argv: &[String]) -> String {
+    shell_words::join(argv)
 }

@@ -78,6 +78,11 @@ pub fn go_to_background() {
     _ = rustix::process::nice(19);
 }
 
+/// Runs all of gavel.
+pub fn start(main: fn() -> u8) -> u8 {
+    main()
+}
+
 pub fn thread_cpu_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }

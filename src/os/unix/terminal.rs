@@ -2,8 +2,6 @@
 
 use std::io::{self, Read};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
 /// A terminal drops whatever is typed or pasted past this many bytes of a line.
 pub const LONGEST_TYPED_LINE: usize = if cfg!(target_os = "macos") { 1023 } else { 4095 };
 
@@ -15,8 +13,14 @@ pub fn has_keyboard() -> bool {
 /// Whether Enter was pressed since the last call. It does not wait.
 pub fn take_typed_line() -> bool {
     let stdin = io::stdin();
-    let mut waiting = [PollFd::new(&stdin, PollFlags::IN)];
+
     has_keyboard()
-        && poll(&mut waiting, Some(&Timespec::default())) == Ok(1)
+        && rustix::io::ioctl_fionread(&stdin).is_ok_and(|waiting| waiting > 0)
         && stdin.lock().read(&mut [0; 1 << 14]).is_ok_and(|count| count > 0)
 }
+
+/// The keys that end typed input.
+pub const END_OF_INPUT: &str = "Ctrl-D";
+
+/// Whether a program ends each line that it prints with CR and LF.
+pub const PRINTS_CRLF: bool = false;

@@ -13,8 +13,12 @@ pub fn is_depfile(path: &Path) -> bool {
 /// The files after the colons.
 pub fn prerequisites(text: &[u8]) -> Vec<PathBuf> {
     // An escaped space is held as a NUL while the names are split.
-    let text =
-        text.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+    let text = text
+        .replace("\r\n", "\n")
+        .replace("\\\n", " ")
+        .replace("\\ ", "\0")
+        .replace("\\#", "#")
+        .replace("$$", "$");
     let rules = text.lines().filter(|line| !line.starts_with(b"#"));
     let names = rules.flat_map(|rule| rule.split(|&byte| byte == b' '));
     let prerequisites = names.filter(|name| !name.is_empty() && !name.ends_with(b":"));

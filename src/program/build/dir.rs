@@ -10,6 +10,9 @@ use crate::os;
 use crate::sandbox::{Launcher, Profile, Sandbox, View};
 use crate::text::Blob;
 
+/// The name of the executable that a build makes.
+pub const PROGRAM: &str =
+    if std::env::consts::EXE_SUFFIX.is_empty() { "program" } else { "program.exe" };
 /// The file of a cached build that holds its compiler's warnings.
 pub const WARNINGS_FILE: &str = ".warnings";
 

@@ -6,6 +6,6 @@ mod preamble;
 mod precompiled;
 mod step;
 
-pub use dir::{BuildDir, WARNINGS_FILE};
+pub use dir::{BuildDir, PROGRAM, WARNINGS_FILE};
 pub use precompiled::{HeaderRecipe, PrecompiledHeader, WantedHeaders};
 pub use step::{BuildStep, SharedCodeUse};

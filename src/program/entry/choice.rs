@@ -127,7 +127,7 @@ fn rival_of<'a>(
 }
 
 /// By itself or through a source that it uses. In C, any source with no `main` may be used.
-fn reads_input(source: &SourceFile, survey: &Survey) -> bool {
+pub(super) fn reads_input(source: &SourceFile, survey: &Survey) -> bool {
     let used = survey.used_by(&source.path);
     let may_be_used = |other: &&SourceFile| {
         let is_linked = source.outline.links_by_name

@@ -4,6 +4,7 @@
 //! imports whom. Where that leaves two candidates, the answer is both, and never one of them.
 
 mod choice;
+pub mod doubt;
 mod manifest;
 mod names;
 mod survey;

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::own::OwnFiles;
 use super::shared_code::{CodeSearch, SharedCode};
 use super::view::{revealing_folders, view};
+use crate::os::RealPath;
 use crate::program::search_path::search_path;
 use crate::program::toolchain::Toolchain;
 use crate::sandbox::{Policy, View, system_paths};
@@ -50,7 +51,7 @@ impl<'a> Access<'a> {
         };
         let mut shared = Needs::default();
         let real = |paths: &[PathBuf]| {
-            paths.iter().filter_map(|path| path.canonicalize().ok()).collect::<Vec<_>>()
+            paths.iter().filter_map(|path| path.real().ok()).collect::<Vec<_>>()
         };
         for path in real(&access.options.allow) {
             access.grant(path, &[], &mut shared);
@@ -84,7 +85,7 @@ impl<'a> Access<'a> {
         needs.readable.extend(own.copy.clone());
         let is_copied = |path: &Path| own.copy.as_ref().is_some_and(|copy| path.starts_with(copy));
         for path in own.paths.iter().filter(|path| !is_copied(path)) {
-            match path.canonicalize() {
+            match path.real() {
                 Ok(folder) if folder.is_dir() => self.grant(folder, &[], &mut needs),
                 _ => needs.readable.push(path.clone()),
             }
@@ -108,7 +109,7 @@ impl<'a> Access<'a> {
 
     /// Adds paths that a toolchain needs, less any secrets in them.
     pub fn add_system_paths(&self, paths: Vec<PathBuf>, needs: &mut Needs) {
-        for path in paths.iter().filter_map(|path| path.canonicalize().ok()) {
+        for path in paths.iter().filter_map(|path| path.real().ok()) {
             self.grant(path, &[], needs);
         }
     }
@@ -223,7 +224,7 @@ impl<'a> Access<'a> {
 
     /// Whether every program can read `path` anyway.
     pub fn is_public(&self, path: &Path) -> bool {
-        path.canonicalize()
+        path.real()
             .is_ok_and(|real| self.shared.readable.iter().any(|shared| real.starts_with(shared)))
     }
 }

@@ -50,7 +50,7 @@ impl OwnFiles {
         if let Ok(inner) = file.strip_prefix(&self.folder)
             && self.folder.is_absolute()
         {
-            digest.update(inner.as_os_str().as_encoded_bytes()).update(b"\0");
+            digest.update(&crate::os::slashed(inner)).update(b"\0");
         }
         _ = Blob::open(file).and_then(|blob| blob.write_to(&mut digest));
         *digest.finalize().as_bytes()

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::os::RealPath;
 use crate::suite::{Suite, looks_like_case};
 
 /// All paths are canonical.
@@ -29,7 +30,7 @@ impl<'a> Ownership<'a> {
     }
 
     pub fn allows(&self, path: &Path) -> bool {
-        let Ok(real) = path.canonicalize() else { return false };
+        let Ok(real) = path.real() else { return false };
         let is_copied = self.copy.as_ref().is_some_and(|copy| real.starts_with(copy));
         is_copied || self.named.contains(&real) || self.is_in_reach(&real) && !self.is_secret(&real)
     }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use walkdir::{DirEntry, WalkDir};
 
 use super::listing::{is_build_folder, is_generated};
-use crate::os;
+use crate::os::{self, RealPath};
 use crate::program::context::Context;
 use crate::program::error::{NotRunnable, PrepareError, SetupError};
 use crate::program::languages::{Language, table};
@@ -238,7 +238,7 @@ struct HandedIn {
 /// any of the project's code.
 fn handed_in(named: &Path, role: Role, context: &Context) -> Result<Vec<HandedIn>, PrepareError> {
     let suite = context.suite;
-    let real = named.canonicalize()?;
+    let real = named.real()?;
     let may_link_to = |target: &Path| {
         let is_inside = !named.is_symlink() && target.starts_with(&real);
         let is_shared = || {
@@ -270,7 +270,7 @@ fn handed_in(named: &Path, role: Role, context: &Context) -> Result<Vec<HandedIn
             Ok(name) if entry.depth() > 0 => name,
             _ => Path::new(entry.file_name()),
         };
-        let target = path.canonicalize()?;
+        let target = path.real()?;
         let is_borrowed = named.is_symlink() || !target.starts_with(&real);
         if is_borrowed && (!may_link_to(&target) || suite.secrets.is_case(&target)) {
             return Err(NotRunnable::BorrowedLink(name.to_owned()).into());

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::os::RealPath;
 use crate::sandbox::{Cover, View};
 use crate::suite::Suite;
 
@@ -10,7 +11,7 @@ use crate::suite::Suite;
 pub(super) fn revealing_folders(suite: &Suite) -> BTreeSet<PathBuf> {
     let named =
         suite.searched.roots.iter().chain(suite.classes.values().map(|class| &class.folder));
-    let named = named.filter_map(|root| root.canonicalize().ok()).filter(|root| root.is_dir());
+    let named = named.filter_map(|root| root.real().ok()).filter(|root| root.is_dir());
     let all = named.chain(suite.secrets.folders().map(Path::to_owned));
     // A mount on top of the root has no effect.
     all.filter(|folder| folder.parent().is_some()).collect()

@@ -8,8 +8,8 @@ use std::{env, fs, io};
 use bstr::ByteSlice;
 use cargo_toml::Manifest;
 
-use crate::os;
-use crate::program::build::{BuildDir, BuildStep};
+use crate::os::{self, RealPath};
+use crate::program::build::{BuildDir, BuildStep, PROGRAM};
 use crate::program::cache::{Cache, CacheEntry, Key};
 use crate::program::context::Context;
 use crate::program::error::{
@@ -121,11 +121,14 @@ impl CargoProject {
             BuildDir::copy(&own.paths, &own.folder, &tree)?;
             self.stub_other_programs(own, &tree)?;
             step.run(dir, &self.argv(), &tree.join(package)).map_err(advise)?;
-            let built = target.join("release").join(&self.binary.name).canonicalize()?;
+            let built = target
+                .join("release")
+                .join(format!("{}{}", self.binary.name, std::env::consts::EXE_SUFFIX))
+                .real()?;
             if !built.starts_with(&target) {
                 return Err(CompileError::LinkForBinary.into());
             }
-            Ok(dir.keep(&built, "program")?)
+            Ok(dir.keep(&built, PROGRAM)?)
         })
     }
 
@@ -184,7 +187,7 @@ impl CargoProject {
             }
             for Binary { source, .. } in binaries(package) {
                 // With a link or `..` in its path, the stub could land outside the copy.
-                if source.canonicalize().is_ok_and(|real| real == source) {
+                if source.real().is_ok_and(|real| real == source) {
                     stub(&source, "fn main() {}")?;
                 }
             }
@@ -247,7 +250,7 @@ fn roots(package: &Path, is_isolated: bool, project: &Project) -> Result<Vec<Pat
     while let Some(root) = roots.get(next).cloned() {
         next += 1;
         for dependency in manifest(&root).iter().flat_map(path_dependencies) {
-            match root.join(dependency).canonicalize() {
+            match root.join(dependency).real() {
                 Ok(real) if roots.contains(&real) => {}
                 Ok(real) if real.starts_with(package) => roots.push(real),
                 Ok(real) => roots.push(project.resolve(&real)?),
@@ -280,7 +283,7 @@ fn cargo_home() -> Option<PathBuf> {
 
 /// The folders of the user's downloaded crates, by their names in Cargo's home.
 fn downloads() -> Vec<(&'static str, PathBuf)> {
-    let folder = |name| Some((name, cargo_home()?.join(name).canonicalize().ok()?));
+    let folder = |name| Some((name, cargo_home()?.join(name).real().ok()?));
     ["registry", "git"].into_iter().filter_map(folder).collect()
 }
 

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use super::driver::{Compilation, PendingBuild, Sources};
 use super::run::usual_runtime;
 use crate::os;
-use crate::program::build::{BuildDir, BuildStep, SharedCodeUse};
+use crate::program::build::{BuildDir, BuildStep, PROGRAM, SharedCodeUse};
 use crate::program::cache::{CacheEntry, Key};
 use crate::program::error::{CompileError, PrepareError};
 use crate::program::libraries::as_list;
@@ -109,7 +109,7 @@ fn run_compiler(
     let Some(argv) = argv(compilation, extra) else { return Ok(()) };
     let Sources { language, toolchain, .. } = compilation.sources;
     let definition = &language.definition;
-    let program = dir.out().join("program");
+    let program = dir.out().join(PROGRAM);
     let mut values = vec![
         ("{program}", program.clone()),
         ("{out}", dir.out()),
@@ -161,9 +161,9 @@ fn compiler_argv(compilation: &Compilation) -> Vec<OsString> {
     if definition.is_interpreted {
         return argv;
     }
-    // rustc refuses an option that is given twice.
+    // rustc refuses an option that is given twice, and an old GCC a standard that it does not know.
     let is_replaced = |flag: &str| match flag.split_once('=') {
-        Some((name, _)) if name.starts_with("--") => {
+        Some((name, _)) if name.starts_with("--") || name == "-std" => {
             language.own_flags().iter().any(|own| own.starts_with(name))
         }
         _ => false,

@@ -147,6 +147,13 @@ impl Driver for Gcc {
     /// Under a grader, no `main` tells a solution from a second version that lies beside it.
     fn explain(&self, compilation: &Compilation, failure: PrepareError) -> PrepareError {
         let Compilation { spec, own, sources, .. } = compilation;
+        // These are Clang's words.
+        if failure
+            .diagnostics()
+            .is_some_and(|said| said.contains_str("'bits/stdc++.h' file not found"))
+        {
+            return SetupError::NeedsGcc.into();
+        }
         let is_clash = failure.diagnostics().is_some_and(|said| {
             said.contains_str("multiple definition") || said.contains_str("duplicate symbol")
         });
@@ -170,10 +177,12 @@ impl Driver for Gcc {
 
     /// The system's loader does not know where a compiler outside `/usr` keeps its libraries.
     fn dynamic_flags(&self, compilation: &Compilation) -> Vec<OsString> {
-        let Some(prefix) = compilation.sources.toolchain.prefix() else { return Vec::new() };
-        let folders = ["lib64", "lib"].map(|name| prefix.join(name));
-        let existing = folders.iter().filter(|folder| folder.is_dir());
-        existing.map(|folder| fill("-Wl,-rpath,{}".as_ref(), &[("{}", folder)])).collect()
+        let prefix = compilation.sources.toolchain.prefix();
+        let folders =
+            prefix.iter().flat_map(|prefix| ["lib64", "lib"].map(|name| prefix.join(name)));
+        let existing = folders.filter(|folder| folder.is_dir());
+        let paths = existing.map(|folder| fill("-Wl,-rpath,{}".as_ref(), &[("{}", folder)]));
+        paths.chain(split(crate::os::LARGE_STACK_FOR_GCC)).collect()
     }
 
     fn shortcuts(&self, pending: PendingBuild) -> io::Result<Shortcuts> {

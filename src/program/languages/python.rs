@@ -111,7 +111,11 @@ fn as_module(entry: &Path) -> Option<(&Path, String)> {
         package = package.parent()?;
     }
     let folder = package.parent()?;
-    Some((folder, entry.strip_prefix(folder).ok()?.with_extension("").to_str()?.replace('/', ".")))
+    Some((
+        folder,
+        crate::text::shown_path(&entry.strip_prefix(folder).ok()?.with_extension(""))
+            .replace('/', "."),
+    ))
 }
 
 /// Whether a line at the top level is more than a definition.

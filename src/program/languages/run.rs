@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::definition::Definition;
 use super::driver::{Compilation, Sources};
+use crate::program::build::PROGRAM;
 use crate::program::error::{MissingToolchain, PrepareError};
 use crate::program::libraries::as_list;
 use crate::program::template::{fill, mentions, split, variables};
@@ -57,9 +58,13 @@ impl RunCommand {
     ) -> Result<(), PrepareError> {
         let sources @ Sources { language, units, .. } = compilation.sources;
         let include = as_list(&sources.module_folders());
+        // The table separates paths as Unix does.
+        let mut after_separator = std::env::join_paths(["", ""]).unwrap_or_default();
+        after_separator.push(&include);
         language.definition.driver.complete_run(compilation, build, &mut self.argv)?;
         let values = [
-            ("{program}", &*build.join("program")),
+            (":{include}", Path::new(&after_separator)),
+            ("{program}", &*build.join(PROGRAM)),
             ("{out}", build),
             ("{source}", &units[0]),
             ("{include}", include.as_ref()),

@@ -1,14 +1,20 @@
 //! A Rust program with no Cargo project.
 
+use std::ffi::OsString;
 use std::path::Path;
 
-use super::driver::Driver;
+use super::driver::{Compilation, Driver};
 use crate::program::source::Token::{self, Literal, Mark, Word};
 use crate::program::source::{Import, Outline};
+use crate::program::template::split;
 
 pub struct Rust;
 
 impl Driver for Rust {
+    fn dynamic_flags(&self, _compilation: &Compilation) -> Vec<OsString> {
+        split(crate::os::LARGE_STACK_FOR_RUSTC).collect()
+    }
+
     fn outline(&self, tokens: &[Token], file: &Path) -> Outline {
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         let mut outline = Outline::default();

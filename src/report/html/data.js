@@ -70,5 +70,11 @@ export function addressOf(view) {
   return `#${given.length ? new URLSearchParams(given) : "all"}`;
 }
 
+/** The tables stay sorted as they are. @param {View} view */
+export function linkTo(view) {
+  const { solutions, cases } = currentView();
+  return addressOf({ solutions, cases, ...view });
+}
+
 /** @param {Result} result @returns {View} */
 export const viewOf = (result) => ({ solution: result.solution, case: result.case, open: result.case, of: result.solution });

@@ -1,6 +1,6 @@
 /** Draws the page, and keeps it in step with its address. */
 
-import { addressOf, currentView, isMisfiled, isNotable, report, resultsBy, standings, summary, unforeseen } from "./data.js";
+import { addressOf, currentView, isMisfiled, isNotable, linkTo, report, resultsBy, standings, summary, unforeseen } from "./data.js";
 import { button, byId, filled, html, showMemory, showName, showScore, showTime, showVerdict, visible } from "./dom.js";
 import { evidence } from "./evidence.js";
 import { drawPlots } from "./plots.js";
@@ -40,7 +40,7 @@ const partsOf = (standing) => standing.exercises ?? standing.groups ?? [];
 
 /** @param {Standing} row */
 function solutionCell(row) {
-  const link = html("a", { href: addressOf({ solution: row.name }) }, showName(row.name));
+  const link = html("a", { href: linkTo({ solution: row.name }) }, showName(row.name));
   return row.message ? html("div", {}, link, html("div", { class: "faint" }, visible(row.message))) : link;
 }
 
@@ -90,7 +90,7 @@ function commonestFailure(own) {
 const caseTable = new Table(
   byId("cases"),
   [
-    { title: "Case", key: (own) => own[0].case, show: (own) => html("a", { href: addressOf({ case: own[0].case }) }, showName(own[0].case)) },
+    { title: "Case", key: (own) => own[0].case, show: (own) => html("a", { href: linkTo({ case: own[0].case }) }, showName(own[0].case)) },
     { title: "Failed", style: "number", key: (own) => failuresOf(own).length, show: (own) => String(failuresOf(own).length) },
     { title: "Passed", style: "number", key: (own) => own.filter(hasPassed).length, show: (own) => `${own.filter(hasPassed).length}/${own.length}` },
     { title: "Mostly", key: commonestFailure, show: (own) => showVerdict(commonestFailure(own)) },

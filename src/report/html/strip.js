@@ -1,6 +1,6 @@
 /** A row of marks, each a link to one result. */
 
-import { addressOf, isNotable, viewOf } from "./data.js";
+import { isNotable, linkTo, viewOf } from "./data.js";
 import { html, showName, visible } from "./dom.js";
 
 /** @import {Result} from "./data.js" */
@@ -20,7 +20,7 @@ export function strip(results) {
   for (let start = 0; start < results.length; start += size) {
     const result = results.slice(start, start + size).find(isNotable) ?? results[start];
     const title = visible(`${result.verdict} ${result.case}, ${result.solution}`);
-    marks.push(html("a", { class: result.verdict, href: addressOf(viewOf(result)), title, tabindex: start ? -1 : 0 }));
+    marks.push(html("a", { class: result.verdict, href: linkTo(viewOf(result)), title, tabindex: start ? -1 : 0 }));
   }
   const node = html("div", { class: "strip" }, ...marks);
   node.addEventListener("keydown", ({ key, target }) => {

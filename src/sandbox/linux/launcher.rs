@@ -11,35 +11,27 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::DumpableBehavior;
 use rustix::thread::CpuSet;
 use tempfile::TempDir;
 
 use super::channel::{self, JobReply, Request};
 use super::ruleset::landlock_abi;
-use super::server::LAUNCHER_NAME;
-use super::system::{core_set, lift_soft_limit, memory_file, sealed_file};
-use super::work_dir::WorkDir;
+
+use super::system::{core_set, memory_file, sealed_file};
 use crate::os;
 use crate::sandbox::job::{Finished, Job, Stderr};
+use crate::sandbox::pair::Source;
 use crate::sandbox::policy::{Policy, Profile};
+use crate::sandbox::system::allow_many_files;
 use crate::sandbox::view::View;
+use crate::sandbox::{LAUNCHER_NAME, SandboxError, WorkDir};
 use crate::stop::Stop;
 use crate::text::Blob;
 
 /// How soon a waiting worker notices Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(25);
-
-#[derive(Debug, thiserror::Error)]
-pub enum SandboxError {
-    #[error(
-        "this kernel cannot enforce the sandbox: it needs Landlock (Linux 5.13 or later). \
-             Pass --no-sandbox to run programs that you trust without it"
-    )]
-    Unsupported,
-    #[error("cannot make a temporary folder; check TMPDIR: {0}")]
-    NoFolder(io::Error),
-}
 
 /// Whether programs are confined, and the private folder that holds their working folders.
 pub struct Sandbox {
@@ -69,8 +61,7 @@ impl Sandbox {
             // Other processes of this user must not read the answers out of our memory.
             rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         }
-        // Each worker holds a dozen descriptors, and `-j` may be large.
-        _ = lift_soft_limit(rustix::process::Resource::Nofile);
+        allow_many_files();
         Ok(())
     }
 
@@ -105,9 +96,7 @@ impl Sandbox {
     }
 
     fn start_launcher(&self, profile: Profile, view: Option<View>) -> io::Result<Launcher> {
-        let work_dir = WorkDir::open(
-            tempfile::Builder::new().prefix("work-").tempdir_in(self.folder())?.keep(),
-        )?;
+        let work_dir = WorkDir::new_in(self.folder())?;
         let (socket, theirs) = UnixStream::pair()?;
 
         let process = Command::new("/proc/self/exe")
@@ -203,7 +192,7 @@ impl Launcher {
     }
 
     /// `stdio` is standard input and output, and standard error if that is given.
-    pub(super) fn start(
+    pub(in crate::sandbox) fn start(
         &mut self,
         job: Job,
         policy: Option<&Policy>,
@@ -224,16 +213,16 @@ impl Launcher {
         )
     }
 
-    pub(super) fn cancel(&self) -> io::Result<()> {
+    pub(in crate::sandbox) fn cancel(&self) -> io::Result<()> {
         channel::send(&self.socket, &Request::Cancel, &[])
     }
 
     /// Cancels the job once it has read all that it was sent and waits for more.
-    pub(super) fn stop_when_idle(&self, patience: Duration) -> io::Result<()> {
+    pub(in crate::sandbox) fn stop_when_idle(&self, patience: Duration) -> io::Result<()> {
         channel::send(&self.socket, &Request::StopWhenIdle(patience), &[])
     }
 
-    pub(super) fn wait(&mut self, stop: &Stop) -> io::Result<Finished> {
+    pub(in crate::sandbox) fn wait(&mut self, stop: &Stop) -> io::Result<Finished> {
         let reply: JobReply = loop {
             match channel::receive(&self.socket) {
                 Ok((reply, _)) => break reply,
@@ -251,11 +240,15 @@ impl Launcher {
     }
 }
 
-/// Readable when the job has finished.
-impl AsFd for Launcher {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.socket.as_fd()
-    }
+/// Returns which of the two are ready, within a moment.
+pub fn wait_for_either(sources: [Source; 2]) -> io::Result<[bool; 2]> {
+    const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
+    let mut waiting = sources.map(|source| match source {
+        Source::Job(launcher) => PollFd::new(&launcher.socket, PollFlags::IN),
+        Source::Pipe(pipe) => PollFd::new(pipe, PollFlags::IN),
+    });
+    rustix::io::retry_on_intr(|| poll(&mut waiting, Some(&TICK)))?;
+    Ok(waiting.map(|source| !source.revents().is_empty()))
 }
 
 impl Drop for Launcher {

@@ -7,27 +7,26 @@
 //! in a new process group and Landlock domain, watches the group, kills what is left, and replies.
 #![allow(unsafe_code)]
 
-mod attached;
 mod census;
 mod channel;
 mod filter;
 mod guard;
 mod launcher;
 mod namespace;
-mod pair;
 mod ruleset;
 mod server;
 mod spawn;
 mod system;
 mod warm;
 mod watch;
-mod work_dir;
 
-pub use attached::run_attached;
-pub use launcher::{Launcher, Sandbox, SandboxError};
-pub use pair::{Party, run_pair};
+pub(super) use launcher::wait_for_either;
+pub use launcher::{Launcher, Sandbox};
 pub use ruleset::system_paths;
-pub use server::{LAUNCHER_NAME, serve};
-pub use system::{free_space, inherited_limit};
-pub use warm::{NATIVE_HOOK, NATIVE_REQUEST, PYTHON_HOOK};
-pub use work_dir::WorkDir;
+pub use server::serve;
+pub(super) use system::{current_core, sealed_file as input_file};
+
+/// Whether `blocked_on` is known, and not only supposed of a program that is still.
+pub(super) const SEES_WAITS: bool = true;
+pub(super) const WHY_UNCONFINED: &str =
+    "this kernel cannot enforce the sandbox: it needs Landlock (Linux 5.13 or later)";

@@ -8,6 +8,7 @@ use landlock::{
     RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
 };
 
+use crate::os::RealPath;
 use crate::sandbox::policy::Policy;
 
 /// The newest ABI whose rights we use. Seccomp denies every socket, so later ones add nothing.
@@ -89,7 +90,7 @@ pub fn system_paths() -> Vec<PathBuf> {
         .split(' ')
         .map(PathBuf::from)
         .chain(settings)
-        .filter_map(|path| path.canonicalize().ok())
+        .filter_map(|path| path.real().ok())
         .collect();
     paths.sort();
     paths.dedup_by(|later, earlier| later.starts_with(earlier));

@@ -13,16 +13,13 @@ use super::channel::{JobReply, Request};
 use super::guard::Guard;
 use super::ruleset::{SIGNAL_ABI, ruleset};
 use super::spawn::{self, Child, Spawn};
+use super::system::is_empty;
 use super::warm::WarmParent;
 use super::watch::{ProcessGroup, Watch};
-use super::work_dir::WorkDir;
 use super::{channel, filter, namespace};
 use crate::sandbox::job::{Finished, Job, Limit, Stderr};
 use crate::sandbox::policy::{Policy, Profile};
-
-/// The `argv[0]` that makes gavel a launcher. It lacks the word "gavel", so that `pkill gavel`
-/// leaves the launchers to clean up.
-pub const LAUNCHER_NAME: &str = "judge-launcher";
+use crate::sandbox::work_dir::WorkDir;
 
 /// A start may add a rule for its own `/proc` entry, so a ruleset is rebuilt now and then.
 const STARTS_OF_A_RULESET: u32 = 32;
@@ -30,6 +27,8 @@ const STARTS_OF_A_RULESET: u32 = 32;
 struct Server {
     gavel: UnixStream,
     work_dir: WorkDir,
+    /// The same, held open.
+    work_folder: File,
     /// `None` without the sandbox; `Err` if it could not be set up.
     abi: Option<Result<i32, String>>,
     /// `None` without the sandbox, or where no guard can be had.
@@ -93,7 +92,8 @@ impl Server {
         let mut server = Server {
             gavel,
             hides_mounts: view.is_some(),
-            work_dir: WorkDir::open(std::env::current_dir()?)?,
+            work_dir: WorkDir::at(std::env::current_dir()?),
+            work_folder: File::open(".")?,
             abi: None,
             guard: None,
             cores: super::system::core_set(&cores),
@@ -201,10 +201,10 @@ impl Server {
             watch.finished.wall += before_watch;
             watched.and(watch.finish())?
         };
-        finished.left_files = !self.work_dir.is_empty()?;
+        finished.left_files = !is_empty(&self.work_folder)?;
         if finished.left_files
             && finished.stopped_by.is_none()
-            && self.work_dir.is_over(limits.disk, |_| 0)
+            && self.work_dir.is_over(limits.disk, 0)
         {
             finished.stopped_by = Some(Limit::Disk);
         }

@@ -202,7 +202,7 @@ pub(super) fn set_shared_limits() -> io::Result<()> {
     // A soft `ulimit` that gavel inherited must not hold programs below their limits.
     [Resource::As, Resource::Data, Resource::Cpu, Resource::Nproc]
         .into_iter()
-        .try_for_each(super::system::lift_soft_limit)?;
+        .try_for_each(crate::sandbox::system::lift_soft_limit)?;
     lower(Resource::Core, 0)?;
     lower(Resource::Nofile, Limits::OPEN_FILES)
 }

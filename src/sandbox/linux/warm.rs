@@ -13,12 +13,7 @@ use super::channel;
 use super::spawn::{Child, kill};
 use super::watch::{ProcessGroup, Watch};
 use crate::sandbox::job::Job;
-
-/// Python's side. It must be found as `sitecustomize.py` through `PYTHONPATH`.
-pub const PYTHON_HOOK: &str = include_str!("warm.py");
-/// The side of C and C++. It must be linked in, and find [`NATIVE_REQUEST`] set to 1.
-pub const NATIVE_HOOK: &str = include_str!("warm.c");
-pub const NATIVE_REQUEST: &str = "GAVEL_WARM";
+use crate::sandbox::system::wait_for;
 
 /// Forks share their parent's hash seed and address layout, so each parent serves only a few.
 const FORKS_OF_A_PARENT: u32 = 32;
@@ -105,6 +100,6 @@ impl WarmParent {
 
     pub fn end(self) {
         kill(-self.child.pid.as_raw_pid());
-        while super::watch::wait_for(-self.child.pid.as_raw_pid()).is_some() {}
+        while wait_for(-self.child.pid.as_raw_pid()).is_some() {}
     }
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, PipeReader, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
@@ -13,9 +14,10 @@ use super::census::{self, Process};
 use super::channel::{self, Request};
 use super::guard::Guard;
 use super::spawn::{kill, send};
-use super::work_dir::WorkDir;
 use crate::os::Signal;
 use crate::sandbox::job::{Finished, Limit, Limits, Status, Stream};
+use crate::sandbox::system::{status_of, wait_for};
+use crate::sandbox::work_dir::WorkDir;
 use crate::text::Size;
 
 /// Most cases end before the first look, and cost nothing to watch.
@@ -26,7 +28,6 @@ const TICKS_BETWEEN_AUDITS: u32 = 4;
 const STILLNESS: Duration = Duration::from_millis(200);
 /// More processes than this are paused while they are measured.
 const CROWD: usize = 32;
-const STDERR_KEPT: usize = 32 << 10;
 
 pub(super) struct Watch<'a> {
     limits: Limits,
@@ -180,11 +181,11 @@ impl<'a> Watch<'a> {
         if output.is_some_and(|output| output.len() > self.limits.output.bytes()) {
             return Some(Limit::Output);
         }
-        if is_audit
-            && self.work_dir.is_over(self.limits.disk, |device| {
-                members.iter().map(|process| process.deleted_files(device)).sum()
-            })
-        {
+        let deleted = || {
+            let device = self.work_dir.path().metadata().map_or(0, |folder| folder.dev());
+            members.iter().map(|process| process.deleted_files(device)).sum()
+        };
+        if is_audit && self.work_dir.is_over(self.limits.disk, deleted()) {
             return Some(Limit::Disk);
         }
         if let Some(deadline) = self.idle_deadline {
@@ -279,27 +280,17 @@ impl<'a> Watch<'a> {
         self.reaped_cpu += cpu;
         self.finished.cpu = self.finished.cpu.max(self.reaped_cpu);
         self.finished.memory = self.finished.memory.max(Size::new(peak_kib.saturating_mul(1024)));
-        if libc::WIFEXITED(status) {
-            Status::Exited(libc::WEXITSTATUS(status))
-        } else {
-            Status::Signalled(Signal(libc::WTERMSIG(status)))
-        }
+        status_of(status)
     }
 
     pub fn finish(mut self) -> io::Result<Finished> {
         self.read_stderr()?;
-        self.trim_stderr();
+        self.finished.trim_stderr();
         Ok(self.finished)
     }
 
-    fn trim_stderr(&mut self) {
-        let lost = self.finished.stderr.len().saturating_sub(STDERR_KEPT);
-        self.finished.stderr.drain(..lost);
-        self.finished.stderr_lost += lost as u64;
-    }
-
     fn read_stderr(&mut self) -> io::Result<()> {
-        self.trim_stderr();
+        self.finished.trim_stderr();
         let kept = &mut self.finished.stderr;
         let (start, waiting) = (kept.len(), rustix::io::ioctl_fionread(&self.stderr)? as usize);
         kept.resize(start + waiting, 0);
@@ -309,16 +300,4 @@ impl<'a> Watch<'a> {
         self.stderr_log.take_if(|log| !has_room || log.write_all(&kept[start..]).is_err());
         Ok(())
     }
-}
-
-/// Reaps one child, or one of a group if `target` is negative: its status, CPU time and peak KiB.
-pub(super) fn wait_for(target: i32) -> Option<(i32, Duration, u64)> {
-    let mut status = 0;
-    // SAFETY: `rusage` is plain integers, and both pointers are valid for the call.
-    let (pid, usage) = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        (libc::wait4(target, &mut status, libc::__WALL, &mut usage), usage)
-    };
-    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-    (pid > 0).then(|| (status, time(usage.ru_utime) + time(usage.ru_stime), usage.ru_maxrss as u64))
 }

@@ -108,6 +108,28 @@ impl Exercise {
         }
     }
 
+    /// The outermost name that is of one exercise decides. `ex1b` is not of `ex1`, if both exist.
+    fn owner_of(&self, file: &Path) -> Option<(usize, &Words)> {
+        let Rule::Name { own, others, .. } = &self.by else { return None };
+        names_in(file).enumerate().find_map(|(depth, name)| {
+            let mentioned =
+                Vec::from_iter(others.iter().chain([own]).filter(|one| mentions(&name, one)));
+            let longest = *mentioned.iter().max_by_key(|one| one.len())?;
+            mentioned.iter().all(|one| longest.starts_with(one)).then_some((depth, longest))
+        })
+    }
+
+    /// The other exercise that `file` is plainly for.
+    pub fn other_owner(&self, file: &Path) -> Option<&[String]> {
+        let Rule::Name { own, .. } = &self.by else { return None };
+        self.owner_of(file).map(|(_, owner)| &owner[..]).filter(|owner| owner != own)
+    }
+
+    /// A pattern says which files count, and leaves no doubt about the rest.
+    pub fn is_by_pattern(&self) -> bool {
+        matches!(self.by, Rule::Pattern(Some(_)))
+    }
+
     /// `files` are all of one student's, by their names within the submission.
     pub fn claim(&self, files: &[PathBuf]) -> Claim {
         let (own, others, is_known) = match &self.by {
@@ -115,15 +137,7 @@ impl Exercise {
             Rule::Pattern(Some(glob)) => return claim_by_glob(glob, files),
             Rule::Name { own, others, is_known } => (own, others, is_known),
         };
-        // The outermost name that is of one exercise decides. `ex1b` is not of `ex1`, if both exist.
-        let owner = |file: &Path| {
-            names_in(file).enumerate().find_map(|(depth, name)| {
-                let mentioned =
-                    Vec::from_iter(others.iter().chain([own]).filter(|one| mentions(&name, one)));
-                let longest = *mentioned.iter().max_by_key(|one| one.len())?;
-                mentioned.iter().all(|one| longest.starts_with(one)).then_some((depth, longest))
-            })
-        };
+        let owner = |file: &Path| self.owner_of(file);
         let work = Vec::from_iter(files.iter().filter(|file| is_work(file)));
         let places = work.iter().filter_map(|file| {
             let (depth, _) = owner(file).filter(|(_, owner)| *owner == own)?;
@@ -236,10 +250,14 @@ impl Levels {
         let mut others = Vec::from_iter(
             beside.take(200).map(|other| words(other.file_name().unwrap_or_default())),
         );
-        others.retain(|other| *other != own && count(other) > 0);
-        others.sort();
         let is_known = count(&own) > 0;
-        if others.len() + usize::from(is_known) > 1 {
+        others.retain(|other| {
+            *other != own && (count(other) > 0 || is_known && are_a_series(other, &own))
+        });
+        others.sort();
+        if others.len() + usize::from(is_known) > 1
+            || others.iter().any(|other| are_a_series(other, &own))
+        {
             return Some(Exercise {
                 name: Some(name.to_string_lossy().into()),
                 by: Rule::Name { own, others, is_known },
@@ -248,6 +266,11 @@ impl Levels {
         is_known
             .then(|| Exercise { name: None, by: Rule::Name { own, others: Vec::new(), is_known } })
     }
+}
+
+/// As `ex1` and `ex2` are, even if nobody has done the second.
+fn are_a_series(one: &[String], other: &[String]) -> bool {
+    matches!((one, other), ([lead, _], [same, _]) if lead == same && LEAD_WORDS.split(' ').any(|word| word == lead))
 }
 
 fn may_be_exercise(folder: &Path) -> bool {

@@ -10,6 +10,7 @@ use globset::GlobBuilder;
 
 use super::exercise::{Exercise, Levels};
 use super::names::{self, Named};
+use crate::os::RealPath;
 use crate::results::{Identity, Warning, is_report};
 use crate::settings::{ClassPath, Settings, anchored};
 use crate::suite::archive::{is_archive, unpack};
@@ -42,6 +43,13 @@ pub struct Student {
     pub identity: Identity,
     /// At least one.
     pub parts: Vec<Part>,
+}
+
+impl Student {
+    /// Nothing but its own name says whose it is.
+    pub fn is_one_loose_file(&self) -> bool {
+        matches!(&self.parts[..], [only] if only.path.file_name() == Some(only.name.as_os_str()))
+    }
 }
 
 /// A file or folder that a student has handed in.
@@ -80,11 +88,15 @@ impl Class {
             );
             entries = inner;
         }
+        let mut entries = Vec::from_iter(entries.into_iter().flat_map(opened_if_a_section));
+        entries.retain(|entry| !is_ours_or_the_systems(entry, settings));
+        left_out.extend(entries.extract_if(.., |entry| !may_be_work(entry)));
         left_out.sort();
         let shown = |entry: &PathBuf| Warning::NotAStudent { file: suite.project.shown(entry) };
         suite.warnings.extend(Vec::from_iter(left_out.iter().map(shown)));
         entries.sort_by_cached_key(|entry| natural_key(entry.as_os_str().as_encoded_bytes()));
         let students = students(&entries, &folder);
+        suite.warnings.extend(shared_ids(&students));
         if students.is_empty() {
             return Err(CaseError::EmptyClass(suite.project.shown(typed)));
         }
@@ -110,11 +122,7 @@ impl Class {
         }
         // Each exercise may have a settings file with a pattern of its own.
         let named_by = settings.origin_of("solutions").folder().file_name().filter(|_| {
-            settings
-                .origin_of("solutions")
-                .folder()
-                .canonicalize()
-                .is_ok_and(|own| folder.starts_with(own))
+            settings.origin_of("solutions").folder().real().is_ok_and(|own| folder.starts_with(own))
         });
         let exercise = || Arc::new(Exercise::by_pattern(named_by, self.chosen.clone()));
         Some(self.by_pattern.entry(named_by.map(OsStr::to_owned)).or_insert_with(exercise).clone())
@@ -125,13 +133,34 @@ fn name_of(entry: &Path) -> String {
     shown_path(entry.file_name().unwrap_or_default().as_ref())
 }
 
+/// A folder that holds Moodle's names is a section of the class, and no student.
+fn opened_if_a_section(entry: PathBuf) -> Vec<PathBuf> {
+    let is_moodles = |entry: &PathBuf| names::of_moodle(&name_of(entry)).is_some();
+    if is_moodles(&entry) || entry.is_symlink() {
+        return vec![entry];
+    }
+    let inner =
+        Vec::from_iter(entry.read_dir().into_iter().flatten().flatten().map(|inner| inner.path()));
+    if inner.iter().any(is_moodles) { inner } else { vec![entry] }
+}
+
+/// A gradebook takes one row for each ID.
+fn shared_ids(students: &[Arc<Student>]) -> Vec<Warning> {
+    let mut first_with = HashMap::default();
+    let shared = students.iter().filter_map(|student| {
+        let first = first_with.insert(student.identity.id.as_ref()?, &student.row)?;
+        Some(Warning::SharedId { rows: [first.to_string(), student.row.to_string()] })
+    });
+    shared.collect()
+}
+
 /// The folder of the students. A zip of a folder has that folder at its top.
 fn unpacked(zip: &Path, suite: &mut Suite) -> Result<PathBuf, CaseError> {
     let unpacked =
         unpack(zip).map_err(|cause| CaseError::ClassArchive(shown_path(zip), cause.into()))?;
     let top = unpacked.path().to_owned();
     suite.project.add_archive(&top, zip);
-    zip.canonicalize().into_iter().for_each(|zip| suite.secrets.add_file(zip));
+    zip.real().into_iter().for_each(|zip| suite.secrets.add_file(zip));
     suite.searched.unpacked.push(unpacked);
     let mut entries =
         Vec::from_iter(top.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));

@@ -1,12 +1,13 @@
 //! A launcher's working folder. Whatever a program left there is treated as hostile.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use crate::os;
 use crate::sandbox::job::Limits;
 use crate::text::{Blob, Size};
 
@@ -15,12 +16,15 @@ const LARGEST_COPY: Size = Size::mib(1);
 
 pub struct WorkDir {
     path: PathBuf,
-    handle: File,
 }
 
 impl WorkDir {
-    pub(super) fn open(path: PathBuf) -> io::Result<WorkDir> {
-        Ok(WorkDir { handle: File::open(&path)?, path })
+    pub(super) fn new_in(folder: &Path) -> io::Result<WorkDir> {
+        Ok(WorkDir::at(tempfile::Builder::new().prefix("work-").tempdir_in(folder)?.keep()))
+    }
+
+    pub(super) fn at(path: PathBuf) -> WorkDir {
+        WorkDir { path }
     }
 
     pub fn path(&self) -> &Path {
@@ -37,11 +41,7 @@ impl WorkDir {
     /// gets a link, and can only be read.
     pub fn furnish(&self, name: &Path, source: &Path, size: Size) -> io::Result<()> {
         let path = self.place(name)?;
-        if size > LARGEST_COPY {
-            std::os::unix::fs::symlink(source, path)
-        } else {
-            fs::copy(source, path).map(drop)
-        }
+        if size > LARGEST_COPY { os::lend(source, &path) } else { fs::copy(source, path).map(drop) }
     }
 
     /// The path of a new file, whose folders are made.
@@ -76,29 +76,15 @@ impl WorkDir {
 
     /// A regular file that a program wrote. A link is not followed: it could name an answer.
     pub fn read(&self, name: impl AsRef<Path>) -> Option<Blob> {
-        let file = File::options()
-            .read(true)
-            .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
-            .open(self.path.join(name));
-        file.and_then(Blob::from_file).ok()
+        os::open_without_following(&self.path.join(name))
+            .and_then(Blob::from_file)
+            .and_then(Blob::into_printed)
+            .ok()
     }
 
-    /// Checked after every case, so it opens nothing.
-    pub(super) fn is_empty(&self) -> io::Result<bool> {
-        rustix::fs::seek(&self.handle, rustix::fs::SeekFrom::Start(0))?;
-        let mut buffer = [std::mem::MaybeUninit::uninit(); 1024];
-        let mut entries = rustix::fs::RawDir::new(&self.handle, &mut buffer);
-        while let Some(entry) = entries.next() {
-            if !matches!(entry?.file_name().to_bytes(), b"." | b"..") {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// `unlisted` gives the bytes that deleted but open files take on the folder's device.
-    pub(super) fn is_over(&self, limit: Size, unlisted: impl FnOnce(u64) -> u64) -> bool {
-        let mut bytes = self.handle.metadata().map_or(0, |folder| unlisted(folder.dev()));
+    /// `unlisted` is what deleted but open files take.
+    pub(super) fn is_over(&self, limit: Size, unlisted: u64) -> bool {
+        let mut bytes = unlisted;
         for (count, entry) in WalkDir::new(&self.path).min_depth(1).into_iter().enumerate() {
             match entry {
                 Ok(entry) if entry.depth() > DEEPEST || count > Limits::FILES => return true,
@@ -125,7 +111,7 @@ impl WorkDir {
             for entry in fs::read_dir(&folder)?.collect::<io::Result<Vec<_>>>()? {
                 if entry.file_type()?.is_dir() {
                     let moved = self.path.join(format!("{:032x}", fastrand::u128(..)));
-                    fs::set_permissions(entry.path(), Permissions::from_mode(0o700))?;
+                    os::make_executable(&entry.path())?;
                     fs::rename(entry.path(), &moved)?;
                     pending.push(moved);
                 } else {

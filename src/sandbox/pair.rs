@@ -5,13 +5,10 @@
 //! Whatever it does otherwise is then its own doing, and no reaction to a crash.
 
 use std::io::{self, PipeReader, PipeWriter, Read};
-use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::thread::{CpuSet, sched_getcpu};
-
-use super::launcher::Launcher;
+use super::launch::{self, Launcher};
+use super::system::{self, handle};
 use crate::sandbox::dialogue::{Dialogue, Speaker};
 use crate::sandbox::job::{Finished, Job, PairFinished, Stream};
 use crate::sandbox::policy::Policy;
@@ -21,7 +18,20 @@ use crate::stop::Stop;
 const PIPE_CAPACITY: usize = 1 << 20;
 /// How long the interactor may take over what a failed solution had already sent it.
 const PATIENCE: Duration = Duration::from_secs(1);
-const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
+
+/// Something to wait for.
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    /// The end of its job.
+    Job(&'a Launcher),
+    Pipe(&'a PipeReader),
+}
+
+/// What a pipe holds, seen without reading it.
+pub struct PipeState {
+    pub has_data: bool,
+    pub is_closed: bool,
+}
 
 /// One of the two programs.
 pub struct Party<'a> {
@@ -38,13 +48,11 @@ pub fn run_pair(
     stop: &Stop,
     is_accepted: impl FnMut(&Finished, &mut Launcher) -> bool,
 ) -> io::Result<PairFinished> {
-    let (questions, mut ask) = io::pipe()?;
-    let (replies, mut reply) = io::pipe()?;
-    let had_small_pipes = [&ask, &reply]
-        .iter()
-        .any(|pipe| rustix::pipe::fcntl_setpipe_size(pipe, PIPE_CAPACITY).is_err());
+    let (questions, mut ask, first_is_large) = system::large_pipe(PIPE_CAPACITY)?;
+    let (replies, mut reply, second_is_large) = system::large_pipe(PIPE_CAPACITY)?;
+    let had_small_pipes = !first_is_large || !second_is_large;
     // The two take turns, and waking a process on another core costs several times as much.
-    let core = Some(sched_getcpu()).filter(|&core| core < CpuSet::MAX_CPU);
+    let core = launch::current_core();
     std::thread::scope(|scope| {
         if let Some(dialogue) = dialogue {
             ask = dialogue.relay(scope, Speaker::Solution, ask)?;
@@ -76,7 +84,7 @@ impl<'a> Running<'a> {
         core: Option<usize>,
     ) -> io::Result<Self> {
         let job = Job { core, is_piped: true, ..party.job };
-        party.launcher.start(job, party.policy, &[inbox.as_fd(), outbox.as_fd()])?;
+        party.launcher.start(job, party.policy, &[handle(&inbox), handle(outbox)])?;
         Ok(Running {
             launcher: party.launcher,
             inbox,
@@ -86,13 +94,13 @@ impl<'a> Running<'a> {
         })
     }
 
-    /// Readable when there is something for `advance` to do.
-    fn source(&self) -> BorrowedFd<'_> {
-        // A drained pipe would always be readable, and an idle launcher never is.
+    /// Ready when there is something for `advance` to do.
+    fn source(&self) -> Source<'_> {
+        // A drained pipe would always be ready, and an idle launcher never is.
         if self.finished.is_some() && !self.is_drained {
-            self.inbox.as_fd()
+            Source::Pipe(&self.inbox)
         } else {
-            self.launcher.as_fd()
+            Source::Job(self.launcher)
         }
     }
 
@@ -108,13 +116,6 @@ impl<'a> Running<'a> {
         self.has_unread |= count > 0;
         Ok(false)
     }
-
-    /// Whether the other side has closed the pipe that this one reads.
-    fn has_no_writer(&self) -> bool {
-        let mut waiting = [PollFd::new(&self.inbox, PollFlags::IN)];
-        poll(&mut waiting, Some(&Timespec::default())).is_ok()
-            && waiting[0].revents().contains(PollFlags::HUP)
-    }
 }
 
 /// `questions` is the solution's writing end.
@@ -128,7 +129,8 @@ fn wait_for_both(
     let mut questions = Some(questions);
     let mut interactor_ended_first = false;
     while solution.finished.is_none() || interactor.finished.is_none() {
-        let [solution_is_ready, interactor_is_ready] = wait_for_either([&solution, &interactor])?;
+        let [solution_is_ready, interactor_is_ready] =
+            launch::wait_for_either([solution.source(), interactor.source()])?;
         let interactor_ends = interactor_is_ready && interactor.advance(stop)?;
         if interactor_ends
             && solution.finished.is_none()
@@ -141,7 +143,7 @@ fn wait_for_both(
         }
         let solution_ends = solution_is_ready && solution.advance(stop)?;
         if solution_ends && let Some(finished) = &solution.finished {
-            interactor_ended_first |= solution.has_no_writer();
+            interactor_ended_first |= system::peek(&solution.inbox).is_closed;
             // A crash may be its reply to a rejection, and a wait may be the interactor's fault.
             let has_crashed = finished.stopped_by.is_none();
             let was_waiting = finished.blocked_on == Some(Stream::Stdin);
@@ -158,10 +160,19 @@ fn wait_for_both(
             interactor.launcher.cancel()?;
         }
     }
-    let has_unread = solution.has_unread || rustix::io::ioctl_fionread(&solution.inbox)? > 0;
-    let (Some(solution), Some(interactor)) = (solution.finished, interactor.finished) else {
+    let has_unread = solution.has_unread || system::peek(&solution.inbox).has_data;
+    let is_unheard = interactor.has_unread || system::peek(&interactor.inbox).has_data;
+    let (Some(mut solution), Some(mut interactor)) = (solution.finished, interactor.finished)
+    else {
         unreachable!("the loop ends when both have")
     };
+    if !launch::SEES_WAITS {
+        // A side that has something to read is not waiting for that. If both have, both are stuck writing.
+        if has_unread {
+            solution.blocked_on = solution.blocked_on.and(is_unheard.then_some(Stream::Stdout));
+        }
+        interactor.blocked_on.take_if(|_| is_unheard);
+    }
     let both_wait =
         [&solution, &interactor].iter().all(|side| side.blocked_on == Some(Stream::Stdin));
     let is_deadlock = both_wait && solution.was_still && !has_unread;
@@ -172,10 +183,4 @@ fn wait_for_both(
         is_deadlock,
         had_small_pipes: false,
     })
-}
-
-fn wait_for_either(sides: [&Running; 2]) -> io::Result<[bool; 2]> {
-    let mut waiting = sides.map(|side| PollFd::from_borrowed_fd(side.source(), PollFlags::IN));
-    rustix::io::retry_on_intr(|| poll(&mut waiting, Some(&TICK)))?;
-    Ok(waiting.map(|source| !source.revents().is_empty()))
 }
