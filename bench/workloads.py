@@ -186,6 +186,10 @@ def stress(bench: Bench) -> Rows:
     yield bench.race("`stress`, 1,000 rounds", ours, "a shell loop", theirs)
     peer = Command("quicktest cmp -t sum.cpp -c other.cpp -g generate.cpp --tc 1000", r"\b1000\b")
     yield bench.race("The same", ours, "quicktest", peer)
+    bench.write("sum.format", "a 0..999, b 0..999\n")
+    line = ours.line.replace("--generator generate.cpp", "--format sum.format")
+    described = Command(line, "1000 inputs passed")
+    yield bench.race("The same from a format", described, "a C++ generator", ours)
 
 
 @workload

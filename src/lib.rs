@@ -7,6 +7,7 @@
 mod check;
 pub mod cli;
 mod companion;
+mod format;
 mod judge;
 mod os;
 mod problems;

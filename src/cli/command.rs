@@ -8,7 +8,9 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::invocation::RunArguments;
-use super::{add, compare, exec, list, listen, merge, record, run, solve, stress};
+use super::{
+    add, compare, exec, format, generate, list, listen, merge, record, run, solve, stress,
+};
 use crate::program::{PRECOMPILER_FLAG, precompile};
 use crate::report::Console;
 use crate::results::Exit;
@@ -58,6 +60,10 @@ enum Command {
     /// Search for a small input on which a solution fails
     #[command(after_help = stress::EXAMPLES)]
     Stress(stress::Arguments),
+    /// Print the format of some cases' inputs: a guess, or a --format with wider bounds
+    Format(format::Arguments),
+    /// Print one input that fits a format
+    Generate(generate::Arguments),
     /// Join the JSON reports of shards, or turn one into other reports
     Merge(merge::Arguments),
     /// Print a shell's completion script
@@ -96,6 +102,8 @@ fn dispatch(matches: &ArgMatches) -> Result<u8> {
         Command::Compare(arguments) => compare::main(arguments, flags),
         Command::Record(arguments) => record::main(arguments, flags),
         Command::Stress(arguments) => stress::main(arguments, flags),
+        Command::Format(arguments) => format::main(arguments, flags),
+        Command::Generate(arguments) => generate::main(arguments, flags),
         Command::Merge(arguments) => merge::main(arguments, flags),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe.

@@ -6,6 +6,8 @@ mod compare;
 mod exec;
 mod failures;
 mod findings;
+mod format;
+mod generate;
 mod invocation;
 mod keep;
 mod list;

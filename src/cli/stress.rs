@@ -1,14 +1,17 @@
 //! `gavel stress`.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
 use super::findings::SavePlace;
+use super::format::Inputs;
 use super::rerun::{Rerun, as_argument};
 use super::targets::Targets;
+use crate::format::Format;
 use crate::judge::{Event, Session};
 use crate::program::is_source_file;
 use crate::report::{Console, Progress, Terminal};
@@ -18,11 +21,13 @@ use crate::stop::Stop;
 use crate::stress::{
     Bounds, Finding, Generator, SHRINKING_TIME, Search, SeedFault, SeedProbe, Setback, smallest,
 };
-use crate::suite::{self, Role, Rules, Suite, program_spec};
+use crate::suite::{self, Home, Role, Rules, Suite, program_spec};
 use crate::text::{Size, parse_duration, plural, show_duration, shown_path, visible};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
+    gavel stress a.cpp --reference brute.py                           guesses the format from your cases
+  gavel stress a.cpp --reference brute.py --format input.format
   gavel stress a.cpp --problem spider
   gavel stress a.cpp --generator gen.py --reference brute.py --validator valid.py
   gavel stress a.cpp --generator 'gen.cpp 100000' --duration 1m     limits and crashes only";
@@ -65,6 +70,8 @@ struct Stress {
 /// How a search went.
 struct Tally {
     passed: u64,
+    /// Under a guessed format, how many inputs were refused.
+    skipped: Option<u64>,
     elapsed: Duration,
     /// The size of the first failing input, before it was made smaller.
     first_size: Size,
@@ -94,11 +101,38 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
     );
     let generator = match (&arguments.generator, rules.settings.solution.problem) {
         (Some(command), _) => add_generator(&mut suite, command),
-        (None, Some(problem)) => Generator::BuiltIn(problem),
-        (None, None) => bail!("name a --generator, or a built-in --problem"),
+        (None, Some(problem)) if rules.format.is_none() => Generator::BuiltIn(problem),
+        (None, _) => match &rules.format {
+            Some(format) => Generator::Format { format: format.clone(), is_guess: false },
+            None => Generator::Format {
+                format: guess_and_show(&arguments, &targets, &home)?,
+                is_guess: true,
+            },
+        },
     };
     let place = SavePlace::choose(arguments.save.clone(), &suite, home)?;
     Stress { arguments, suite, rules, rerun, place }.run(generator, &stop)
+}
+
+fn guess_and_show(arguments: &Arguments, targets: &Targets, home: &Home) -> Result<Format> {
+    let advice = "name a --generator, a --format or a built-in --problem, or add a case to guess the format from";
+    ensure!(!home.is_first, "{advice}");
+    let suite = targets.suite().context(advice)?;
+    let format = Inputs::of(&suite)?.guess().context(advice)?;
+    let mut console = Console::stdout();
+    console.line("the format is a guess from your cases:");
+    format.to_string().lines().for_each(|line| console.line(format!("    {}", visible(line))));
+    let sources = String::from_iter(
+        arguments
+            .sources
+            .iter()
+            .map(|source| crate::os::join_command(&[as_argument(source)]) + " "),
+    );
+    console.line(format!(
+        "to edit it, run `gavel format {}> input.format`, and pass --format input.format",
+        visible(&sources)
+    ));
+    Ok(format)
 }
 
 /// A generator that starts with a source file is built, and the rest are its arguments.
@@ -137,7 +171,7 @@ impl Stress {
             Terminal::show(Console::stdout(), &result);
             return Ok(if result.verdict == Verdict::Ce { Exit::Failed } else { Exit::Unjudged });
         }
-        let search = &Search { session, rules, generator, listener };
+        let search = &Search { session, rules, generator, listener, skipped: 0.into() };
         let probe = SeedProbe::take(search, self.arguments.seed);
         let (tally, setback) = self.search(search);
         let seed_fault = probe.and_then(|probe| probe.fault(search));
@@ -179,6 +213,7 @@ impl Stress {
         });
         let mut tally = Tally {
             passed,
+            skipped: search.is_guess().then(|| search.skipped.load(Ordering::Relaxed)),
             elapsed: started.elapsed(),
             first_size: Size::default(),
             is_out_of_time: false,
@@ -188,8 +223,9 @@ impl Stress {
         // A lone seed is being reproduced, so no other may take its place.
         let count = if count == Some(1) { 0 } else { u64::MAX };
         let rest = Bounds { first_seed: first.seed.wrapping_add(1), count, deadline: None };
-        let finding;
+        let mut finding;
         (finding, tally.is_out_of_time) = smallest(search, *first, rest);
+        search.find_sub_case(&mut finding);
         (tally, Some(Setback::Failure(finding.into())))
     }
 
@@ -213,7 +249,8 @@ impl Stress {
     fn report_failure(&self, mut finding: Finding, tally: &Tally) -> Result<Exit> {
         let seed = finding.seed;
         let stem = self.place.stem(self.rules.settings.solution.problem, seed);
-        let saved = self.place.save(&stem, &finding);
+        let is_saved = tally.skipped.is_none() || self.arguments.save.is_some();
+        let saved = if is_saved { self.place.save(&stem, &finding) } else { Ok(Vec::new()) };
         let result = &mut finding.result;
         result.case = stem.into();
         result.solution = self.suite.programs[finding.solution].name.clone();
@@ -243,7 +280,14 @@ impl Stress {
             ));
         }
         console.line(self.how_to_reproduce(seed));
-        console.line(format!("saved {}", visible(&names)));
+        if tally.skipped.is_some() {
+            console.caution("the format is a guess, so this input may break the statement's rules");
+        }
+        console.line(if is_saved {
+            format!("saved {}", visible(&names))
+        } else {
+            format!("if it is valid, save it with --save {}", visible(&folder))
+        });
         Ok(Exit::Failed)
     }
 
@@ -262,7 +306,14 @@ impl Tally {
     fn shown(&self) -> String {
         let rate = self.passed as f64 / self.elapsed.as_secs_f64();
         let inputs = plural(self.passed as usize, "input");
-        format!("{inputs} passed in {} ({rate:.0} a second)", show_duration(self.elapsed))
+        let skipped = self.skipped.filter(|count| *count > 0).map(|count| {
+            format!(", and {count} that the reference or validator failed on were skipped")
+        });
+        format!(
+            "{inputs} passed in {} ({rate:.0} a second){}",
+            show_duration(self.elapsed),
+            skipped.unwrap_or_default()
+        )
     }
 }
 

@@ -62,6 +62,7 @@ fn shared_settings(rules: &Rules, suite: &Suite) -> Vec<String> {
     shared.extend(
         rules.settings.sandbox.env.iter().filter(|variable| variable.contains('=')).cloned(),
     );
+    shared.extend(rules.format.as_ref().map(ToString::to_string));
     for (name, language) in rules.settings.languages.iter() {
         let flags = language.flags.iter().flatten().filter(|flag| !flag.starts_with("-I"));
         let factor = language.time_factor.map(|factor| factor.to_string());

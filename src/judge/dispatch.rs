@@ -69,7 +69,9 @@ pub(super) struct Dispatcher<'a> {
 impl<'a> Dispatcher<'a> {
     pub fn new(session: &'a Session, plan: &Plan, hooks: &'a Hooks) -> Self {
         let cases = &session.suite.cases;
-        let has_work = |case: &Case| case.rules.validator.is_some() || case.answer.is_none();
+        let has_work = |case: &Case| {
+            case.rules.validator.is_some() || case.rules.format.is_some() || case.answer.is_none()
+        };
         let is_shared = cases.iter().any(|case| case.rules.solutions.len() > 1 && has_work(case));
         Dispatcher {
             session,
@@ -248,10 +250,11 @@ impl<'a> Dispatcher<'a> {
         // Other solutions wait for the validator and the reference, so only now may the task be
         // ended.
         let usual = std::mem::replace(&mut worker.runner.stop, stop.clone());
-        let judged = worker.judge_twin(
-            &Trial { answer: trial.answer.or(referenced.as_ref()), ..trial },
-            shared.as_ref(),
-        );
+        let trial = Trial { answer: trial.answer.or(referenced.as_ref()), ..trial };
+        let mut judged = worker.judge_twin(&trial, shared.as_ref());
+        if !case.is_hidden {
+            worker.find_sub_case(&trial, rules.format.as_ref(), &mut judged.result);
+        }
         worker.runner.stop = usual;
         Ok(judged)
     }

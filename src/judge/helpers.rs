@@ -77,8 +77,15 @@ pub(super) fn generate(
     Err(crash_of(session.name_helper(generator, role), &finished, &limits, session).into())
 }
 
-/// Runs the `--validator` on the trial's input.
+/// Holds the trial's input against the `--format`, and runs the `--validator` on it.
 pub(super) fn validate(runner: &mut Runner, trial: &Trial) -> Result<(), JudgeError> {
+    if let Some(format) = &trial.rules.format {
+        let input = trial.input.bytes().map_err(|error| trial.failed(error))?;
+        format.check(&input).map_err(|misfit| Reason::OutsideFormat {
+            file: trial.file.to_owned(),
+            cause: misfit.to_string(),
+        })?;
+    }
     let Some(id) = trial.rules.validator else { return Ok(()) };
     let call = ValidatorCall {
         id,

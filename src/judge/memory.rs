@@ -229,6 +229,7 @@ fn key_of_settings(rules: &Rules, session: &Session) -> Key {
             key.add(setting.key).add(setting.value);
         }
     }
+    key.add(rules.format.as_ref().map(ToString::to_string).unwrap_or_default());
     key.add(format!(
         "{:?}",
         (&rules.arguments.solution, &rules.arguments.checker, rules.helper_limits, rules.passes)

@@ -48,6 +48,7 @@ mod score;
 mod sequence;
 mod session;
 mod stderr;
+mod sub_case;
 mod task;
 mod trial;
 mod twins;

@@ -80,6 +80,8 @@ pub struct Session<'a> {
     builder: Option<Builder<'a>>,
     pub(super) pool: ThreadPool,
     turn: RwLock<()>,
+    /// How many failures have been searched for their sub-case.
+    pub(super) sub_case_searches: AtomicUsize,
 }
 
 impl<'a> Session<'a> {
@@ -123,6 +125,7 @@ impl<'a> Session<'a> {
             builder,
             pool: ThreadPoolBuilder::new().num_threads(jobs.min(useful)).build()?,
             turn: RwLock::new(()),
+            sub_case_searches: AtomicUsize::new(0),
         })
     }
 

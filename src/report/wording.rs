@@ -107,6 +107,7 @@ fn reason(reason: &Reason) -> String {
                 quoting(last_line)
             )
         }
+        OutsideFormat { file, cause } => format!("{file}: does not fit the format: {cause}"),
         InvalidAnswer { file, why } => {
             format!("{file} is not a valid answer: {}", explanation(why))
         }
@@ -198,7 +199,9 @@ fn note(note: &Note) -> Cow<'static, str> {
             format!("it seems to use files; if the problem does, pass --file-io {input} {output}")
                 .into()
         }
-        Note::At(place) => format!("(at {place})").into(),
+        Note::SubCase { number, count, passes_alone: false } => format!("sub-case {number} of {count}, which also fails alone, is shown").into(),
+Note::SubCase { number, count, passes_alone: true } => format!("sub-case {number} of {count} is shown; it passes alone, so state is probably left over from an earlier sub-case").into(),
+Note::At(place) => format!("(at {place})").into(),
     }
 }
 

@@ -142,6 +142,10 @@ pub enum Reason {
         ending: Box<Ending>,
         last_line: Option<String>,
     },
+    OutsideFormat {
+        file: String,
+        cause: String,
+    },
     HelperNotPrepared {
         helper: Helper,
         cause: String,
@@ -222,6 +226,12 @@ pub enum Note {
     UsesFiles {
         input: Option<String>,
         output: Option<String>,
+    },
+    /// The input holds `count` of these, and the details show only this one.
+    SubCase {
+        number: usize,
+        count: usize,
+        passes_alone: bool,
     },
     /// The file and line that a crash points to.
     At(String),
@@ -348,9 +358,10 @@ impl Reason {
                 ReasonCode::HelperFailed
             }
             BadCase { .. } | Failed { .. } | NoTimeLimit => ReasonCode::BadCase,
-            InvalidInput { .. } | NoBuiltInFits { .. } | SeveralBuiltInsFit { .. } => {
-                ReasonCode::InvalidInput
-            }
+            InvalidInput { .. }
+            | OutsideFormat { .. }
+            | NoBuiltInFits { .. }
+            | SeveralBuiltInsFit { .. } => ReasonCode::InvalidInput,
             HelperNotPrepared { .. }
             | HelperNotStarted { .. }
             | HelperCrashed { .. }

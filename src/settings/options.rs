@@ -22,7 +22,7 @@ pub(super) const PROJECT_KEYS: &[&str] = &[
     "local",
     "time-limit", "memory-limit", "output-limit", "jobs",
     "compare", "ignore-case", "tolerance", "abs-tolerance", "rel-tolerance",
-    "checker", "interactor", "validator", "protocol", "score-unit", "file-io", "raw-input",
+    "checker", "interactor", "validator", "format", "protocol", "score-unit", "file-io", "raw-input",
     "layout", "filter", "fail-fast", "all-cases",
     "verbose", "quiet", "hide", "exit-zero", "strict",
     "template",
@@ -161,6 +161,9 @@ pub struct CheckOptions {
     #[arg(long, num_args = 2, value_names = ["IN", "OUT"], action = ArgAction::Set)]
     #[arg(value_parser = parse_file_name)]
     pub file_io: Option<Vec<String>>,
+    /// A description of the input that each one must fit; `stress` also generates from it
+    #[arg(long, value_name = "FILE")]
+    pub format: Option<PathBuf>,
     /// Serve input bytes untouched
     #[arg(long)]
     pub raw_input: bool,

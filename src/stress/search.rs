@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
+use crate::format::{Format, Scale};
 use crate::judge::{Event, JudgeError, Listener, Session, Trial, Worker};
 use crate::problems::Problem;
 use crate::results::{CaseResult, Reason, Verdict};
@@ -18,6 +19,8 @@ pub struct Search<'a> {
     pub rules: &'a Rules,
     pub generator: Generator,
     pub listener: Listener<'a>,
+    /// The inputs of a guessed format that the reference or the validator has refused.
+    pub skipped: AtomicU64,
 }
 
 pub enum Generator {
@@ -27,6 +30,10 @@ pub enum Generator {
         arguments: Vec<String>,
     },
     BuiltIn(Problem),
+    Format {
+        format: Format,
+        is_guess: bool,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -56,6 +63,28 @@ pub enum Setback {
 }
 
 impl Search<'_> {
+    /// That of the generator, or else of the settings.
+    pub fn format(&self) -> Option<&Format> {
+        match &self.generator {
+            Generator::Format { format, .. } => Some(format),
+            _ => self.rules.format.as_ref(),
+        }
+    }
+
+    pub fn is_guess(&self) -> bool {
+        matches!(self.generator, Generator::Format { is_guess: true, .. })
+    }
+
+    /// Shows only the sub-case that fails, if the input has several.
+    pub fn find_sub_case(&self, finding: &mut Finding) {
+        let trial = Trial {
+            answer: finding.answer.as_ref(),
+            solution: Some(finding.solution),
+            ..Trial::of_input(self.rules, INPUT_NAME, &finding.input)
+        };
+        Worker::new(self.session).find_sub_case(&trial, self.format(), &mut finding.result);
+    }
+
     /// Returns how many seeds passed, and what the lowest other one showed. That is the same at
     /// any number of jobs, because seeds below one that fails are always finished.
     pub fn first_setback(&self, bounds: Bounds) -> (u64, Option<Setback>) {
@@ -91,6 +120,9 @@ impl Search<'_> {
                 match self.try_seed(worker, bounds.first_seed.wrapping_add(round)) {
                     _ if stop.is_requested() => break,
                     Ok(()) => _ = passed.fetch_add(1, Ordering::Relaxed),
+                    Err(Setback::JudgeError { why, .. }) if self.is_guess() && is_refusal(&why) => {
+                        _ = self.skipped.fetch_add(1, Ordering::Relaxed)
+                    }
                     Err(setback) => {
                         if !goes_on(round, setback) {
                             end.fetch_min(round, Ordering::Relaxed);
@@ -114,6 +146,13 @@ impl Search<'_> {
                 worker.generate(*id, &[arguments, &[seed.to_string()][..]].concat(), self.rules)?
             }
             Generator::BuiltIn(problem) => problem.generate(seed).into(),
+            Generator::Format { format, .. } => format
+                .generate(seed, Scale::Growing)
+                .map_err(|error| Reason::Failed {
+                    file: INPUT_NAME.to_owned(),
+                    cause: error.to_string(),
+                })?
+                .into(),
         };
         if self.rules.settings.check.raw_input {
             return Ok(input);
@@ -162,4 +201,8 @@ impl Search<'_> {
         }
         Ok(())
     }
+}
+
+fn is_refusal(why: &JudgeError) -> bool {
+    matches!(why.reason, Some(Reason::ReferenceFailed { .. } | Reason::InvalidInput { .. }))
 }

@@ -20,7 +20,9 @@ const LARGEST_SHRUNK: u64 = 64 << 20;
 /// `bounds` are the seeds that the search had left. Also returns whether shrinking ran out of time.
 pub fn smallest(search: &Search, finding: Finding, bounds: Bounds) -> (Finding, bool) {
     let rules = search.rules;
-    let can_tell_valid = rules.settings.solution.problem.is_some() || rules.validator.is_some();
+    let can_tell_valid = rules.settings.solution.problem.is_some()
+        || rules.validator.is_some()
+        || search.format().is_some();
     if can_tell_valid && finding.input.size() <= LARGEST_SHRUNK {
         let deadline = Instant::now() + SHRINKING_TIME;
         let shrinker = Shrinker {
@@ -96,9 +98,12 @@ impl Shrinker<'_> {
         let parse =
             |input: &Blob| problem.map(|problem| problem.parse(input, &mut Deadline::unlimited()));
         let instance = parse(&best.input).and_then(Result::ok);
-        let candidates = instance
-            .as_ref()
-            .map_or_else(|| simpler::of_text(&text), |instance| instance.simpler());
+        let search = self.search;
+        let candidates: Box<dyn Iterator<Item = String>> = match (&instance, search.format()) {
+            (Some(instance), _) => instance.simpler(),
+            (None, Some(format)) => Box::new(format.simpler(&text)?),
+            (None, None) => simpler::of_text(&text),
+        };
         for (index, candidate) in candidates.enumerate().skip(skipped) {
             if !self.has_time() {
                 break;

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::case::{Case, CaseKind};
 use super::class::{Class, Exercise};
 use super::error::CaseError;
+use crate::format::Format;
 
 use super::from_package::{add_package, add_submissions, complete_rules, in_package};
 
@@ -21,7 +22,7 @@ use crate::check::Protocol;
 use crate::os;
 use crate::results::Warning;
 use crate::settings::{Origin, Project, Resolver, Settings, normalized};
-use crate::text::Size;
+use crate::text::{Size, read_text};
 
 const LEAST_OUTPUT_LIMIT: Size = Size::mib(64);
 
@@ -169,6 +170,12 @@ pub(super) fn rules(
         checker: add(&settings.check.checker, Role::Helper),
         interactor: add(&settings.check.interactor, Role::Helper),
         validator: add(&settings.check.validator, Role::Helper),
+        format: settings
+            .check
+            .format
+            .as_deref()
+            .map(|file| read_format(file, &suite.project))
+            .transpose()?,
         exercise: exercise.as_ref().and_then(|exercise| exercise.name.clone()),
         solutions: add_solutions(suite, settings, package, exercise)?,
         package: None,
@@ -282,4 +289,10 @@ fn share_points(suite: &mut Suite) {
         case.scoring = Scoring::Share(share);
         case.group = None;
     }
+}
+
+fn read_format(file: &Path, project: &Project) -> Result<Format, CaseError> {
+    let real = project.resolve(file)?;
+    let text = read_text(&real).map_err(|error| project.unreadable(file, error))?;
+    Format::parse(&text).map_err(|cause| CaseError::Format { file: project.shown(file), cause })
 }

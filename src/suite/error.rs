@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::archive::ArchiveError;
 use super::package::PackageError;
+use crate::format::SyntaxError;
 use crate::results::ForeignTask;
 use crate::settings::{Origin, PathError, SettingsError};
 
@@ -31,6 +32,8 @@ pub enum CaseError {
         .0.join(" and ")
     )]
     SeveralPairings(Vec<String>),
+    #[error("{file}: {cause}")]
+    Format { file: String, cause: SyntaxError },
     #[error("the two patterns of --layout name the same file")]
     SamePatterns,
     #[error("{0} holds no solutions")]

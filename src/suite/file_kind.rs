@@ -26,7 +26,7 @@ const EXTENSIONS: [(FileKind, &str); 4] = [
          py2 py3 js mjs cjs ts \
          cs fs hs lhs ml pas pp lpr dpr rb php pl lua nim zig swift awk sh bash bat cmd ps1 ctd viva mk cmake",
     ),
-    (FileKind::Document, "pdf doc docx odt rtf tex rst png jpg jpeg gif svg webp css lock"),
+    (FileKind::Document, "pdf doc docx odt rtf tex rst png jpg jpeg gif svg webp css lock format"),
     (
         FileKind::Structured,
         "json yaml yml toml xml ini cfg conf properties iml md markdown html htm",

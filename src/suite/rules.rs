@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::package::{CaseArguments, HelperLimits, Subject};
 use super::programs::{ProgramId, Programs};
+use crate::format::Format;
 use crate::settings::{Described, Origin, Project, Settings};
 use crate::text::Size;
 
@@ -20,6 +21,7 @@ pub struct Rules {
     pub checker: Option<ProgramId>,
     pub interactor: Option<ProgramId>,
     pub validator: Option<ProgramId>,
+    pub format: Option<Format>,
     /// These must accept an output too, once the checker has.
     pub more_checkers: Vec<ProgramId>,
     /// The package's data is checked, by its `validators` and its checker.

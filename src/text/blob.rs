@@ -37,6 +37,12 @@ impl Default for Blob {
     }
 }
 
+impl From<Vec<u8>> for Blob {
+    fn from(bytes: Vec<u8>) -> Blob {
+        Blob::Memory(bytes)
+    }
+}
+
 impl From<String> for Blob {
     fn from(text: String) -> Self {
         Blob::Memory(text.into_bytes())

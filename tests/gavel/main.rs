@@ -23,6 +23,8 @@ mod contests;
 #[cfg(target_os = "linux")]
 mod daily;
 #[cfg(target_os = "linux")]
+mod described;
+#[cfg(target_os = "linux")]
 mod entries;
 #[cfg(target_os = "linux")]
 mod evidence;

@@ -49,8 +49,10 @@ fn the_walk_through_can_be_followed() {
 #[test]
 fn every_flag_is_in_the_reference() {
     let reference = page("docs/commands.md");
-    for command in ["run", "listen", "add", "exec", "record", "stress", "merge", "compare", "solve"]
-    {
+    for command in [
+        "run", "listen", "add", "exec", "record", "stress", "format", "generate", "merge",
+        "compare", "solve",
+    ] {
         let help = Project::new().gavel(&format!("{command} -h")).exits(0).stdout;
         let flags = help
             .split(|character: char| !character.is_ascii_lowercase() && character != '-')
