@@ -89,7 +89,9 @@ fn chosen_cases(suite: &Suite) -> Result<Vec<usize>, PlanError> {
 
 /// Leaves the tasks of the solutions that `--only` names, if it names any.
 fn keep_named_solutions(tasks: &mut Vec<Task>, suite: &Suite) -> Result<(), PlanError> {
-    let names = &suite.settings.choice.only;
+    let names = Vec::from_iter(
+        suite.settings.choice.only.iter().map(|name| name.replace(std::path::MAIN_SEPARATOR, "/")),
+    );
     let is_unknown = |name: &&String| !tasks.iter().any(|task| task.solution_name(suite) == *name);
     if let Some(name) = names.iter().find(is_unknown) {
         let example = tasks[0].solution_name(suite).to_owned();

@@ -117,6 +117,8 @@ pub enum SetupError {
         "it includes bits/stdc++.h, which this Clang lacks; install GCC (macOS: brew install gcc)"
     )]
     NeedsGcc,
+    #[error("the compiler cannot open a file with such letters in its name; rename it")]
+    ForeignName,
     #[error("it holds several programs, and nothing says which to run: {0}")]
     SeveralPrograms(FileList),
     #[error("it holds two versions of one source, and nothing says which to build: {0}")]

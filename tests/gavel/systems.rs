@@ -113,3 +113,15 @@ fn a_clang_without_the_gnu_header_is_no_fault_of_the_solution() {
     project.file("a.cpp", "#include <bits/stdc++.h>\nint main() {}");
     project.judge("a.cpp --no-sandbox").gives("JE").says("brew install gcc");
 }
+
+#[test]
+fn a_file_name_in_any_script_is_never_the_solutions_fault() {
+    needs!("gcc");
+    let project = acting("fine");
+    let said = project.file("解.c", project.read("acts.c")).judge("-s 解.c cases");
+    if cfg!(unix) || said.code == Some(0) {
+        said.gives("AC");
+    } else {
+        said.gives("JE").says("rename it");
+    }
+}

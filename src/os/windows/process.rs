@@ -1,12 +1,13 @@
 //! Crashes, Ctrl-C and clocks.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 use windows_sys::Win32::Foundation::{self as status, FILETIME};
+use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
 use windows_sys::Win32::System::Threading::{
     GetCurrentProcess, GetCurrentThread, GetThreadTimes, IDLE_PRIORITY_CLASS, SetPriorityClass,
 };
@@ -50,9 +51,28 @@ pub fn catch_interrupts(
     exits_at_once: &Arc<AtomicBool>,
     code: i32,
 ) -> io::Result<()> {
-    let signal = signal_hook::consts::SIGINT;
-    signal_hook::flag::register_conditional_shutdown(signal, code, exits_at_once.clone())?;
-    signal_hook::flag::register(signal, interrupted.clone()).map(drop)
+    static CATCHERS: Mutex<Vec<([Arc<AtomicBool>; 2], i32)>> = Mutex::new(Vec::new());
+    /// The system calls it on a thread of its own, so it may do anything.
+    extern "system" fn on_interrupt(_event: u32) -> windows_sys::core::BOOL {
+        for ([interrupted, exits_at_once], code) in
+            CATCHERS.lock().unwrap_or_else(PoisonError::into_inner).iter()
+        {
+            if exits_at_once.load(Ordering::SeqCst) {
+                std::process::exit(*code);
+            }
+            interrupted.store(true, Ordering::SeqCst);
+        }
+        true.into()
+    }
+    CATCHERS
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(([interrupted.clone(), exits_at_once.clone()], code));
+    // SAFETY: the handler has the type that the system calls, and lasts as long as the process.
+    match unsafe { SetConsoleCtrlHandler(Some(on_interrupt), true.into()) } {
+        0 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
 }
 
 pub fn go_to_background() {

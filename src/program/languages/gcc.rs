@@ -132,11 +132,13 @@ impl Driver for Gcc {
     fn compiler_flags(&self, compilation: &Compilation) -> Vec<OsString> {
         let folders = compilation.sources.search.iter().map(|folder| compilation.relative(folder));
         let mut flags = Vec::from_iter(folders.flat_map(|folder| ["-I".into(), folder.into()]));
+        let language = &compilation.sources.language;
+        let has_own_standard = language.own_flags().iter().any(|flag| flag.starts_with("-std="));
         if let Some(year) = compilation
             .spec
             .standard
             .as_ref()
-            .filter(|_| compilation.sources.language.name == "cpp")
+            .filter(|_| language.name == "cpp" && !has_own_standard)
         {
             // Compilers from before 2024 know C++23 only by its working name.
             flags.push(format!("-std=gnu++{}", year.replace("23", "2b")).into());
@@ -153,6 +155,14 @@ impl Driver for Gcc {
             .is_some_and(|said| said.contains_str("'bits/stdc++.h' file not found"))
         {
             return SetupError::NeedsGcc.into();
+        }
+        // MinGW sees a letter that the system's code page lacks as a question mark.
+        let has_foreign_name =
+            sources.units.iter().any(|unit| !unit.file_name().unwrap_or_default().is_ascii());
+        if has_foreign_name
+            && failure.diagnostics().is_some_and(|said| said.contains_str(": Invalid argument"))
+        {
+            return SetupError::ForeignName.into();
         }
         let is_clash = failure.diagnostics().is_some_and(|said| {
             said.contains_str("multiple definition") || said.contains_str("duplicate symbol")
