@@ -301,8 +301,8 @@ impl Maker<'_> {
         Some(number)
     }
 
-    /// What the later lines make of a count: a graph has only so many edges, and a total is best
-    /// spent on a few large sub-cases.
+    /// What the later lines make of a count: a graph has only so many edges, a range only so many
+    /// distinct values, and a total is best spent on a few large sub-cases.
     fn possible_sizes(&self, id: FieldId) -> [i128; 2] {
         let Format { repeats, fields, .. } = self.format;
         for repeat in repeats.iter().filter(|repeat| repeat.count.exact() == Some(&Expr::Name(id)))
@@ -313,6 +313,17 @@ impl Maker<'_> {
                 .filter(|graph| graph.vertices.names().iter().all(|&name| name < id))
             {
                 return graph.edge_bounds(graph.vertices.value(&self.values).whole());
+            }
+        }
+        for field in fields
+            .iter()
+            .filter(|field| field.is_distinct && field.count == Some(Count::Exact(Expr::Name(id))))
+        {
+            if let Kind::Number { range, places } = &field.kind
+                && [&range.low, &range.high].into_iter().flat_map(Expr::names).all(|name| name < id)
+            {
+                let [low, high] = in_steps(range.bounds(&self.values), *places);
+                return [0, high.saturating_sub(low).saturating_add(1)];
             }
         }
         let counts_blocks = self.format.counted_blocks().is_some_and(|(count, _)| count == id);

@@ -189,7 +189,21 @@ impl<'a> Scanner<'a> {
     }
 
     fn product(&mut self, known: &[Known]) -> Parsed<Expr> {
-        self.chain(known, [("*", Operator::Multiply), ("/", Operator::Divide)], Self::power)
+        let places = self.places;
+        let product =
+            self.chain(known, [("*", Operator::Multiply), ("/", Operator::Divide)], Self::power)?;
+        // Statements write whole numbers as `1.5*10^5`.
+        if let Expr::Apply(Operator::Multiply, sides) = &product
+            && let [Expr::Number(Value::Decimal(_)), Expr::Apply(Operator::Power, _)] = &**sides
+            && product.names().is_empty()
+        {
+            let number = product.value(&[]).decimal();
+            if (number - number.round()).abs() <= number.abs() * 1e-12 {
+                self.places = places;
+                return Ok(Expr::whole(number.round() as i128));
+            }
+        }
+        Ok(product)
     }
 
     fn chain(

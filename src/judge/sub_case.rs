@@ -8,11 +8,12 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use bstr::ByteSlice;
+use foldhash::HashMap;
 
 use super::helpers;
 use super::trial::Trial;
 use super::worker::Worker;
-use crate::check::{head, head_of_input};
+use crate::check::{Spacing, head, head_of_input};
 use crate::format::{Format, SubCases};
 use crate::results::{CaseResult, Note, Verdict};
 use crate::suite::Role;
@@ -152,7 +153,26 @@ impl Finder<'_, '_> {
         (before.len() >= good).then_some((good, before))
     }
 
+    /// Whether two equal blocks have different lines in the answer, and so depend on the others.
+    fn has_unlike_twins(&self) -> bool {
+        let mut answers = HashMap::default();
+        self.answer.len() == self.blocks.count()
+            && self.answer.chunks(1).enumerate().any(|(index, line)| {
+                answers
+                    .insert(self.blocks.only(index..index + 1), line)
+                    .is_some_and(|earlier| !self.same(earlier, line))
+            })
+    }
+
     fn culprit(&mut self) -> Option<Culprit> {
+        // Where line breaks do not count, the solution's lines may not be those of the answer.
+        let has_free_lines = self.trial.rules.settings.check.comparison.compare == Spacing::Tokens;
+        if has_free_lines
+            && self.run(0..self.blocks.count()).is_ok_and(|whole| whole.len() != self.answer.len())
+            || self.has_unlike_twins()
+        {
+            return None;
+        }
         let (index, before) = self.first_failing()?;
         let output = match self.run(0..index + 1) {
             Err(Verdict::Re) if self.is_crash => None,
@@ -174,24 +194,17 @@ impl Finder<'_, '_> {
             (Err(Verdict::Re), _) if self.is_crash => false,
             _ => return None,
         };
+        // The answer itself must show it: some block is answered rightly without those before it.
         let are_independent = if index >= 2 {
-            // What follows the first is answered the same without it.
             self.run(1..index)
                 .is_ok_and(|later| later.len() < before.len() && self.ends_with(&before, &later))
+        } else if passes_alone {
+            index > 0
         } else {
-            let is_alike_alone = alone
-                .as_ref()
-                .ok()
-                .zip(output.as_ref())
-                .is_some_and(|(alone, output)| self.same(alone, output));
-            passes_alone
-                || index == 1
-                    && (is_alike_alone || self.is_crash && self.starts_with(&self.answer, &before))
-                || self.ends_with(&self.answer, &rest)
-                || index == 0
-                    && self
-                        .run(0..self.blocks.count())
-                        .is_ok_and(|whole| self.ends_with(&whole, &rest))
+            let last = self.blocks.count() - 1;
+            self.ends_with(&self.answer, &rest)
+                || self.run(last..last + 1).is_ok_and(|own| self.ends_with(&self.answer, &own))
+                || self.reference_answer(last).is_some_and(|own| self.ends_with(&self.answer, &own))
         };
         (are_independent && (self.is_crash || expected.is_some())).then_some(Culprit {
             index,
@@ -217,18 +230,26 @@ impl Finder<'_, '_> {
             .to_vec();
         let each = self.answer.len() / count;
         let is_even = self.answer.len() == each * count && before.len() == each * index;
-        let length = if let Some(referenced) = self.reference_answer(index) {
+        let referenced = self.reference_answer(index);
+        let is_referenced = referenced.is_some();
+        let length = if let Some(referenced) = referenced {
             self.starts_with(&left, &referenced).then_some(referenced.len())?
         } else if index + 1 == count || self.ends_with(&left, rest) {
             left.len() - rest.len()
-        } else if is_even && (each == 1 || own.map_or(index > 0, |own| own.len() == each)) {
+        } else if is_even && each == 1 {
             each
         } else {
-            own.map(<[_]>::len).filter(|own| own + rest.len() == left.len())?
+            // The next sub-case's output must follow where this one is thought to end.
+            let next = self.run(index + 1..index + 2).ok().filter(|next| !next.is_empty())?;
+            let is_followed = |length: &usize| {
+                left.get(*length..).is_some_and(|after| self.starts_with(after, &next))
+            };
+            own.map(<[_]>::len).into_iter().chain(is_even.then_some(each)).find(is_followed)?
         };
         let expected = &left[..length];
         // Then the lines that are missing may be those of the sub-case before.
-        let may_be_shifted = index > 0 && own.is_some_and(|own| self.ends_with(expected, own));
+        let is_shifted = |own| (1..length).any(|shift| self.starts_with(own, &expected[shift..]));
+        let may_be_shifted = index > 0 && !is_referenced && own.is_some_and(is_shifted);
         (length > 0 && !may_be_shifted).then(|| expected.to_vec())
     }
 

@@ -34,6 +34,7 @@ fn an_input_that_does_not_fit_is_named_with_its_line() {
         ("repeat 2: n 1..9 total 10", "5\n6\n", "line 2: n adds up to more than 10"),
         ("x 0.0..1.0", "1.001", "x is 1.001"),
         ("x 0..1", "1.0", "not a whole number"),
+        ("x 0..1.1*10^5", "1.5", "not a whole number"),
     ] {
         project.file("f", format).file("gavel.toml", "format = 'f'").file("cases/1.in", input);
         project.judge("a.py").gives("JE").exits(2).says(words);
@@ -66,6 +67,8 @@ fn the_largest_input_has_the_largest_sizes() {
     assert_eq!(input.lines().count(), 3 + 2 * 500 * 499 / 2);
     let seeded = |seed| project.gavel(&format!("generate --format f --seed {seed}")).stdout;
     assert!(seeded(90) == seeded(90) && seeded(90) != seeded(91));
+    project.file("f", "n 1..100\na[n] 1..3 sorted distinct");
+    assert_eq!(project.gavel("generate --format f --largest").stdout, "3\n1 2 3\n");
     project.file("f", "a[10^12] 1..9").gavel("generate --format f").exits(2).says("more than");
     project
         .file("f", "a[5] 1..4 distinct")
@@ -80,6 +83,7 @@ fn a_format_is_guessed_and_widened() {
         (FOUR, "t 1..4\nrepeat t:\n  n 1..3, x 0..2\n  a[n] -1..9\n"),
         ("5\n1 2\n1 3\n4 3\n5 3\n", "n 5..5\ntree n\n"),
         ("2 3\n#.#\n...\n", "n 2..2, m 3..3\ns[n][m] chars #.\n"),
+        ("6\n1 2 9\n1 3 8\n4 3 7\n5 3 9\n6 1 9\n", "n 6..6\ntree n, z v+1..9\n"),
         ("4\n2 4 1 3\n", "n 4..4\na[n] permutation\n"),
     ] {
         assert_eq!(Project::new().case("cases/1", input, "").gavel("format").stdout, guess);
@@ -173,4 +177,28 @@ fn a_list_is_not_taken_for_sub_cases() {
     project.case("cases/1", "4\n9\n10\n3\n8\n", "3\n8\n9\n10\n");
     project.file("a.py", "print(*sorted(input() for _ in range(int(input()))), sep='\\n')");
     project.judge("a.py").gives("WA").omits("sub-case");
+}
+
+#[test]
+fn nothing_is_said_where_the_answer_cannot_be_split_for_sure() {
+    needs!("python3");
+    for (input, answer, each, flags) in [
+        // Has the number been seen before?
+        ("5 1 2 1 7 8", "no\nno\nyes\nno\nno\n", "print('no')", ""),
+        // The sums so far.
+        ("3 3 1 2", "3\n4\n6\n", "print(n)", ""),
+        // One sub-case lacks a line, and a later one has one too many.
+        ("4 1 2 3 4", "1\n2\n2\n3\n4\n", "print(['', 1, 'no', 3, '4\\n4'][n])", ""),
+        // The first lacks its last line.
+        ("3 3 1 2", "3\n3\n3\n1\n2\n2\n", "print(n); print(n)", ""),
+        ("3 1 2 3", "1 1\n2 2\n3 3\n", "print(n); print(min(n, 2))", "--compare tokens"),
+    ] {
+        let project = Project::new();
+        project.case("cases/1", input.replace(' ', "\n"), answer);
+        project.file(
+            "a.py",
+            format!("for _ in range(int(input())):\n    n = int(input())\n    {each}"),
+        );
+        project.judge(&format!("a.py {flags}")).gives("WA").omits("sub-case");
+    }
 }

@@ -333,4 +333,10 @@ fn name_fields(format: &mut Format, has_sub_cases: bool) {
             + &if turn > 0 { (turn + 1).to_string() } else { String::new() };
         used[group] += 1;
     }
+    // A graph's line gives its ends these names.
+    for graph in format.repeats.iter().flat_map(|repeat| &repeat.graph) {
+        for (end, name) in graph.ends.into_iter().zip(["u", "v"]) {
+            format.fields[end].name = name.to_owned();
+        }
+    }
 }
