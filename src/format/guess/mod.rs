@@ -33,7 +33,7 @@ impl Format {
         let spread = small.iter().step_by(small.len().div_ceil(MOST_SAMPLES).max(1));
         let mut samples = Vec::from_iter(spread.map(|input| Sample::of(input)));
         for _ in 0..=RETRIES {
-            let shape = search::simplest(&samples, Vec::new())?;
+            let shape = search::simplest(&samples)?;
             match describe::format_of(&shape, &samples).widened(&by_size) {
                 Ok(format) => return Some(format),
                 Err((misfit, _)) => samples.push(Sample::of(by_size[misfit])),
@@ -46,7 +46,7 @@ impl Format {
 /// Where each block starts, if `input` can be read as a count and that many blocks of one shape.
 pub(super) fn block_starts(input: &[u8]) -> Option<Vec<usize>> {
     let samples = [Sample::of(input)];
-    let shape = search::simplest(&samples, shape::counted_blocks())?;
+    let (_, shape) = search::cheapest(&samples, shape::counted_blocks())?;
     let mut run = Run::new(&shape, &samples[0], true);
     run.finish();
     Some(run.outer_rounds.iter().map(|&line| samples[0].start_of(line)).collect())

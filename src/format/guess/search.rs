@@ -31,8 +31,15 @@ const DEEPEST: usize = 3;
 const MOST_WORK: usize = 2_500_000;
 const WORK_FOR_A_LINE: usize = 30;
 
+/// Sub-cases get a search of their own, because shapes with no block would use up the work.
+pub(super) fn simplest(samples: &[Sample]) -> Option<Vec<Step>> {
+    let (any, in_blocks) =
+        rayon::join(|| cheapest(samples, Vec::new()), || cheapest(samples, counted_blocks()));
+    any.into_iter().chain(in_blocks).min_by_key(|(cost, _)| *cost).map(|(_, shape)| shape)
+}
+
 /// It starts with the steps `given`. If those open a block, it ends with that block.
-pub(super) fn simplest(samples: &[Sample], given: Vec<Step>) -> Option<Vec<Step>> {
+pub(super) fn cheapest(samples: &[Sample], given: Vec<Step>) -> Option<(Cost, Vec<Step>)> {
     let is_one_block = !given.is_empty();
     let any_lines = vec![
         Step::Repeat(Length::Free),
@@ -43,7 +50,8 @@ pub(super) fn simplest(samples: &[Sample], given: Vec<Step>) -> Option<Vec<Step>
     let (has_lines, most_work) = (lines > 0, MOST_WORK + WORK_FOR_A_LINE * lines);
     let mut best = (Cost::MAX, (has_lines && !is_one_block).then_some(any_lines));
     let mut shapes = vec![given];
-    let mut queue = BinaryHeap::from([Reverse((0, 0))]);
+    let mut queue =
+        BinaryHeap::from([Reverse((if is_one_block { LINE + SINGLE + REPEAT } else { 0 }, 0))]);
     let mut work = 0;
     while let Some(Reverse((cost, index))) =
         queue.pop().filter(|Reverse((cost, _))| *cost < best.0 && work < most_work && has_lines)
@@ -64,7 +72,7 @@ pub(super) fn simplest(samples: &[Sample], given: Vec<Step>) -> Option<Vec<Step>
             }
         }
     }
-    best.1
+    best.1.map(|shape| (best.0, shape))
 }
 
 fn depth_of(shape: &[Step]) -> usize {
@@ -162,7 +170,7 @@ fn repeats(shape: &[Step], runs: &[Run], depth: usize) -> Vec<(Cost, Step)> {
         fixed
             .into_iter()
             .filter(|lines| *lines > 2 && nesting == 0)
-            .map(|lines| (FIXED_COUNT + 10, Expr::whole(lines as i128))),
+            .map(|lines| (FIXED_COUNT + 10 * lines.min(20) - 20, Expr::whole(lines as i128))),
     );
     let exact = all
         .into_iter()
