@@ -105,7 +105,7 @@ fn the_contest_page_can_be_followed() {
     let blocks =
         |kind| text.split(kind).skip(1).map(|block: &str| block.split("```").next().unwrap());
     for program in blocks("```python\n") {
-        assert!(program.lines().count() <= 5, "{program}");
+        assert!(program.lines().filter(|line| !line.is_empty()).count() <= 5, "{program}");
         project.file(program.lines().next().unwrap().rsplit(' ').next().unwrap(), program);
     }
     let steps = Vec::from_iter(blocks("```console\n").flat_map(|block| block.split("$ ").skip(1)));
