@@ -6,8 +6,10 @@ use std::io::{self, Read};
 pub const LONGEST_TYPED_LINE: usize = if cfg!(target_os = "macos") { 1023 } else { 4095 };
 
 /// Whether standard input is a terminal that can be read. A job in the background would be stopped.
+#[allow(unsafe_code)]
 pub fn has_keyboard() -> bool {
-    rustix::termios::tcgetpgrp(io::stdin()) == Ok(rustix::process::getpgrp())
+    // SAFETY: both take and return integers. In a container the group may be 0, which rustix refuses.
+    unsafe { libc::tcgetpgrp(libc::STDIN_FILENO) == libc::getpgrp() }
 }
 
 /// Whether Enter was pressed since the last call. It does not wait.
