@@ -406,6 +406,7 @@ fn exit_code_0_does_not_accept_where_the_checker_meant_something_else() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn an_interactor_that_speaks_only_after_the_wall_limit_is_at_fault() {
     needs!("python3");
     // The solution is gone once the lock that it took is free.

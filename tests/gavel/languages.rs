@@ -151,6 +151,7 @@ fn a_missing_toolchain_is_the_judges_fault() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn several_solutions_make_a_table() {
     let project = Project::with_sum();
     project

@@ -134,6 +134,7 @@ fn char_is_signed_whatever_the_compiler_prefers() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn a_language_that_the_user_adds_names_its_system_paths() {
     let project = Project::with_sum();
     let state = project.file("../state/three", "3").path("../state").display().to_string();
@@ -164,6 +165,7 @@ fn a_command_gets_the_system_paths_of_its_runtime() {
 }
 
 #[test]
+#[cfg_attr(feature = "portable", ignore = "it needs the sandbox")]
 fn a_new_compiler_may_write_beside_the_source() {
     let project = Project::with_sum();
     project

@@ -78,6 +78,10 @@ fn cases_that_pass_alone_pass_in_a_crowd() {
         .shell(&format!("taskset -c {first_core} gavel works.c -t 0.2 -j 32"))
         .exits(0)
         .says("32 AC");
+    // Only the sandbox sees how long a program has queued for a core.
+    if !crate::support::IS_CONFINED {
+        return;
+    }
     // Here the crowd is other programs, so running alone would not help.
     let crowd = "for i in $(seq 12); do timeout 4 ./busy <<<4000 & done; gavel ./busy cases/0.in -t 0.2; code=$?; wait; exit $code";
     project
