@@ -26,7 +26,7 @@ use crate::text::{Size, parse_duration, plural, show_duration, shown_path, visib
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
-    gavel stress a.cpp --reference brute.py                           guesses the format from your cases
+  gavel stress a.cpp --reference brute.py                           guesses the format from your cases
   gavel stress a.cpp --reference brute.py --format input.format
   gavel stress a.cpp --problem spider
   gavel stress a.cpp --generator gen.py --reference brute.py --validator valid.py
@@ -99,15 +99,13 @@ pub(super) fn main(arguments: Arguments, flags: Layer) -> Result<Exit> {
         !rules.solutions.is_empty(),
         "name the solution to test, as in: gavel stress a.cpp --problem spider"
     );
-    let generator = match (&arguments.generator, rules.settings.solution.problem) {
-        (Some(command), _) => add_generator(&mut suite, command),
-        (None, Some(problem)) if rules.format.is_none() => Generator::BuiltIn(problem),
-        (None, _) => match &rules.format {
-            Some(format) => Generator::Format { format: format.clone(), is_guess: false },
-            None => Generator::Format {
-                format: guess_and_show(&arguments, &targets, &home)?,
-                is_guess: true,
-            },
+    let generator = match (&arguments.generator, &rules.format, rules.settings.solution.problem) {
+        (Some(command), ..) => add_generator(&mut suite, command),
+        (_, Some(format), _) => Generator::Format { format: format.clone(), is_guess: false },
+        (.., Some(problem)) => Generator::BuiltIn(problem),
+        _ => Generator::Format {
+            format: guess_and_show(&arguments, &targets, &home)?,
+            is_guess: true,
         },
     };
     let place = SavePlace::choose(arguments.save.clone(), &suite, home)?;

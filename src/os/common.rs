@@ -1,12 +1,27 @@
 //! What all platforms do alike, and the rules of one that can be tested on any.
 
 use std::borrow::Cow;
-use std::io::Read;
-use std::path::{MAIN_SEPARATOR, Path};
+use std::io::{self, Read};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::open_without_blocking;
+use super::{canonicalize, open_without_blocking, os_str};
+
+pub fn path(bytes: &[u8]) -> &Path {
+    Path::new(os_str(bytes))
+}
+
+pub trait RealPath {
+    /// Absolute, and with no links.
+    fn real(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real(&self) -> io::Result<PathBuf> {
+        canonicalize(self)
+    }
+}
 
 /// Empty unless `path` is a regular file that can be read.
 pub(super) fn start_of(path: &Path, count: u64) -> Vec<u8> {

@@ -16,6 +16,7 @@ mod job;
 mod pair;
 mod policy;
 mod shortage;
+mod single;
 mod view;
 mod work_dir;
 

@@ -7,7 +7,7 @@ use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, Per
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::path::RealPath;
+use crate::os::RealPath;
 
 use rustix::fs::{Access, CWD, RenameFlags};
 use tempfile::TempDir;

@@ -1,27 +1,12 @@
 //! Paths from bytes. `as_encoded_bytes` goes the other way.
 
 use std::ffi::OsStr;
-use std::io;
+pub(in crate::os) use std::fs::canonicalize;
+
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
 
 pub fn os_str(bytes: &[u8]) -> &OsStr {
     OsStr::from_bytes(bytes)
-}
-
-pub fn path(bytes: &[u8]) -> &Path {
-    Path::new(os_str(bytes))
-}
-
-pub trait RealPath {
-    /// Absolute, and with no links.
-    fn real(&self) -> io::Result<PathBuf>;
-}
-
-impl RealPath for Path {
-    fn real(&self) -> io::Result<PathBuf> {
-        std::fs::canonicalize(self)
-    }
 }
 
 /// Whether no file here can have this name.

@@ -14,7 +14,7 @@ use windows_sys::Win32::Storage::FileSystem::{
     FILE_WRITE_ATTRIBUTES, FileBasicInfo, GetFileInformationByHandleEx, GetFileType,
 };
 
-use super::path::RealPath;
+use crate::os::RealPath;
 
 /// Times count units of 100 ns from 1601.
 const UNIX_EPOCH_IN_UNITS: i64 = 116_444_736_000_000_000;

@@ -1,29 +1,15 @@
 //! Paths, names and command lines.
 
 use std::ffi::OsStr;
-use std::io;
-use std::path::{Path, PathBuf};
+
+/// Without the `\\?\` that compilers do not understand.
+pub(in crate::os) use dunce::canonicalize;
 
 pub use crate::os::common::{is_reserved_on_windows as is_reserved, portable_name as usable_name};
 
 /// A name that is not Unicode ends where it ceases to be, and so leads to no file.
 pub fn os_str(bytes: &[u8]) -> &OsStr {
     OsStr::new(bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()))
-}
-
-pub fn path(bytes: &[u8]) -> &Path {
-    Path::new(os_str(bytes))
-}
-
-pub trait RealPath {
-    fn real(&self) -> io::Result<PathBuf>;
-}
-
-impl RealPath for Path {
-    /// Without the `\\?\` that compilers do not understand.
-    fn real(&self) -> io::Result<PathBuf> {
-        dunce::canonicalize(self)
-    }
 }
 
 /// A backslash belongs to a path here, and escapes nothing.

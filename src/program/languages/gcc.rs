@@ -149,24 +149,18 @@ impl Driver for Gcc {
     /// Under a grader, no `main` tells a solution from a second version that lies beside it.
     fn explain(&self, compilation: &Compilation, failure: PrepareError) -> PrepareError {
         let Compilation { spec, own, sources, .. } = compilation;
+        let says = |words: &str| failure.diagnostics().is_some_and(|said| said.contains_str(words));
         // These are Clang's words.
-        if failure
-            .diagnostics()
-            .is_some_and(|said| said.contains_str("'bits/stdc++.h' file not found"))
-        {
+        if says("'bits/stdc++.h' file not found") {
             return SetupError::NeedsGcc.into();
         }
         // MinGW sees a letter that the system's code page lacks as a question mark.
         let has_foreign_name =
             sources.units.iter().any(|unit| !unit.file_name().unwrap_or_default().is_ascii());
-        if has_foreign_name
-            && failure.diagnostics().is_some_and(|said| said.contains_str(": Invalid argument"))
-        {
+        if has_foreign_name && says(": Invalid argument") {
             return SetupError::ForeignName.into();
         }
-        let is_clash = failure.diagnostics().is_some_and(|said| {
-            said.contains_str("multiple definition") || said.contains_str("duplicate symbol")
-        });
+        let is_clash = says("multiple definition") || says("duplicate symbol");
         match &sources.units[..] {
             [_, others @ ..] if is_clash && others.len() > 1 && !spec.graders.is_empty() => {
                 SetupError::SeveralVersions(FileList::within(&own.folder, others)).into()

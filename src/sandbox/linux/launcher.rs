@@ -19,7 +19,7 @@ use tempfile::TempDir;
 use super::channel::{self, JobReply, Request};
 use super::ruleset::landlock_abi;
 
-use super::system::{core_set, memory_file, sealed_file};
+use super::system::{core_set, memory_file};
 use crate::os;
 use crate::sandbox::job::{Finished, Job, Stderr};
 use crate::sandbox::pair::Source;
@@ -172,23 +172,6 @@ impl Launcher {
     /// False once it has died or been left with a job, and must be replaced.
     pub fn is_ready(&self) -> bool {
         !self.is_busy
-    }
-
-    /// Runs a job on `input`, and returns its standard output too. `policy` is `None` without the
-    /// sandbox.
-    pub fn run(
-        &mut self,
-        job: Job,
-        policy: Option<&Policy>,
-        input: &Blob,
-        stop: &Stop,
-    ) -> io::Result<(Finished, Blob)> {
-        let stdin = sealed_file(input)?;
-        let stdout = memory_file()?;
-        self.start(job, policy, &[stdin.as_fd(), stdout.as_fd()])?;
-        let mut finished = self.wait(stop)?;
-        finished.has_read_input = rustix::fs::tell(&stdin)? > 0;
-        Ok((finished, Blob::from_file(stdout)?))
     }
 
     /// `stdio` is standard input and output, and standard error if that is given.

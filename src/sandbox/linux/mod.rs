@@ -24,7 +24,7 @@ pub(super) use launcher::wait_for_either;
 pub use launcher::{Launcher, Sandbox};
 pub use ruleset::system_paths;
 pub use server::serve;
-pub(super) use system::{current_core, sealed_file as input_file};
+pub(super) use system::{current_core, memory_file as output_file, sealed_file as input_file};
 
 /// Whether `blocked_on` is known, and not only supposed of a program that is still.
 pub(super) const SEES_WAITS: bool = true;

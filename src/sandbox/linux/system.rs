@@ -10,7 +10,7 @@ use rustix::thread::CpuSet;
 use crate::text::Blob;
 
 /// A file with no path. Landlock lets a program reopen one as `/dev/stdin` or `/dev/stdout`.
-pub(super) fn memory_file() -> io::Result<File> {
+pub fn memory_file() -> io::Result<File> {
     Ok(rustix::fs::memfd_create(c"gavel", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
 }
 

@@ -1,7 +1,7 @@
 //! Starts one program at a time in a working folder. Each method is described in `linux`.
 
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
@@ -11,14 +11,12 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use super::input_file;
 use super::watch::{Request, StderrReader, Watch};
 use crate::os;
 use crate::sandbox::pair::Source;
-use crate::sandbox::system::{self, Handle, Tree, handle};
+use crate::sandbox::system::{self, Handle, Tree};
 use crate::sandbox::{Finished, Job, Policy, Profile, SandboxError, Stderr, View, WorkDir};
 use crate::stop::Stop;
-use crate::text::Blob;
 
 /// How soon a waiting worker notices Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(25);
@@ -92,21 +90,6 @@ impl Launcher {
 
     pub fn is_ready(&self) -> bool {
         self.running.is_none()
-    }
-
-    pub fn run(
-        &mut self,
-        job: Job,
-        policy: Option<&Policy>,
-        input: &Blob,
-        stop: &Stop,
-    ) -> io::Result<(Finished, Blob)> {
-        let mut stdin = input_file(input)?;
-        let stdout = tempfile::tempfile()?;
-        self.start(job, policy, &[handle(&stdin), handle(&stdout)])?;
-        let mut finished = self.wait(stop)?;
-        finished.has_read_input = stdin.stream_position()? > 0;
-        Ok((finished, Blob::from_file(stdout)?.into_printed()?))
     }
 
     pub(in crate::sandbox) fn start(

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 
 pub(super) use launcher::wait_for_either;
 pub use launcher::{Launcher, Sandbox};
+pub(super) use tempfile::tempfile as output_file;
 pub(super) use watch::Usage;
 
 use crate::text::Blob;

@@ -88,9 +88,13 @@ impl Class {
             );
             entries = inner;
         }
-        let mut entries = Vec::from_iter(entries.into_iter().flat_map(opened_if_a_section));
-        entries.retain(|entry| !is_ours_or_the_systems(entry, settings));
-        left_out.extend(entries.extract_if(.., |entry| !may_be_work(entry)));
+        let mut in_sections = Vec::new();
+        entries.retain(|entry| {
+            section_entries(entry).map(|inner| in_sections.extend(inner)).is_none()
+        });
+        in_sections.retain(|entry| !is_ours_or_the_systems(entry, settings));
+        left_out.extend(in_sections.extract_if(.., |entry| !may_be_work(entry)));
+        entries.extend(in_sections);
         left_out.sort();
         let shown = |entry: &PathBuf| Warning::NotAStudent { file: suite.project.shown(entry) };
         suite.warnings.extend(Vec::from_iter(left_out.iter().map(shown)));
@@ -134,14 +138,14 @@ fn name_of(entry: &Path) -> String {
 }
 
 /// A folder that holds Moodle's names is a section of the class, and no student.
-fn opened_if_a_section(entry: PathBuf) -> Vec<PathBuf> {
+fn section_entries(entry: &PathBuf) -> Option<Vec<PathBuf>> {
     let is_moodles = |entry: &PathBuf| names::of_moodle(&name_of(entry)).is_some();
-    if is_moodles(&entry) || entry.is_symlink() {
-        return vec![entry];
+    if is_moodles(entry) || entry.is_symlink() {
+        return None;
     }
     let inner =
         Vec::from_iter(entry.read_dir().into_iter().flatten().flatten().map(|inner| inner.path()));
-    if inner.iter().any(is_moodles) { inner } else { vec![entry] }
+    inner.iter().any(is_moodles).then_some(inner)
 }
 
 /// A gradebook takes one row for each ID.
