@@ -111,8 +111,11 @@ fn a_close_call_is_mentioned_and_a_near_miss_fails() {
 #[test]
 fn the_memory_figure_is_the_solutions_own() {
     let (project, text) = (Project::new(), "123456789\n".repeat(4_000_000));
+    // Without the sandbox, a small program's memory is seen only while it runs.
+    let command =
+        if crate::support::IS_CONFINED { "-c cat" } else { r#"-c 'sh -c "cat; sleep 0.3"'"# };
     let kib: u64 =
-        project.case("cases/1", &text, &text).judge("-c cat").gives("AC").column("memory_kib")[0]
+        project.case("cases/1", &text, &text).judge(command).gives("AC").column("memory_kib")[0]
             .parse()
             .unwrap();
     assert!((100..8192).contains(&kib), "{kib} KiB");
